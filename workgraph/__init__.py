@@ -1,0 +1,1 @@
+"""Review a task graph before you hand it to several AI agents."""

@@ -1,0 +1,180 @@
+"""One field's value as people write it → the model's value. A bad one raises `BadValue`."""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from workgraph import limits
+from workgraph.fields import USAGE_FIELDS, FieldType, plain_key, spellings
+from workgraph.model import Duration, Status, Usage
+from workgraph.paths import looks_like_path
+
+NO_ENTRIES = frozenset({"none", "-", "–", "—", "n/a", "[]"})
+_LARGEST = 1e15
+
+_STATUS_WORDS: dict[Status, str] = {
+    "pending": "pending todo open new notstarted planned ready backlog queued waiting blocked deferred onhold draft",
+    "running": "running inprogress doing started active wip ongoing review inreview",
+    "completed": "completed complete done closed finished resolved merged cancelled canceled skipped wontfix",
+    "failed": "failed failure error errored",
+}
+STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in words.split()}
+
+_UNIT_WORDS = {
+    1 / 60: "s sec secs second seconds",
+    1: "m min mins minute minutes",
+    60: "h hr hrs hour hours",
+    8 * 60: "d day days",
+    5 * 8 * 60: "w wk wks week weeks",
+}
+MINUTES_PER = {word: minutes for minutes, words in _UNIT_WORDS.items() for word in words.split()}
+
+_NUMBER = r"(?:\d+(?:\.\d+|,\d{1,2}(?!\d))?|\.\d+)"
+_PART = re.compile(rf"({_NUMBER})\s*([a-z]+)\.?(?:\s*(?:,|and)\s)?\s*")
+_ISO = re.compile(rf"p(?:({_NUMBER})w)?(?:({_NUMBER})d)?(?:t(?:({_NUMBER})h)?(?:({_NUMBER})m)?(?:({_NUMBER})s)?)?")
+_LIST_ENTRY = re.compile(r"(?:\{[^{}\n]*(?:\{[^{}\n]*\}[^{}\n]*)*\}|[^,;\r\n])+")
+
+
+class BadValue(Exception):
+    """Its text completes "The field …": for example "must be true or false"."""
+
+
+def read_text(value: Any) -> str | None:
+    if isinstance(value, str):
+        # JSON can spell half of a surrogate pair, which no terminal, database or browser will take.
+        return (value if value.isascii() else value.encode(errors="replace").decode()).strip() or None
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        return str(value)
+    if isinstance(value, list) and len(value) <= 1:
+        return read_text(value[0]) if value and value[0] is not None else None
+    raise BadValue("must be a single piece of text")
+
+
+def split_list(text: str) -> list[str]:
+    """The entries of a list typed on one line or in one cell. A glob's braces are not split."""
+    if text.strip().casefold() in NO_ENTRIES:
+        return []
+    return [entry for entry in map(str.strip, _LIST_ENTRY.findall(text)) if entry]
+
+
+def _read_list(value: Any, split: Callable[[str], list[str]] = lambda text: [text]) -> tuple[str, ...] | None:
+    if not isinstance(value, list | tuple | Mapping):
+        text = read_text(value)
+        return tuple(dict.fromkeys(split(text))) if text else None
+    try:
+        if not isinstance(value, Mapping):
+            return tuple(dict.fromkeys(filter(None, [read_text(entry) for entry in value if entry is not None])))
+    except BadValue:
+        pass
+    raise BadValue('must be a list of text entries (put quotes around one that holds ": " or starts with a brace)')
+
+
+def _split_artifacts(text: str) -> list[str]:
+    """A sentence may hold commas, so only a run of paths is split."""
+    entries = split_list(text)
+    return entries if all(map(looks_like_path, entries)) else [text]
+
+
+def read_number(value: Any) -> float:
+    try:
+        text = read_text(value) or ""
+        amount = float(text.replace(",", "") if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text) else text)
+    except (BadValue, ValueError):
+        return math.nan
+    return amount if abs(amount) <= _LARGEST else math.nan
+
+
+def read_count(value: Any) -> int:
+    amount = read_number(value)
+    if not (amount >= 1 and amount.is_integer()):
+        raise BadValue("must be a whole number of 1 or more")
+    return int(amount)
+
+
+def read_flag(value: Any) -> bool:
+    word = (read_text(value) or "").casefold()
+    if word not in ("true", "yes", "y", "on", "1", "false", "no", "n", "off", "0"):
+        raise BadValue("must be true or false")
+    return word in ("true", "yes", "y", "on", "1")
+
+
+def read_status(value: Any) -> Status:
+    if status := STATUSES.get(plain_key(read_text(value) or "pending")):
+        return status
+    raise BadValue("must be pending, running, completed or failed")
+
+
+def read_duration(value: Any) -> Duration | None:
+    text = read_text(value)
+    return _duration(text) if text else None
+
+
+@lru_cache(maxsize=4096)
+def _duration(text: str) -> Duration:
+    limits.NAME_LENGTH.enforce(len(text))
+    ends = re.split(r"\s*(?:[-–—]|\bto\b|\.\.)\s*", text.casefold().lstrip("~≈ "))
+    if len(ends) == 2 and re.fullmatch(_NUMBER, ends[0]) and (unit := _PART.fullmatch(ends[1])):
+        ends[0] += unit[2]
+    amounts = [_amount(end) for end in ends]
+    (low, low_timed), (high, timed) = amounts[0], amounts[-1]
+    if len(ends) > 2 or low_timed != timed or not low <= high <= _LARGEST:
+        raise BadValue("must be a time such as 30m, 1h30m, 1d or 2-4h, or a bare number")
+    return Duration((low + high) / 2, timed, text, low != high)
+
+
+def _amount(text: str) -> tuple[float, bool]:
+    """The amount, which is NaN if the text is no duration, and whether it has a unit."""
+    if re.fullmatch(_NUMBER, text):
+        return float(text.replace(",", ".")), False
+    if iso := _ISO.fullmatch(text):
+        parts = [(amount, unit) for amount, unit in zip(iso.groups(), "wdhms", strict=True) if amount]
+    else:
+        text = re.sub(r"(?<=\dh)\s?(\d\d)$", r"\1m", text)  # 1h30
+        parts = [] if _PART.sub("", text) else _PART.findall(text)
+    minutes = [float(amount.replace(",", ".")) * MINUTES_PER.get(unit, math.nan) for amount, unit in parts]
+    return sum(minutes) if minutes else math.nan, True
+
+
+_USAGE_SPELLINGS = spellings(USAGE_FIELDS)
+
+
+def read_usage(value: Any) -> Usage | None:
+    if not isinstance(value, Mapping) or getattr(value, "repeated", ()):
+        raise BadValue("must give each of calls, tokens and costUnits at most once, as in {tokens: 150000}")
+    figures = {}
+    for key, figure in value.items():
+        field = _USAGE_SPELLINGS.get(plain_key(str(key)))
+        if field is None:
+            raise BadValue(f"takes calls, tokens and costUnits, not {key}")
+        if figure is not None:
+            figures[field.attribute] = amount = _scaled_number(figure)
+            if not amount >= 0:
+                raise BadValue(f"needs a number of 0 or more for {field.name}")
+    return Usage(**figures) if figures else None
+
+
+def _scaled_number(value: Any) -> float:
+    """Token counts are often written as 150k or 2M."""
+    if isinstance(value, str) and (scale := {"k": 1e3, "m": 1e6}.get(value[-1:].lower())):
+        return read_number(value[:-1]) * scale
+    return read_number(value)
+
+
+READERS: dict[FieldType, Callable[[Any], Any]] = {
+    "id": read_text,
+    "text": read_text,
+    "ids": _read_list,
+    "words": lambda value: _read_list(value, split_list),
+    "paths": lambda value: _read_list(value, split_list),
+    "artifacts": lambda value: _read_list(value, _split_artifacts),
+    "checks": _read_list,
+    "count": read_count,
+    "flag": read_flag,
+    "duration": read_duration,
+    "status": read_status,
+    "usage": read_usage,
+}

@@ -1,0 +1,38 @@
+"""The sizes past which input is refused, and the error that says why input cannot be read."""
+
+from dataclasses import dataclass
+
+
+class ReadError(Exception):
+    """The input is no plan, is damaged, or is past a limit. `str()` gives the place and the cause."""
+
+    def __init__(self, cause: str, file: str = "", line: int | None = None) -> None:
+        super().__init__(cause, file, line)
+        self.cause, self.file, self.line = cause, file, line
+
+    def __str__(self) -> str:
+        if self.line is None:
+            return f"{self.file}: {self.cause}" if self.file else self.cause
+        return f"{self.file}:{self.line}: {self.cause}" if self.file else f"line {self.line}: {self.cause}"
+
+
+class LimitError(ReadError):
+    """The input is past a limit. Unlike other damage, this is never passed over."""
+
+
+@dataclass(frozen=True, slots=True)
+class Limit:
+    most: int
+    name: str
+
+    def enforce(self, amount: float, file: str = "", line: int | None = None) -> None:
+        if amount > self.most:
+            raise LimitError(f"This is past the limit of {self.name}.", file, line)
+
+
+INPUT_BYTES = Limit(50_000_000, "50 MB of input")
+WORKERS = Limit(25_000, "25,000 workers (tasks, with each worker of a fan-out counted)")
+DEPENDENCIES = Limit(250_000, "250,000 dependencies")
+NESTING = Limit(100, "100 levels of nesting")
+NAME_LENGTH = Limit(1_000, "1,000 characters in an id or a path")
+GLOB_EXPANSIONS = Limit(1_000, "1,000 expansions of one glob")

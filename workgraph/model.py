@@ -1,0 +1,127 @@
+"""A plan as it was written, faults included, and the findings made about it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple
+
+Severity = Literal["error", "warning", "info"]
+Status = Literal["pending", "running", "completed", "failed"]
+
+NOTHING: Mapping[Any, Any] = MappingProxyType({})
+
+
+class Location(NamedTuple):
+    file: str = ""
+    line: int | None = None  # from 1; None for a plan that was given as Python data
+
+
+class Duration(NamedTuple):
+    amount: float  # minutes if `timed`, else the bare number; a range counts as its midpoint
+    timed: bool
+    text: str  # as written, and readable again
+    ranged: bool = False
+
+
+class Usage(NamedTuple):
+    """A figure that was not given is None, never zero."""
+
+    calls: float | None = None
+    tokens: float | None = None
+    cost_units: float | None = None
+
+
+class Source(NamedTuple):
+    """All that it takes to read one plan again: its own files as text, by name, and which plan in them it is."""
+
+    files: Mapping[str, str] = NOTHING
+    choice: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Written:
+    """What a plan, a task and an agent have in common: a place in a file, and fields of the user's own."""
+
+    location: Location = field(default=Location(), compare=False)
+    lines: Mapping[str, int] | None = field(default=None, compare=False)  # by field name, such as "dependsOn"
+    own_fields: Mapping[str, Any] | None = field(default=None, hash=False)
+    unreadable: tuple[str, ...] = ()  # the fields whose value was bad, and so holds its default
+
+    def place_of(self, name: str) -> Location:
+        """Where a field is written, or else where its owner is."""
+        return Location(self.location.file, (self.lines or NOTHING).get(name, self.location.line))
+
+
+@dataclass(frozen=True, slots=True)
+class Task(Written):
+    """`None` in a list field means unknown; an empty tuple means "declared, and there are none"."""
+
+    id: str
+    title: str | None = None
+    kind: str | None = None
+    depends_on: tuple[str, ...] = ()
+    inputs: tuple[str, ...] | None = None
+    outputs: tuple[str, ...] | None = None
+    write_set: tuple[str, ...] | None = None
+    resources: tuple[str, ...] = ()
+    check: tuple[str, ...] | None = None
+    max_attempts: int = 1
+    idempotent: bool = True
+    duration: Duration | None = None
+    fan_out: int = 1
+    status: Status = "pending"
+    agent: str | None = None
+    usage: Usage | None = None
+    group: str | None = None
+    implied_depends_on: tuple[str, ...] = ()  # one that names no task is only a warning
+    write_set_guessed: bool = False
+    # Why the plan's own tool would run this beside the tasks with the same claim: "marked [P]", "in wave 2".
+    parallel_claim: str | None = field(default=None, compare=False)
+
+    @property
+    def label(self) -> str:
+        return self.title or self.id
+
+    @property
+    def is_milestone(self) -> bool:
+        return self.duration is not None and self.duration.amount == 0 and not self.write_set
+
+
+@dataclass(frozen=True, slots=True)
+class Agent(Written):
+    """A list that is `None` allows everything; an empty one allows nothing."""
+
+    id: str
+    instances: int = 1
+    accepts: tuple[str, ...] | None = None
+    allowed_write_prefixes: tuple[str, ...] | None = None
+    allowed_handoffs: tuple[str, ...] | None = None
+
+
+class Finding(NamedTuple):
+    rule: str
+    severity: Severity
+    message: str
+    tasks: tuple[str, ...] = ()
+    location: Location = Location()
+    path: str | None = None  # the contested path, resource, input or output
+    # The field at fault, as "dependsOn", "agents.instances" or "budget". An `invalid-field` error without one means
+    # that something unknown was lost, perhaps an edge, so it withholds the estimate.
+    field: str | None = None
+    value: str | None = None  # the entry of that field that is at fault
+    suggestion: str | None = None  # what was probably meant instead
+
+
+@dataclass(frozen=True, slots=True)
+class Plan(Written):
+    """May hold a broken graph: judging it is the job of `workgraph.analyze`."""
+
+    tasks: tuple[Task, ...] = ()
+    agents: tuple[Agent, ...] = ()
+    title: str | None = None
+    budget: Usage | None = None
+    shared_writes: tuple[str, ...] = ()
+    format: str = "python"
+    findings: tuple[Finding, ...] = field(default=(), compare=False)  # what the reader could not read, or guessed
+    source: Source = field(default=Source(), compare=False)
+    choices: tuple[str, ...] = field(default=(), compare=False)  # every plan in the input, where it held several
