@@ -1,0 +1,65 @@
+import json
+import shutil
+from contextlib import closing
+
+import pytest
+from alembic import op
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import inspect
+
+from tests.sharing.samples import AUTHOR, AWKWARD, FIXTURES, plan
+from workgraph.sharing import migrations, schema
+from workgraph.sharing.reviews import StoreError
+from workgraph.sharing.store import Store
+
+
+@pytest.mark.usefixtures("review_id")
+def test_the_migrations_give_the_declared_schema(engine):
+    options = {"version_table": schema.VERSION_TABLE, "compare_server_default": True}
+    with engine.connect() as connection:
+        context = MigrationContext.configure(connection, opts=options)
+        assert compare_metadata(context, schema.metadata) == []
+        assert context.get_current_revision() == schema.VERSION == migrations.versions()[0]
+    for table in schema.metadata.sorted_tables:  # Alembic does not compare these
+        assert inspect(engine).get_pk_constraint(table.name)["constrained_columns"] == table.primary_key.columns.keys()
+
+
+def test_a_version_1_database_opens_whole_and_takes_more(store, engine, tmp_path):
+    if engine.name == "sqlite":
+        shutil.copy(FIXTURES / "v1.sqlite", tmp_path / "reviews.db")
+    else:
+        with engine.begin() as connection:
+            connection.connection.cursor().execute((FIXTURES / "v1.postgresql.sql").read_bytes())
+        engine.dispose()
+    kept = json.loads((FIXTURES / "v1.json").read_text())
+    review_id = kept["review"]["id"]
+    assert json.loads(json.dumps(store.show(review_id))) == kept["review"]
+    assert store.snapshot(review_id, 2) == AWKWARD
+    assert store.save(review_id, plan(), AUTHOR).number == 4
+    store.delete(review_id, kept["deleteKey"])
+    assert store.summaries() == []
+
+
+def test_a_database_from_a_newer_release_is_refused(store, review_id, engine, url):
+    with engine.begin() as connection:
+        connection.exec_driver_sql("UPDATE workgraph_version SET version_num = '999'")
+    with pytest.raises(StoreError, match="newer release"):
+        store.save(review_id, plan(), AUTHOR)
+    with closing(Store(url)) as restarted, pytest.raises(StoreError, match="newer release"):
+        restarted.review(review_id)
+
+
+def test_a_migration_that_is_cut_off_leaves_nothing(store, engine, monkeypatch):
+    create_table = op.create_table
+
+    def interrupt_at_the_last(name, *columns):
+        if name == "workgraph_decisions":
+            raise KeyboardInterrupt
+        create_table(name, *columns)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(op, "create_table", interrupt_at_the_last)
+        store.create("Invites", plan(), AUTHOR)
+    assert inspect(engine).get_table_names() == []
+    assert store.snapshot(store.create("Invites", plan(), AUTHOR).id, 1) == plan()

@@ -1,0 +1,1 @@
+"""Snapshot links and stored reviews. Import the module that you need: only `store` brings in SQLAlchemy."""
