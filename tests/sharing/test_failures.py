@@ -1,6 +1,7 @@
 import os
 import random
 import re
+import signal
 import socket
 import sys
 import traceback
@@ -125,6 +126,20 @@ def test_a_database_that_goes_down_and_comes_back(store, review_id, postgres):
     postgres.stop()
     postgres.start()
     assert store.save(review_id, plan(), AUTHOR).number == 3
+
+
+@on_postgresql
+def test_a_frozen_connection_is_replaced(store, review_id, engine, monkeypatch):
+    others = """SELECT pid FROM pg_stat_activity
+        WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()"""
+    with engine.connect() as connection:
+        serving_the_store = connection.exec_driver_sql(others).scalar_one()
+    monkeypatch.setattr(backends, "WAIT_SECONDS", 1)
+    os.kill(serving_the_store, signal.SIGSTOP)
+    try:
+        assert store.changes(review_id) == 1
+    finally:
+        os.kill(serving_the_store, signal.SIGCONT)
 
 
 @contextmanager

@@ -1,14 +1,16 @@
 """All that differs between SQLite and PostgreSQL."""
 
 import errno
+import socket
 import sqlite3
 import threading
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import platformdirs
-from sqlalchemy import URL, Connection, NullPool, create_engine, make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy import URL, Connection, NullPool, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, InvalidatePoolError
 
 from workgraph.sharing.reviews import StoreError
 
@@ -82,12 +84,24 @@ class PostgreSQL:
         try:
             self.engine = create_engine(
                 url.set(drivername="postgresql+psycopg", query={**defaults, **url.query}),
-                pool_pre_ping=True,
                 pool_timeout=WAIT_SECONDS,
                 connect_args={"prepare_threshold": None},  # a pooler may not keep prepared statements
             )
         except ImportError:
             raise StoreError('PostgreSQL needs a driver. Install it with: pip install "workgraph[postgres]"') from None
+        event.listen(self.engine, "checkout", self._ping)
+
+    def _ping(self, pooled: Any, *_: object) -> None:
+        """Has a dead connection replaced. SQLAlchemy's own ping would wait for ever on a server that is frozen."""
+        with socket.socket(fileno=socket.dup(pooled.fileno())) as line:
+            hang_up = threading.Timer(WAIT_SECONDS, line.shutdown, [socket.SHUT_RDWR])
+            hang_up.start()
+            try:
+                self.engine.dialect.do_ping(pooled)
+            except self.engine.dialect.loaded_dbapi.Error as error:
+                raise InvalidatePoolError from error
+            finally:
+                hang_up.cancel()
 
     def exists(self, *, create: bool) -> bool:
         """Creating the database is its operator's job."""

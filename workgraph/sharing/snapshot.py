@@ -8,7 +8,6 @@ import base64
 import re
 import zlib
 from typing import Annotated, NamedTuple
-from urllib.parse import unquote
 
 import msgspec
 
@@ -61,7 +60,9 @@ def decode(fragment: str) -> Snapshot:
     """Raises `LinkError`. Line breaks from an e-mail, and punctuation after the link, do no harm."""
     try:
         INPUT_BYTES.enforce(len(fragment) / 1.5)  # Base64 adds a third
-        match = _FRAGMENT.match(unquote(fragment).translate(dict.fromkeys(b"# \t\r\n")))
+        for gap in ("#", " ", "\r", "\n", "%20", "%0D", "%0A"):
+            fragment = fragment.replace(gap, "")
+        match = _FRAGMENT.match(fragment)
         if not match:
             raise LinkError(f"This link holds no plan. {_ASK_AGAIN}")
         if int(match[1]) > 1:
