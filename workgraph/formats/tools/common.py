@@ -1,0 +1,104 @@
+"""What the readers of all tools need: forgiving values, folded notes, and the finished plan."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from workgraph import limits
+from workgraph.fields import plain_key
+from workgraph.formats.reader import File, import_note
+from workgraph.formats.tools.cycles import drop_closing_edges
+from workgraph.formats.values import STATUSES, BadValue, read_duration, read_text
+from workgraph.model import Duration, Finding, Location, Plan, Source, Status, Task
+from workgraph.wording import listing, quote
+
+NO_TIME = Duration(0, False, "0")
+
+
+class Notes:
+    """A reader's findings. Import notes with the same wording fold into one, placed at the first of them."""
+
+    def __init__(self) -> None:
+        self._damage: list[Finding] = []
+        self._folded: dict[str, tuple[Location, dict[str, None]]] = {}
+
+    def add(self, wording: str, location: Location, item: str = "") -> None:
+        """The items are listed where the wording has `{}`."""
+        self._folded.setdefault(wording, (location, {}))[1][item] = None
+
+    def lost(self, message: str, location: Location) -> None:
+        """Damage that may have cost a task or an edge, and so withholds the estimate."""
+        self._damage.append(Finding("invalid-field", "error", message, (), location))
+
+    def findings(self) -> tuple[Finding, ...]:
+        notes = [
+            import_note(wording.replace("{}", listing(items)), location)
+            for wording, (location, items) in self._folded.items()
+        ]
+        return (*self._damage, *notes)
+
+
+def text_of(value: Any) -> str | None:
+    """Another tool's field is never a fault, so a value of an odd type counts as absent."""
+    return read_text(value) if isinstance(value, str) else None
+
+
+def time_of(text: str | None) -> Duration | None:
+    """A duration with a unit, or None. Zero would turn a task into a milestone."""
+    try:
+        duration = read_duration(text) if text and len(text) < 50 else None
+    except BadValue:
+        return None
+    return duration if duration and duration.timed and duration.amount else None
+
+
+def status_of(word: str | None, location: Location, notes: Notes) -> Status:
+    status = STATUSES.get(plain_key(re.sub(r"[^\w\s-]", "", word or "pending")))
+    if word and not status:
+        notes.add("A status that is not known counts as pending: {}.", location, quote(word))
+    return status or "pending"
+
+
+def unique(entries: Iterable[str | None]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, entries)))
+
+
+def loose_id(text: str) -> str:
+    """An id without its letter case and the zeros that pad its numbers."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", text.casefold())
+
+
+def natural_order(name: str) -> str:
+    """A sort key that puts 2 before 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.casefold())
+
+
+def base_name(file: File) -> str:
+    return file.name.rpartition("/")[2]
+
+
+def by_folder(files: Iterable[File]) -> dict[str, list[File]]:
+    folders = defaultdict(list)
+    for file in sorted(files, key=lambda file: natural_order(file.name)):
+        folders[file.name.rpartition("/")[0]].append(file)
+    return folders
+
+
+def finish(format: str, tasks: Sequence[Task], notes: Notes, files: Sequence[File], title: str | None = None) -> Plan:
+    """`files` is all that it takes to read this plan again, and no more: it is what a link shares."""
+    name = files[0].name
+    limits.WORKERS.enforce(len(tasks), name)
+    limits.DEPENDENCIES.enforce(sum(len(task.depends_on) + len(task.implied_depends_on) for task in tasks), name)
+    kept, dropped = drop_closing_edges(tasks)
+    for task, awaited in dropped:
+        wording = "An implied dependency that would close a cycle is left out: {}."
+        notes.add(wording, task.location, f"{quote(task.id)} on {quote(awaited)}")
+    return Plan(
+        kept,
+        title=title,
+        format=format,
+        findings=notes.findings(),
+        source=Source({file.name: "\n" * (file.first_line - 1) + file.text for file in files}),
+        location=Location(name),
+    )

@@ -1,0 +1,77 @@
+"""A cycle must be the author's own, so an implied edge that would close one is dropped."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+from workgraph.model import Task
+
+# Real tangles take a few hundred steps. Past this many, every implied edge that is still in doubt is dropped.
+_SEARCH_STEPS = 2_000_000
+
+
+def drop_closing_edges(tasks: Sequence[Task]) -> tuple[tuple[Task, ...], list[tuple[Task, str]]]:
+    """The tasks without such edges, and each dropped edge. Of two that clash, the earlier in the file stays."""
+    if not any(task.implied_depends_on for task in tasks):
+        return tuple(tasks), []
+    tangle = _tangles(tasks)
+    before: dict[str, list[str]] = defaultdict(list)
+    after: dict[str, list[str]] = defaultdict(list)
+    doubtful = []
+    for task in tasks:
+        if task.id in tangle:
+            for awaited in task.depends_on:
+                if tangle.get(awaited) == tangle[task.id]:
+                    before[task.id].append(awaited)
+                    after[awaited].append(task.id)
+            doubtful += [(task, other) for other in task.implied_depends_on if tangle.get(other) == tangle[task.id]]
+
+    dropped, steps = [], _SEARCH_STEPS
+    for task, awaited in doubtful:
+        closes, steps = _waits_for(awaited, task.id, before, after, steps)
+        if closes:
+            dropped.append((task, awaited))
+        else:
+            before[task.id].append(awaited)
+            after[awaited].append(task.id)
+    gone = {(task.id, awaited) for task, awaited in dropped}
+    kept = tuple(
+        replace(task, implied_depends_on=tuple(id for id in task.implied_depends_on if (task.id, id) not in gone))
+        if task.id in tangle
+        else task
+        for task in tasks
+    )
+    return kept, dropped
+
+
+def _tangles(tasks: Sequence[Task]) -> dict[str, int]:
+    """The group of each task that may lie on a cycle."""
+    sorter: TopologicalSorter[str] = TopologicalSorter()
+    for task in tasks:
+        sorter.add(task.id, *task.depends_on, *task.implied_depends_on)
+    try:
+        sorter.prepare()
+    except CycleError:
+        return {task.id: 0 for task in tasks}
+    return {}
+
+
+def _waits_for(
+    late: str, early: str, before: Mapping[str, list[str]], after: Mapping[str, list[str]], steps: int
+) -> tuple[bool, int]:
+    """Whether a chain leads from `early` to `late`, and the steps left.
+
+    It searches from both ends in turn, so that an edge at the end of a long chain costs one step.
+    """
+    this, other = ([late], {late}, before), ([early], {early}, after)
+    while this[0] and other[0]:
+        stack, seen, edges = this
+        found = edges[stack.pop()]
+        steps -= 1 + len(found)
+        if steps < 0 or late == early or not other[1].isdisjoint(found):
+            return True, steps
+        stack += [id for id in found if id not in seen]
+        seen.update(found)
+        this, other = other, this
+    return False, steps

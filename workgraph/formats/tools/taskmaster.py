@@ -1,0 +1,175 @@
+"""Task Master's tasks.json. Each tag is a plan of its own."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from workgraph import limits
+from workgraph.formats.document import Record
+from workgraph.formats.reader import Candidate, File
+from workgraph.formats.records import layout
+from workgraph.formats.tools.common import Notes, finish, status_of, text_of, time_of, unique
+from workgraph.formats.tools.hierarchy import nest
+from workgraph.formats.values import READERS, BadValue, split_list
+from workgraph.limits import ReadError
+from workgraph.model import Location, Plan, Task
+from workgraph.wording import quote
+
+_SIGN = re.compile(r'"(?:subtasks|testStrategy|master)"\s*:')
+_SHARED_KEYS = frozenset({"id", "title", "status", "dependencies"})  # with workgraph's own format
+_KEY = re.compile(r'[\s{,]*+("(?:[^"\\]|\\.)*+")\s*+:\s*+', re.DOTALL)
+
+
+def find(files: Sequence[File]) -> Iterator[Candidate]:
+    found = []
+    for file in files:
+        if file.syntax != "json" or '"tasks"' not in file.text:
+            continue
+        try:
+            tags = _tags(file.document)
+        except ReadError:
+            if _SIGN.search(file.text):
+                found.append(Candidate(file.name, (file.name,), partial(_read, file, None)))
+            continue
+        if "master" in tags or any(_is_task_master(items, tag) for tag, items in tags.items()):
+            for tag in sorted(tags, key=lambda tag: (not tags[tag], tag != "master")):
+                found.append(Candidate(file.name, (file.name,), partial(_read, file, tag), text_of(tag)))
+    yield from sorted(found, key=lambda candidate: not candidate.name.endswith("tasks.json"))
+
+
+def _tags(document: Any) -> dict[str | None, list[Any]]:
+    """The tasks of each tag. The older layout has one list, and no tag."""
+    if not isinstance(document, Record):
+        return {}
+    holders = {None: document} | {tag: value for tag, value in document.items() if isinstance(value, Record)}
+    return {tag: holder["tasks"] for tag, holder in holders.items() if isinstance(holder.get("tasks"), list)}
+
+
+def _is_task_master(items: list[Any], tag: str | None) -> bool:
+    """A plan in workgraph's own format may have a field called `details` too, and must not lose its others."""
+    keys = {key for item in items if isinstance(item, Record) for key in item}
+    foreign = {field.name for key, field, _ in layout("task", tuple(keys - _SHARED_KEYS)).fields}
+    if keys & {"subtasks", "testStrategy"}:
+        return "dependencies" in keys or not foreign
+    return not foreign and ("details" in keys or (tag is not None and keys >= _SHARED_KEYS))
+
+
+def _read(file: File, tag: str | None) -> Plan:
+    tags = _tags(file.document)
+    holder = file.document if tag is None else file.document[tag]
+    notes = Notes()
+    items = _identified(holder, "tasks", file, notes)
+    top_level = {id for id, _ in items}
+    tasks, parents = [], {}
+    for id, item in items:
+        tasks.append(_task(id, item, _dependencies(id, item, file, notes), file, notes))
+        for subtask in _subtasks(id, item, top_level, file, notes):
+            tasks.append(subtask)
+            parents[subtask.id] = [id]
+        limits.WORKERS.enforce(len(tasks), file.name)
+    about = holder.get("metadata") or holder.get("meta")
+    title = text_of(about.get("projectName")) if isinstance(about, Record) else None
+    source = _without_tags(file, {other for other in tags if other != tag}) if len(tags) > 1 else file
+    return finish("taskmaster", nest(tasks, parents, notes), notes, [source], title or text_of(tag != "master" and tag))
+
+
+def _identified(holder: Record, key: str, file: File, notes: Notes) -> list[tuple[str, Record]]:
+    listed = holder.get(key) or []
+    items = []
+    for item in listed if isinstance(listed, list) else [listed]:
+        if isinstance(item, Record) and (id := text_of(item.get("id"))):
+            items.append((id, item))
+        elif isinstance(item, str) and key == "subtasks":
+            wording = "Subtasks that are plain text, with no id, are left out."
+            notes.add(wording, Location(file.name, holder.line_of(key)))
+        else:
+            line = item.line if isinstance(item, Record) else holder.line_of(key)
+            notes.lost(f"One of the {key} has no id. Give it one.", Location(file.name, line))
+    return items
+
+
+def _dependencies(id: str, item: Record, file: File, notes: Notes) -> tuple[str, ...]:
+    written = item.get("dependencies") or []
+    if isinstance(written, str):
+        written = split_list(written)
+    readable = isinstance(written, list) and all(isinstance(entry, str | None) for entry in written)
+    repeated = dict(item.repeated).get("dependencies")
+    if repeated or not readable:
+        place = Location(file.name, repeated or item.line_of("dependencies"))
+        notes.lost(f"Task {quote(id)}: dependencies must be one list of ids.", place)
+    return unique(map(text_of, written)) if readable else ()
+
+
+def _subtasks(parent: str, item: Record, top_level: set[str], file: File, notes: Notes) -> Iterator[Task]:
+    items = _identified(item, "subtasks", file, notes)
+    siblings = {id: id if id.startswith(f"{parent}.") else f"{parent}.{id}" for id, _ in items}
+    known = set(siblings.values())
+    for short_id, subtask in items:
+        id = siblings[short_id]
+        written, implied = [], []
+        for entry in _dependencies(id, subtask, file, notes):
+            if entry in siblings or "." in entry:
+                written.append(siblings.get(entry, entry))
+            elif f"{parent}.{entry}" in known:
+                written.append(f"{parent}.{entry}")
+            else:
+                implied.append(f"{parent}.{entry}")
+                if entry in top_level and entry != parent:
+                    implied.append(entry)
+                    notes.add(
+                        "A bare number in a subtask means a sibling. Where there is none, the top-level task with "
+                        "that number is taken instead: {}.",
+                        Location(file.name, subtask.line_of("dependencies")),
+                        f"{quote(id)} on {quote(entry)}",
+                    )
+        if subtask.get("subtasks"):
+            place = Location(file.name, subtask.line_of("subtasks"))
+            notes.add("Subtasks below the first level are left out, under {}.", place, quote(id))
+        yield _task(id, subtask, unique(written), file, notes, tuple(implied))
+
+
+def _task(
+    id: str, item: Record, depends_on: tuple[str, ...], file: File, notes: Notes, implied: tuple[str, ...] = ()
+) -> Task:
+    location = Location(file.name, item.line)
+    lines = dict(zip(item, item.key_lines, strict=True))
+    keys = {"id": "id", "dependsOn": "dependencies", "impliedDependsOn": "dependencies", "check": "testStrategy"}
+    keys |= {"status": "status", "writeSet": "writeSet", "duration": "duration"}
+    # Task Master has no field for files or time, so workgraph's own two may be added to its tasks.
+    write_set = None
+    if "writeSet" in item:
+        with suppress(BadValue):
+            write_set = READERS["paths"](item["writeSet"])
+    return Task(
+        id,
+        text_of(item.get("title")),
+        depends_on=depends_on,
+        implied_depends_on=implied,
+        write_set=write_set,
+        duration=time_of(text_of(item.get("duration"))),
+        check=unique([text_of(item.get("testStrategy"))]) or None,
+        status=status_of(text_of(item.get("status")), location, notes),
+        location=location,
+        lines={field: lines[key] for field, key in keys.items() if key in lines},
+    )
+
+
+def _without_tags(file: File, unwanted: set[str | None]) -> File:
+    """The file with nothing but line breaks where the unwanted tags were."""
+    text, decoder = file.text, json.JSONDecoder(strict=False, parse_int=str)
+    keys = {"tasks" if tag is None else tag for tag in unwanted}
+    pieces, comma, end = ["{"], "", 0
+    while key := _KEY.match(text, end):
+        start = key.start(1)
+        pieces.append("\n" * text.count("\n", end, start))
+        _, end = decoder.raw_decode(text, key.end())
+        if decoder.decode(key[1]) in keys:
+            pieces.append("\n" * text.count("\n", start, end))
+        else:
+            pieces.append(comma + text[start:end])
+            comma = ","
+    return replace(file, text="".join(pieces) + "}\n")
