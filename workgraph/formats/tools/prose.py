@@ -11,12 +11,12 @@ _BULLET = re.compile(r"^\s*+(?:(?:[-*+]|\d+[.)])\s++)?(?:\[.\]\s++(?:#\d+\s++)?)
 _COMMAND_FIRST = re.compile(r"(?:run:?\s+)?`([^`]+)`(.*)", re.IGNORECASE)
 _IT_PASSES = re.compile(r"\W*+(?:(?:should |must )?(?:pass(?:es)?|succeeds?|exits 0)\W*+)?", re.IGNORECASE)
 
-_WORD = re.compile(r"[^\s`\"'“”,;<>|（），。、：；{]++(?:\{[^{}\n]*+\}[^\s`\"',;<>|{]*+)*+")
+_WORD = re.compile(r"[^\s`\"'“”,;<>|\uff08\uff09\uff0c。、\uff1a\uff1b{]++(?:\{[^{}\n]*+\}[^\s`\"',;<>|{]*+)*+")
 _FILE = re.compile(r"(?:[\w.@*()\[\]{},$+-]++/)*+[\w.@*()\[\]{},$+-]++")
 _EXTENSION = re.compile(r"\.([a-z][a-z0-9]{0,9})\}?$|\.\{[\w,]+\}$")
-_EXTENSIONS = frozenset(
-    "c cc cfg cjs conf cpp cs csproj css dart ex exs go gradle h hpp html ini java js json jsx kt kts lock lua md mdx "
-    "mjs php prisma proto ps1 py rb rs scala scss sh sql svelte swift tf toml ts tsx txt vue xml yaml yml".split()
+_KNOWN_EXTENSION = re.compile(
+    "c|cc|cfg|cjs|conf|cpp|cs|csproj|css|dart|ex|exs|go|gradle|h|hpp|html|ini|java|js|json|jsx|kt|kts|lock|lua|md|mdx|"
+    "mjs|php|prisma|proto|ps1|py|rb|rs|scala|scss|sh|sql|svelte|swift|tf|toml|ts|tsx|txt|vue|xml|yaml|yml"
 )
 _WITHOUT_EXTENSION = re.compile(r"(?:Docker|Make|Gem|Proc|Just)file|\.(?:env(?:\.\w+)?|\w+ignore|\w+rc|editorconfig)")
 _NOT_A_FILE = re.compile(
@@ -83,7 +83,8 @@ def guess_paths(text: str) -> tuple[str, ...]:
     text = re.sub(r"\[([^\[\]]++)\]\([^()\s]*+\)", r"\1", text)
     words = [_trimmed(re.sub(r"(?<=[{,]) ", "", word)) for word in _WORD.findall(text) if len(word) < 300]
     words = [word for word in words if word]
-    paths, bare = [], []
+    paths: list[str] = []
+    bare: list[str] = []
     for position, word in enumerate(words):
         if word.endswith("/") and _FILE.fullmatch(word[:-1]):
             if len(words) == 1:
@@ -117,5 +118,5 @@ def _is_file(word: str) -> bool:
     elif "/" in word:
         typed = bool(extension)
     else:  # `user.save` and `e.g` have extensions too
-        typed = bool(extension and extension[1] in _EXTENSIONS and name[0] not in ".*")
+        typed = bool(extension and _KNOWN_EXTENSION.fullmatch(extension[1] or "") and name[0] not in ".*")
     return typed and bool(_FILE.fullmatch(word)) and not _NOT_A_FILE.search(word)

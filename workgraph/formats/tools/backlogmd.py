@@ -1,0 +1,93 @@
+"""Backlog.md's folder of task files, with the `completed` folder and the settings beside it."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from workgraph import limits
+from workgraph.formats.reader import Candidate, File
+from workgraph.formats.tools.common import Notes, base_name, by_folder, finish, loose_id, status_of, unique
+from workgraph.formats.tools.front_matter import FrontMatter
+from workgraph.formats.tools.hierarchy import nest
+from workgraph.formats.tools.prose import acceptance_criteria
+from workgraph.model import Plan, Task
+from workgraph.wording import quote
+
+_TASK_NAME = re.compile(r"[A-Za-z]+-\d[\d.]* - .*\.md")
+_NUMBER = re.compile(r"(?:[^\W\d]++-?)?(\d[\d.]*)")
+_SET_ASIDE = re.compile(r"(?:^|/)(?:archive(?:/|$)|drafts$|completed$)")
+
+
+def find(files: Sequence[File]) -> Iterator[Candidate]:
+    folders = {folder: list(map(FrontMatter, members)) for folder, members in by_folder(files).items()}
+    found = {folder: fronts for folder, fronts in folders.items() if any(map(_is_task, fronts))}
+    named = {file.name: file for file in files}
+    for folder in sorted(found, key=lambda folder: (bool(_SET_ASIDE.search(folder)), not folder.endswith("tasks"))):
+        root, name = posixpath.split(folder)
+        if name == "completed" and posixpath.join(root, "tasks") in found:
+            continue
+        completed = found.get(posixpath.join(root, "completed"), []) if name == "tasks" else []
+        fronts = [front for front in found[folder] + completed if _is_task(front) or _is_named_as_task(front)]
+        config = named.get(posixpath.join(root, "config.yml")) if name == "tasks" else None
+        claimed = tuple(file.name for file in [*(front.file for front in fronts), *filter(None, [config])])
+        yield Candidate(folder or claimed[0], claimed, partial(_read, fronts, config))
+
+
+def _is_task(front: FrontMatter) -> bool:
+    """Documents and decisions have an id and a title too."""
+    if not (front.has("id") and front.has("title") and front.has("status")):
+        return False
+    return front.has("dependencies", "assignee", "parent_task_id") or base_name(front.file).lower().startswith("task-")
+
+
+def _is_named_as_task(front: FrontMatter) -> bool:
+    return bool(_TASK_NAME.fullmatch(base_name(front.file)))
+
+
+def _read(fronts: Sequence[FrontMatter], config: File | None) -> Plan:
+    limits.WORKERS.enforce(len(fronts), fronts[0].file.name)
+    notes = Notes()
+    settings = FrontMatter(File("", f"---\n{config.text if config else ''}"))
+    statuses = settings.entries("statuses") or ()
+    source, identified = [], []
+    for front in fronts:
+        if id := front.text("id"):
+            identified.append((id, front))
+        else:
+            wording = "Backlog.md does not see a file with no id in its front matter, so it is left out: {}."
+            notes.add(wording, front.location._replace(line=1), quote(base_name(front.file)))
+        source.append(front.file if id or _is_task(front) else replace(front.file, text="No id.\n"))
+    if config:
+        needed = "".join(f"{key}:{settings.raw(key)}\n" for key in ("project_name", "statuses"))
+        source.append(replace(config, text=needed))
+
+    ids = [id for id, _ in identified]
+    known = {found[1]: id for id in reversed(ids) if (found := _NUMBER.fullmatch(loose_id(id)))}
+    known |= {loose_id(id): id for id in reversed(ids)}
+    tasks, parents = [], {}
+    for id, front in identified:
+        tasks.append(_task(id, front, known, statuses, notes))
+        parent = known.get(loose_id(front.text("parent_task_id") or front.text("parent") or id.rpartition(".")[0]))
+        if parent and parent != id:
+            parents[id] = [parent]
+    return finish("backlogmd", nest(tasks, parents, notes), notes, source, settings.text("project_name"))
+
+
+def _task(id: str, front: FrontMatter, known: Mapping[str, str], statuses: Sequence[str], notes: Notes) -> Task:
+    status = front.text("status")
+    last_column = statuses and status and status.casefold() == statuses[-1].casefold()
+    done = last_column or front.file.name.split("/")[-2:-1] == ["completed"]
+    return Task(
+        id,
+        front.text("title"),
+        front.text("type"),
+        depends_on=unique(known.get(loose_id(entry), entry) for entry in front.entries("dependencies") or ()),
+        write_set=front.entries("modified_files") or None,  # it is empty until someone records the files
+        check=acceptance_criteria(front.body),
+        status="completed" if done else status_of(status, front.location, notes),
+        group=front.text("milestone"),
+        location=front.location,
+        lines=front.lines(id="id", dependsOn="dependencies", writeSet="modified_files", status="status"),
+    )

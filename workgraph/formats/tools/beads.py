@@ -1,0 +1,149 @@
+"""Beads' issues.jsonl, with one issue on each line, and the list that `bd list --json` prints."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from workgraph import limits
+from workgraph.formats.reader import Candidate, File
+from workgraph.formats.tools.common import NO_TIME, Notes, finish, status_of, text_of, time_of, unique
+from workgraph.formats.tools.hierarchy import nest
+from workgraph.limits import ReadError
+from workgraph.model import Location, Plan, Task
+from workgraph.wording import quote
+
+# An object that opens on one line and closes on a later one is ordinary JSON.
+_JSON_LINES = re.compile(r"\s*+(?:<{7}|\{[^\n]*+(?<![\[{,])(?<![\[{,]\r)(?:\n\s*+[{<=]|\s*+\Z))")
+_NOT_BEADS = re.compile(r'\s*\{\s*"tasks"|.*?"(?:dependsOn|depends_on|writeSet)"\s*:', re.DOTALL)
+_STATUS_WORDS = {"hooked": "running", "pinned": "completed"}  # a pinned issue blocks nothing
+_BLOCKING = ("blocks", "conditional-blocks")
+_CONTAINERS = ("epic", "molecule")
+_NOT_WORK = ("gate", "message", "agent", "role", "rig", "event")
+
+Issue = Mapping[str, Any]
+
+
+def find(files: Sequence[File]) -> Iterator[Candidate]:
+    for file in sorted(files, key=lambda file: not file.name.endswith("issues.jsonl")):
+        if '"issue_type"' not in file.text or '"title"' not in file.text:
+            continue
+        if _JSON_LINES.match(file.text):
+            if "\n" in file.text.strip() or not _NOT_BEADS.match(file.text):
+                yield Candidate(file.name, (file.name,), partial(_read_lines, file))
+        elif re.match(r"\s*\[\s*\{", file.text) and '"created_at"' in file.text and not _NOT_BEADS.match(file.text):
+            yield Candidate(file.name, (file.name,), partial(_read_list, file))
+
+
+def _read_lines(file: File) -> Plan:
+    notes, rows, damage = Notes(), [], []
+    decoder = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)
+    lines = file.text.split("\n")
+    for position, line in enumerate(lines):
+        if not line.strip():
+            continue
+        location = Location(file.name, file.first_line + position)
+        try:
+            rows.append((row := decoder.decode(line), location))
+        except (ValueError, RecursionError):
+            merge = line.startswith(("<<<<<<<", "=======", ">>>>>>>"))
+            cause = "is a merge conflict's marker. Resolve it" if merge else "is not valid JSON. Repair or remove it"
+            damage.append((f"This line {cause}.", location))
+        else:
+            if isinstance(row, dict) and row.get("_type", "issue") != "issue":
+                lines[position] = json.dumps({"_type": row["_type"]})  # no part of the plan, so not for sharing
+        limits.WORKERS.enforce(len(damage), *location)
+    if not rows:
+        raise ReadError(damage[0][0], *damage[0][1])
+    for message, location in damage:
+        notes.lost(message, location)
+    return _plan(rows, notes, replace(file, text="\n".join(lines)))
+
+
+def _read_list(file: File) -> Plan:
+    return _plan([(row, Location(file.name, getattr(row, "line", 1))) for row in file.document], Notes(), file)
+
+
+def _plan(rows: Sequence[tuple[Any, Location]], notes: Notes, file: File) -> Plan:
+    issues = list(_issues(rows, notes))
+    limits.WORKERS.enforce(len(issues), file.name)
+    ids = {id for id, _, _ in issues}
+    links = [_links(id, issue, location, notes) for id, issue, location in issues]
+    parents: dict[str, list[str]] = defaultdict(list)
+    children: dict[str, list[str]] = defaultdict(list)
+    for (id, _, location), its_links in zip(issues, links, strict=True):
+        for parent in unique(its_links["parent-child"]):
+            if parent in ids and parent != id:
+                parents[id].append(parent)
+                children[parent].append(id)
+            else:
+                notes.add("A link to a parent that is not in the file is left out: {}.", location, quote(parent))
+
+    tasks, edges = [], 0
+    for (id, issue, location), its_links in zip(issues, links, strict=True):
+        blockers = unique(target for kind in _BLOCKING for target in its_links[kind])
+        gated = [child for target in unique(its_links["waits-for"]) for child in children.get(target, ())]
+        limits.DEPENDENCIES.enforce(edges := edges + len(gated), *location)
+        if gated:
+            notes.add("A waits-for link is read as waiting for all of its target's children: {}.", location, quote(id))
+        # Beads ignores a blocker that is missing, so that one is only implied.
+        implied = [*(target for target in blockers if target not in ids), *(child for child in gated if child != id)]
+        written = tuple(target for target in blockers if target in ids)
+        tasks.append(_task(id, issue, location, written, unique(implied), notes))
+    containers = {task.id for task in tasks if task.kind in _CONTAINERS}
+    return finish("beads", nest(tasks, parents, notes, containers), notes, [file])
+
+
+def _issues(rows: Sequence[tuple[Any, Location]], notes: Notes) -> Iterator[tuple[str, Issue, Location]]:
+    for row, location in rows:
+        id = text_of(row.get("id")) if isinstance(row, dict) else None
+        if isinstance(row, dict) and row.get("_type", "issue") != "issue":
+            notes.add("Rows that are not issues, such as memories, are left out.", location)
+        elif not id:
+            notes.lost("This issue has no id. Give it one.", location)
+        elif row.get("status") == "tombstone":
+            notes.add("Deleted issues are left out: {}.", location, quote(id))
+        else:
+            yield id, row, location
+
+
+def _links(id: str, issue: Issue, location: Location, notes: Notes) -> dict[str, list[str]]:
+    """The targets of the issue's links, by type."""
+    links = defaultdict(list)
+    written = issue.get("dependencies") or []
+    for link in written if isinstance(written, list) else [written]:
+        fields = link if isinstance(link, dict) else {"depends_on_id": link}
+        target = text_of(fields.get("depends_on_id") or fields.get("id"))
+        kind = text_of(fields.get("type") or fields.get("dependency_type")) or "blocks"
+        if not target:
+            notes.lost(f"Issue {quote(id)} has a dependency with no depends_on_id. Give it one.", location)
+        elif kind not in (*_BLOCKING, "parent-child", "waits-for"):
+            notes.add("Links that block nothing are left out: {}.", location, quote(kind))
+        elif target.startswith("external:"):
+            notes.add("A dependency outside this project is taken as met: {}.", location, quote(target))
+        else:
+            links[kind].append(target)
+    return links
+
+
+def _task(
+    id: str, issue: Issue, location: Location, written: tuple[str, ...], implied: tuple[str, ...], notes: Notes
+) -> Task:
+    kind, status = text_of(issue.get("issue_type")), text_of(issue.get("status"))
+    minutes = text_of(issue.get("estimated_minutes"))
+    if kind in _NOT_WORK:
+        notes.add("Gates, messages and the like are not work, and take no time: {}.", location, quote(id))
+    return Task(
+        id,
+        text_of(issue.get("title")),
+        kind,
+        depends_on=written,
+        implied_depends_on=implied,
+        check=unique([text_of(issue.get("acceptance_criteria"))]) or None,
+        duration=NO_TIME if kind in _NOT_WORK else time_of(minutes and f"{minutes}m"),
+        status=status_of(_STATUS_WORDS.get(status or "", status), location, notes),
+        location=location,
+    )

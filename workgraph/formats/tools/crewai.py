@@ -1,0 +1,125 @@
+"""CrewAI's tasks.yaml: a mapping from each task's name to its description."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from workgraph import limits
+from workgraph.formats.document import Record
+from workgraph.formats.reader import Candidate, File
+from workgraph.formats.records import section_key
+from workgraph.formats.tools.common import Notes, finish, text_of, unique
+from workgraph.formats.values import split_list
+from workgraph.limits import ReadError
+from workgraph.model import Location, Plan, Task
+from workgraph.wording import quote
+
+_OPENS_WITH_A_TASK = re.compile(r"(?:\s++|#.*+|---)*+(?!tasks:)[\w\"'-]++:[ \t]*+(?:[#&].*+)?\r?\n")
+
+
+def find(files: Sequence[File]) -> Iterator[Candidate]:
+    for file in files:
+        if "expected_output:" in file.text and _OPENS_WITH_A_TASK.match(file.text) and _is_crew(file):
+            yield Candidate(file.name, (file.name,), partial(_read, file))
+
+
+def _is_crew(file: File) -> bool:
+    try:
+        document = file.document
+    except ReadError:
+        return not file.name.endswith((".md", ".py"))
+    if not isinstance(document, Record) or section_key(document, "tasks"):
+        return False
+    return any(isinstance(fields, Record) and "expected_output" in fields for fields in document.values())
+
+
+def _read(file: File) -> Plan:
+    document, notes = file.document, Notes()
+    limits.WORKERS.enforce(len(document), file.name)
+    entries = {}
+    for (key, fields), line in zip(document.items(), document.key_lines, strict=True):
+        location = Location(file.name, line)
+        if (id := text_of(key)) and isinstance(fields, Record) and fields.keys() & {"description", "expected_output"}:
+            entries[id] = (fields, location)
+        else:
+            notes.add("An entry with no description is no task, and is left out: {}.", location, quote(key))
+    tasks = [_task(id, fields, location, entries, notes) for id, (fields, location) in entries.items()]
+    flags = [(text_of(fields.get("async_execution")) or "").casefold() for fields, _ in entries.values()]
+    tasks = _in_order(tasks, [flag in ("true", "yes") for flag in flags], notes)
+    tasks += [Task(id, location=Location(file.name, line)) for key, line in document.repeated if (id := text_of(key))]
+    return finish("crewai", tasks, notes, [file])
+
+
+def _task(id: str, fields: Record, location: Location, ids: Mapping[str, object], notes: Notes) -> Task:
+    context = fields.get("context")
+    if isinstance(context, str):
+        context = split_list(context)
+    keys = {"dependsOn": "context", "impliedDependsOn": "context", "inputs": "context", "agent": "agent"}
+    keys |= {"writeSet": "output_file", "outputs": "output_file", "check": "expected_output"}
+    lines = {field: line for field, key in keys.items() if key in fields and (line := fields.line_of(key))}
+    if context is not None and not (isinstance(context, list) and all(isinstance(name, str) for name in context)):
+        notes.lost(f"Task {quote(id)}: context must be a list of task names.", location._replace(line=lines["inputs"]))
+        context = None
+    names = unique(map(text_of, context or ()))
+    output_file = unique([text_of(fields.get("output_file"))])
+    return Task(
+        id,
+        depends_on=tuple(name for name in names if name in ids),
+        # CrewAI looks a name up among the crew's Python methods, so it may exist although this file lacks it.
+        implied_depends_on=tuple(name for name in names if name not in ids),
+        inputs=None if context is None else tuple(f"output of {name}" for name in names),
+        outputs=(f"output of {id}", *output_file),
+        write_set=output_file or None,
+        check=unique([text_of(fields.get("expected_output"))]) or None,
+        agent=text_of(fields.get("agent")),
+        location=location,
+        lines=lines,
+    )
+
+
+def _in_order(tasks: Sequence[Task], asynchronous: Sequence[bool], notes: Notes) -> list[Task]:
+    """Adds what the order of the list implies."""
+    loose_ends: dict[str, None] = {}  # the tasks so far that no other waits for: waiting for them is waiting for all
+    running: dict[str, None] = {}
+    finished: list[str] = []  # the loose ends when the first of the running tasks started
+    last_writer: dict[tuple[str, ...] | None, str] = {}
+    ordered: dict[str, Task] = {}
+    edges = 0
+    for task, in_background in zip(tasks, asynchronous, strict=True):
+        if in_background and not running:
+            finished = list(loose_ends)
+        if task.inputs is None or task.implied_depends_on:
+            implied = finished if in_background else list(loose_ends)
+            if implied:
+                wording = "A task with no context gets all earlier outputs, so it waits for the tasks above it: {}."
+                notes.add(wording, task.location, quote(task.id))
+        else:
+            implied = [] if in_background else list(running)
+            notes.add(
+                "CrewAI runs its tasks one at a time, in order, unless they have async_execution. "
+                "The estimate shows what their context would allow.",
+                task.place_of("dependsOn"),
+            )
+        if task.write_set and (writer := last_writer.get(task.write_set)) and writer not in running:
+            implied = [*implied, writer]
+            notes.add(
+                "A later task overwrites an output_file: {}.", task.place_of("writeSet"), quote(task.write_set[0])
+            )
+        if any(id not in ordered and id != task.id for id in task.depends_on):
+            notes.add(
+                "CrewAI refuses a context that names a later task: {}.", task.place_of("dependsOn"), quote(task.id)
+            )
+        limits.DEPENDENCIES.enforce(edges := edges + len(implied), *task.location)
+        written = set(task.depends_on)
+        waits = unique(id for id in [*task.implied_depends_on, *implied] if id not in written)
+        ordered[task.id] = replace(task, implied_depends_on=waits)
+        for id in (*written, *waits):
+            loose_ends.pop(id, None)
+        loose_ends[task.id] = None
+        last_writer[task.write_set] = task.id
+        if in_background:
+            running[task.id] = None
+        else:
+            running = {}
+    return list(ordered.values())

@@ -1,0 +1,128 @@
+"""Mermaid flowcharts, alone or in Markdown. A node is a task, and an arrow leads to the task that waits."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
+
+from workgraph import limits
+from workgraph.formats.reader import Candidate, File
+from workgraph.formats.tools.common import Notes, finish, unique
+from workgraph.formats.tools.front_matter import FrontMatter
+from workgraph.formats.tools.mermaid_syntax import HEADER, Flowchart, Link, parse
+from workgraph.formats.tools.prose import lines_with_fences
+from workgraph.limits import ReadError
+from workgraph.model import Location, Plan, Task
+from workgraph.wording import quote
+
+_POINTS_BACK = re.compile(r"depends(?: on)?|requires|needs|waits for|(?:is )?blocked by", re.IGNORECASE)
+
+
+def find(files: Sequence[File]) -> Iterator[Candidate]:
+    for file in files:
+        if "graph" not in file.text and "flowchart" not in file.text:
+            continue
+        blocks = [file] if HEADER.match(file.text) else [block for block in _blocks(file) if HEADER.match(block.text)]
+        for number, block in enumerate(blocks, 1):
+            part = f"diagram {number}" if len(blocks) > 1 else None
+            yield Candidate(file.name, (file.name,), partial(_read, block), part)
+
+
+def _blocks(file: File) -> Iterator[File]:
+    for fence, lines in groupby(lines_with_fences(file.text, file.first_line), key=itemgetter(2)):
+        if fence:
+            yield File(file.name, "".join(f"{line}\n" for _, line, _ in lines), fence + 1)
+
+
+def _read(file: File) -> Plan:
+    chart, notes = parse(file.text, file.name, file.first_line), Notes()
+    for line in chart.bad_lines:
+        cause = "This line is not a Mermaid node or link. Check its arrows, and put quotes around its labels."
+        if not chart.lines:
+            raise ReadError(cause, file.name, line)
+        notes.lost(cause, Location(file.name, line))
+    members, groups = _subgraphs(chart)
+    arrows = [arrow for link in chart.links if (arrow := _arrow(link, Location(file.name, link.line), notes))]
+
+    written: dict[str, list[str]] = defaultdict(list)
+    implied: dict[str, list[str]] = defaultdict(list)
+    lines: dict[str, dict[str, int]] = defaultdict(dict)
+    for link in arrows:
+        if link.head and link.source not in members and link.target not in members:
+            written[link.target].append(link.source)
+            lines[link.target].setdefault("dependsOn", link.line)
+    ends = {name: _ends(nodes, written) for name, nodes in members.items()}
+    edges = 0
+    for link in arrows:
+        if link.source in members or link.target in members:
+            wording = "A link to or from a subgraph is read as a link with all of its nodes."
+            notes.add(wording, Location(file.name, link.line))
+        elif link.head:
+            continue
+        sources = ends[link.source][1] if link.source in ends else [link.source]
+        targets = ends[link.target][0] if link.target in ends else [link.target]
+        limits.DEPENDENCIES.enforce(edges := edges + len(sources) * len(targets), file.name, link.line)
+        for target in targets:
+            implied[target] += sources
+            lines[target].setdefault("impliedDependsOn", link.line)
+
+    tasks = [
+        Task(
+            id,
+            chart.labels.get(id),
+            depends_on=unique(written[id]),
+            implied_depends_on=unique([id, *written[id], *implied[id]])[len({id, *written[id]}) :],
+            group=groups.get(id),
+            location=Location(file.name, line),
+            lines=lines[id],
+        )
+        for id, line in chart.lines.items()
+        if id not in members
+    ]
+    return finish("mermaid", tasks, notes, [file], FrontMatter(file).text("title"))
+
+
+def _arrow(link: Link, location: Location, notes: Notes) -> Link | None:
+    """The link turned to lead to the task that waits, or None if it gives no order."""
+    pair = f"{quote(link.source)} and {quote(link.target)}"
+    if link.head and link.tail:
+        notes.add("A link that points both ways gives no order, and is left out: {}.", location, pair)
+        return None
+    if link.tail:
+        link = link._replace(source=link.target, target=link.source, head=True)
+    if _POINTS_BACK.fullmatch(link.text):
+        notes.add(
+            "An arrow labelled {} is read as it says: it starts at the task that waits.", location, quote(link.text)
+        )
+        return link._replace(source=link.target, target=link.source)
+    if link.head:
+        notes.add('An arrow "A --> B" is read as "B waits for A".', location)
+    else:
+        notes.add("A line with no arrowhead is read from left to right: {}.", location, pair)
+    return link
+
+
+def _subgraphs(chart: Flowchart) -> tuple[dict[str, list[str]], dict[str, str]]:
+    """The nodes of each subgraph at any depth, and each node's group: the first subgraph to end that mentions it."""
+    names = {subgraph.id for subgraph in chart.subgraphs}
+    members: dict[str, list[str]] = {}
+    groups: dict[str, str] = {}
+    for subgraph in chart.subgraphs:
+        nodes = []
+        for id in subgraph.mentions:
+            if id not in groups and (id in members or id not in names):
+                groups[id] = subgraph.title
+                nodes += members.get(id, [id] if id in chart.lines else [])
+        members.setdefault(subgraph.id, []).extend(nodes)
+    # An empty subgraph that is linked to stands for a step of its own.
+    return {name: nodes for name, nodes in members.items() if nodes}, {id: name for id, name in groups.items() if name}
+
+
+def _ends(nodes: Sequence[str], written: Mapping[str, Sequence[str]]) -> tuple[Sequence[str], Sequence[str]]:
+    """The first and the last nodes of a subgraph. Links with these order all the others."""
+    inside = set(nodes)
+    awaited = {id for node in nodes for id in written.get(node, ())}
+    first = [node for node in nodes if inside.isdisjoint(written.get(node, ()))]
+    return first or nodes, [node for node in nodes if node not in awaited] or nodes

@@ -1,0 +1,121 @@
+"""Spec Kit's tasks.md: a checklist with lines such as `- [ ] T001 [P] [US1] Add the model in src/models.py`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from workgraph.formats.reader import Candidate, File
+from workgraph.formats.tools.common import Notes, finish, natural_order, text_of, time_of, unique
+from workgraph.formats.tools.prose import checks_in, guess_paths, without_bullet
+from workgraph.formats.tools.speckit_order import Ids, in_order
+from workgraph.formats.tools.speckit_outline import ID, Item, Outline, read_outline
+from workgraph.limits import LimitError
+from workgraph.model import Location, Plan, Status, Task
+from workgraph.wording import shorten
+
+_SIGN = re.compile(r"^[ \t]*+(?:[-*+#]++|\d++[.)])[ \t].{0,30}?T-?\d", re.MULTILINE)
+_MARKS = re.compile(r"(?:[\s*_`:.\]–—✅-]|\[(?:P\d?|[xX ]|[A-Z][\w ,/+-]{0,14}+|(?=\]))\](?!\())*+")
+_ONE_ID = rf"[*`]*+{ID}[*`]*+(?:[-–]\d++)?(?: \([^()]*+\))?"
+_DEPENDS = re.compile(
+    r"(?<!not )(?<!no )(?<!longer )(?i:\b(?:depends?(?: (?:up)?on)?|dependent on|dependenc(?:y|ies)|deps?|after"
+    r"|requires|needs|blocked by|prerequisites?|depende de)|依[赖存賴]于?)[\s:\uff1a*]*+(?:tasks? )?"
+    rf"({_ONE_ID}(?:(?:[\s,&+/.~、–—-]|and|to|through){{1,8}}+{_ONE_ID})*+)"
+)
+_DEPENDS_LABEL = re.compile(r"depend|deps|prereq|requires$|blocked by|after$|依[赖存賴]")
+_FILES_LABEL = re.compile(r"(?:(?:target|output|new|affected) )?(?:file|path)(?!.*read)|location|ファイル|文件")
+_CHECK_LABEL = re.compile(r"verif|validat|acceptance|done when|test$")
+_TIME_LABEL = re.compile(r"estimat|effort|duration|time$")
+_DONE = re.compile(r"\[[xX]\]|✅|\b(?:DONE|COMPLETED?)\b")
+
+
+def find(files: Sequence[File]) -> Iterator[Candidate]:
+    found = []
+    for file in sorted(files, key=lambda file: natural_order(file.name)):
+        if not _SIGN.search(file.text):
+            continue
+        try:
+            outline = read_outline(file)
+        except LimitError:
+            yield Candidate(file.name, (file.name,), partial(_read_again, file))
+            continue
+        if _is_task_list(outline.items):
+            finished = all(_status(item) == "completed" for item in outline.items)
+            rank = (not file.name.endswith("tasks.md"), finished)
+            found.append((rank, Candidate(file.name, (file.name,), partial(_read, file, outline))))
+    # The default is the first spec that has work left.
+    yield from (candidate for _, candidate in sorted(found, key=lambda spec: spec[0]))
+
+
+def _is_task_list(items: Sequence[Item]) -> bool:
+    """Other documents have a heading or a bullet "T1" too, so without checkboxes it takes Spec Kit's long ids."""
+    return any(item.box is not None for item in items) or sum(bool(re.search(r"\d{3}", item.id)) for item in items) > 1
+
+
+def _read_again(file: File) -> Plan:
+    return _read(file, read_outline(file))
+
+
+def _read(file: File, outline: Outline) -> Plan:
+    notes = Notes()
+    ids = Ids([item.id for item in outline.items], file.name)
+    tasks = in_order([_task(item, file, ids) for item in outline.items], outline, ids, notes)
+    if guessed := next((task for task in tasks if task.write_set_guessed), None):
+        wording = "Write sets are guessed from the files that each task names. It may only read some, or write others."
+        notes.add(wording, guessed.location)
+    for line in outline.without_id:
+        notes.add("A checkbox with no task id is left out: {}.", Location(file.name, line), f"line {line}")
+    return finish("speckit", tasks, notes, [file], outline.title)
+
+
+def _task(item: Item, file: File, ids: Ids) -> Task:
+    text = " ".join([item.text, *item.wrapped])
+    title = _MARKS.sub("", text.removeprefix("Task "), count=1)
+    marks = text.removesuffix(title)
+    story = re.search(r"\[(US ?\d+)", marks)
+    lines: dict[str, int] = {}
+
+    def values(label: re.Pattern[str], field: str) -> list[str]:
+        found = [written for name, written in item.fields.items() if label.match(name)]
+        if found:
+            lines[field] = found[0][0]
+        return [value for _, values in found for value in values]
+
+    mentions = [_without_asides(found) for found in _DEPENDS.findall(text)]
+    mentions += map(_awaited, values(_DEPENDS_LABEL, "dependsOn"))
+    listed = unique(path for value in values(_FILES_LABEL, "writeSet") for path in guess_paths(without_bullet(value)))
+    paths = listed or guess_paths(title)
+    checks = checks_in("\n".join(values(_CHECK_LABEL, "check")))
+    times = values(_TIME_LABEL, "duration")
+    return Task(
+        item.id,
+        text_of(shorten(title.replace("**", "") if "/**" not in title else title, 300)),
+        depends_on=ids.named_in(", ".join(mentions)),
+        write_set=paths or None,
+        write_set_guessed=bool(paths),
+        check=unique(checks or [item.phase.test]) or None,
+        duration=time_of(re.split(r"[(→]", times[0])[0]) if times else None,
+        status=_status(item),
+        group=story[1] if story else item.phase.title,
+        parallel_claim="marked [P]" if "[P]" in text.replace("`[P]`", "") or item.box == "P" else None,
+        location=Location(file.name, item.line),
+        lines=lines,
+    )
+
+
+def _without_asides(text: str) -> str:
+    return re.sub(r"\([^()]*+\)", "", text)
+
+
+def _awaited(value: str) -> str:
+    """The part of a "Depends on" line that names dependencies: a mention is not always one."""
+    if re.match(r"(?i)\W*+(?:none|nothing|no|n/a)\b", value):
+        return ""
+    named = _without_asides(value) if re.search(ID, _without_asides(value)) else value
+    return re.split(r"(?i)\b(?:parallel|blocks|not|before|independent)\b", named)[0]
+
+
+def _status(item: Item) -> Status:
+    if item.box is not None:
+        return "completed" if item.box in ("x", "X", "✓", "✔", "✅") else "pending"
+    stated = "".join(item.fields.get("status", (0, []))[1]).upper()
+    return "completed" if _DONE.search(item.text) or _DONE.match(stated) else "pending"

@@ -1,0 +1,159 @@
+"""The Markdown of a Spec Kit task list → its phases, and the lines that belong to each task."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from workgraph import limits
+from workgraph.formats.reader import File
+from workgraph.formats.tools.common import loose_id, text_of
+from workgraph.formats.tools.prose import HEADING, lines_with_fences
+
+ID = r"T(?:\d-(?=\d{3})|-)?[0-9]++(?:[a-zA-Z]\d?|\.\d++)*+(?![A-Za-z0-9])"
+_TASK = re.compile(
+    r"(?P<indent>[ \t]*+)(?:(?P<hashes>#{2,6})|[-*+]|\d++[.)])[ \t]++(?:\[(?P<box>[^\]T]?)\][ \t]*+)?"
+    rf"(?P<before>(?:[^\w\[]|\[(?!T)\w{{1,8}}\]|\[(?=T)|_|Task )*+)(?P<id>{ID}(?:-[A-Z][A-Za-z]*+\d?(?!\d))?)"
+    r"(?![*` ]*+(?:[-–~→]|->|\.\.|,|&)[*` ]*+T-?\d)(?P<rest>.*)"
+)
+_CHECKBOX = re.compile(r"[-*+] \[.\] ")
+_FIELD = re.compile(r"[\s*_>+-]*+([^\W\d_][\w /()-]{1,30}+)[*_]*+[:\uff1a][\s*_]*+(.*)")
+_PHASE_TITLE = re.compile(r"\W*+(?:phase|stage|user story|US\d)", re.IGNORECASE)
+_COMMENTARY = re.compile(
+    r"\W*+(?:\w+ ){0,2}(?:dependenc|parallel|notes|strategy|checklist|summary|progress|execution order)|.*依[赖存賴]",
+    re.I,
+)
+_ON_ORDER = re.compile(r"dependenc|execution order|依[赖存賴]", re.IGNORECASE)
+
+
+@dataclass(eq=False)
+class Phase:
+    title: str | None = None
+    test: str | None = None  # its "Independent Test"
+
+
+@dataclass(eq=False)
+class Item:
+    """One task as it is written."""
+
+    id: str
+    text: str  # the rest of its line, with any marks before the id
+    box: str | None
+    line: int
+    phase: Phase
+    heading: int  # the line of the heading above it
+    level: int  # as a heading, or 0 for a list entry
+    indent: int
+    in_commentary: bool
+    wrapped: list[str] = field(default_factory=list)  # where its text runs on below
+    fields: dict[str, tuple[int, list[str]]] = field(default_factory=dict)  # by label: its line, and its values
+
+
+@dataclass
+class Outline:
+    title: str | None = None
+    items: list[Item] = field(default_factory=list)
+    on_order: list[tuple[int, str]] = field(default_factory=list)  # the lines of the Dependencies section
+    without_id: list[int] = field(default_factory=list)  # checkboxes among the tasks
+
+
+def id_key(id: str) -> str:
+    return loose_id(id).replace("t-", "t")
+
+
+def read_outline(file: File) -> Outline:
+    outline, phase = Outline(), Phase()
+    headings: list[tuple[int, str]] = []  # those above this line, outermost first
+    heading_line, phase_level = 0, 2
+    commentary = on_order = False
+    item: Item | None = None
+    values: list[str] | None = None  # of the field that a list on the next lines would continue
+    for number, line, fence in lines_with_fences(_without_comments(file.text), file.first_line):
+        if fence or not line:
+            if fence and on_order:
+                outline.on_order.append((number, line))
+            continue
+        task, heading = _TASK.match(line), HEADING.match(line)
+        if task and (task["hashes"] or task["box"] is not None or not (commentary or _is_within(item, line))):
+            text, level, indent = task["before"] + task["rest"], len(task["hashes"] or ""), len(task["indent"])
+            item = Item(task["id"], text, task["box"], number, phase, heading_line, level, indent, commentary)
+            outline.items.append(item)
+            limits.WORKERS.enforce(len(outline.items), file.name, number)
+            values = None
+        elif heading and item and 0 < item.level < len(heading[1]):
+            values = item.fields.setdefault(heading[2].casefold().strip("*: "), (number, []))[1]
+        elif heading:
+            level, title, item, heading_line = len(heading[1]), heading[2].strip("#* "), None, number
+            headings = [*(above for above in headings if above[0] < level), (level, title)]
+            if level == 1 and not outline.title:
+                outline.title = text_of(re.sub(r"(?i)^(?:implementation )?tasks\s*[:–—-]", "", title))
+            if level <= phase_level or (_PHASE_TITLE.match(title) and not _PHASE_TITLE.match(phase.title or "")):
+                phase, phase_level = Phase(text_of(title) if level > 1 else None), max(level, 2)
+            asides = [title for level, title in headings if level > 1 and _is_commentary(title)]
+            commentary, on_order = bool(asides), any(map(_ON_ORDER.search, asides))
+        elif item and _is_within(item, line):
+            values = _add_detail(item, line, number, values)
+        else:
+            item = None
+            if on_order:
+                outline.on_order.append((number, line))
+            elif (found := _FIELD.match(line)) and found[1].casefold().startswith("independent test"):
+                phase.test = text_of(found[2])
+            elif _CHECKBOX.match(line) and outline.items and outline.items[-1].heading == heading_line:
+                outline.without_id.append(number)
+    outline.items = _definitions(outline.items)
+    return outline
+
+
+def _without_comments(text: str) -> str:
+    comment = re.compile(r"^[ \t]*+<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->", re.MULTILINE)
+    return comment.sub(lambda found: "\n" * found[0].count("\n"), text)
+
+
+def _is_commentary(title: str) -> bool:
+    return bool(_COMMENTARY.match(title[:200])) and not re.match(r"(?i)\W*+(?:phase|stage|user story) \d", title)
+
+
+def _is_within(item: Item | None, line: str) -> bool:
+    if item is None:
+        return False
+    labelled = line.startswith(("**File", "**Depend"))  # often left unindented
+    return item.level > 0 or labelled or len(line) - len(line.lstrip()) > item.indent
+
+
+def _add_detail(item: Item, line: str, number: int, values: list[str] | None) -> list[str] | None:
+    """Files a line under its task, and returns the field that the next line may continue."""
+    found = _FIELD.match(line)
+    if found and (values is None or "**" in line or not re.match(ID, found[1])):
+        values = item.fields.setdefault(found[1].casefold().strip(), (number, []))[1]
+        if not found[2]:
+            return values
+        values.append(found[2])
+    elif values is not None and re.match(r"\s*+(?:[-*+]|\d+\.) ", line):
+        values.append(line.strip())
+        return values
+    elif not item.level and not item.fields and line.lstrip()[0] not in "-*+":
+        item.wrapped.append(line.strip())
+    return None
+
+
+def _definitions(items: list[Item]) -> list[Item]:
+    """Leaves out the lines that only mention a task which is defined better elsewhere."""
+
+    def rank(item: Item) -> tuple[bool, bool, bool]:
+        return not item.in_commentary, item.level > 0, item.box is not None
+
+    mentions = defaultdict(list)
+    for item in items:
+        mentions[id_key(item.id)].append(item)
+    kept = set()
+    for same in mentions.values():
+        best = max(map(rank, same))
+        boxes = [item.box for item in same if item.box is not None]
+        for item in same:
+            if rank(item) == best:
+                kept.add(item)
+                if item.box is None and boxes:
+                    item.box = min(boxes)  # unticked if any of them is
+    # A plain bullet is a task only in a list that has no other kind.
+    marked = {item for item in kept if item.level or item.box is not None} or kept
+    return [item for item in items if item in marked]
