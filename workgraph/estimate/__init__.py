@@ -1,0 +1,1 @@
+"""How much running a plan in parallel can buy."""

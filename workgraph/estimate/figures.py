@@ -1,0 +1,93 @@
+"""What an estimate holds. Every time is in `Estimate.unit`, and every per-task list is by node."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from workgraph.model import Usage
+
+Unit = Literal["minutes", "units", "steps"]
+
+
+class Slot(NamedTuple):
+    """One worker's turn. Milestones have none."""
+
+    task: str
+    agent: str  # "1", "2", … or, in the plan's own team, "builder#2"
+    start: float
+    end: float
+
+
+class Point(NamedTuple):
+    agents: int
+    finish: float  # of a real schedule
+    lower_bound: float  # proven; where the two are equal, the schedule is optimal
+
+
+class Schedule(NamedTuple):
+    agents: int
+    finish: float
+    lower_bound: float
+    wave_finish: float  # if each wave had to end before the next began
+    slots: Sequence[Slot]
+
+
+class Bottleneck(NamedTuple):
+    """Why more agents do not help."""
+
+    kind: Literal["chain", "shared-write", "resource"]
+    tasks: tuple[str, ...]
+    path: str | None = None  # or the resource's name
+
+
+class Load(NamedTuple):
+    agent: str
+    instances: int
+    tasks: int
+    busy: float  # summed over its instances, as is `idle`
+    idle: float
+
+
+class Team(NamedTuple):
+    """The plan's own agents, within their contracts and instances."""
+
+    finish: float
+    lower_bound: float
+    slots: Sequence[Slot]
+    loads: Sequence[Load]
+    proposed: Mapping[str, str]  # an agent for each task that names none, by task id
+    bottleneck: str | None  # the role of which one more instance saves the most; None if none saves anything
+    saving: float
+    never_together: Sequence[tuple[str, str]]  # roles that can never work at the same time
+
+
+class Spend(NamedTuple):
+    planned: Usage  # one attempt each
+    worst_case: Usage  # every attempt
+
+
+class UsageTotals(NamedTuple):
+    total: Spend
+    by_agent: Mapping[str, Spend]  # "" holds the tasks that have no agent
+    tasks_without_figures: int
+
+
+@dataclass(frozen=True)
+class Estimate:
+    unit: Unit
+    work: float
+    span: float
+    width: int
+    critical_path: tuple[str, ...]
+    durations: Sequence[float]  # of one worker, assumptions applied
+    slack: Sequence[float]
+    waits_longest_for: Mapping[str, str]  # at each join, by task id
+    curve: Sequence[Point]
+    useful_agents: int
+    speedup: float
+    limit: Bottleneck
+    headline: str
+    schedule: Schedule
+    team: Team | None
+    usage: UsageTotals | None
+    assumptions: tuple[str, ...]

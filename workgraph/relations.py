@@ -1,0 +1,191 @@
+"""For one plan and scope, who is ordered and who overlaps. Computed once, for the rules and the estimate alike.
+
+A *node* is a task's position in `Relations.tasks`, and a *mask* is a set of nodes, as in `workgraph.graph`.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from workgraph import graph as graphs
+from workgraph.graph import Graph, make_graph, mask_of, members
+from workgraph.model import Plan, Task
+from workgraph.paths import PathIndex, Pattern, has_placeholder, path_outside, patterns
+
+_MOST_NAMESAKES = 8  # a dependency on a duplicated id waits for this many of its tasks
+
+
+class Lock(NamedTuple):
+    """A path or a resource, and tasks of which no two may run together because of it."""
+
+    kind: Literal["shared-write", "resource"]
+    name: str
+    holders: int
+
+
+@dataclass(frozen=True, eq=False)
+class Relations:
+    plan: Plan
+    scope: Literal["unfinished", "all"]
+    tasks: Sequence[Task]  # those in scope, in the file's order
+    graph: Graph  # written and implied edges; those to unknown tasks, and to tasks out of scope, are left out
+    ancestors: Sequence[int]  # each mask holds the node itself
+    descendants: Sequence[int]
+
+    @cached_property
+    def node_of(self) -> Mapping[str, int]:
+        """By id. Of tasks that share an id, the first."""
+        return {task.id: node for node, task in reversed(list(enumerate(self.tasks)))}
+
+    @cached_property
+    def retrospective(self) -> bool:
+        return all(task.status == "completed" for task in self.plan.tasks)
+
+    def ids(self, mask: int, most: int | None = None) -> tuple[str, ...]:
+        return tuple([self.tasks[node].id for node in islice(members(mask), most)])
+
+    def unordered(self, node: int, among: int) -> int:
+        """Those of `among` that no chain of dependencies joins to the node."""
+        if not among:
+            return 0
+        return among ^ (among & (self.ancestors[node] | self.descendants[node] | self._namesakes.get(node, 0)))
+
+    def conflicts(self, node: int) -> int:
+        """The unordered tasks whose write sets overlap the node's."""
+        return self.unordered(node, self.overlaps[node])
+
+    @cached_property
+    def writes(self) -> PathIndex:
+        """Who writes what, leaving out the entries that lie within `sharedWrites`."""
+        return self._write_indexes[0]
+
+    @cached_property
+    def merged_writes(self) -> PathIndex:
+        """Those other entries."""
+        return self._write_indexes[1]
+
+    @cached_property
+    def overlaps(self) -> Sequence[int]:
+        """For each node, the tasks whose write sets overlap its own, ordered or not. It may hold the node itself."""
+        return _join_by_owner(len(self.tasks), ((self.writes.owners[p], mask) for p, mask in self.rivals.items()))
+
+    @cached_property
+    def rivals(self) -> Mapping[Pattern, int]:
+        """For each entry of `writes` that two or more tasks meet, those tasks."""
+        met = ((pattern, self.writes.owners_meeting(pattern)) for pattern in self.writes.owners)
+        distinct: dict[int, int] = {}  # equal masks share their memory
+        return {pattern: distinct.setdefault(mask, mask) for pattern, mask in met if mask.bit_count() > 1}
+
+    @cached_property
+    def resource_users(self) -> Mapping[str, int]:
+        """By the resource's name in lower case."""
+        users: dict[str, int] = defaultdict(int)
+        for node, task in enumerate(self.tasks):
+            for name in task.resources:
+                users[name.lower()] |= 1 << node
+        return dict(users)
+
+    @cached_property
+    def excludes(self) -> Sequence[int]:
+        """For each node, the tasks that may not run beside it, for a path or a resource.
+
+        Pay no heed to the node's own bit: whether its workers exclude each other is in `worker_locks`.
+        """
+        held = ((list(members(users)), users) for users in self.resource_users.values())
+        by_resource = _join_by_owner(len(self.tasks), held)
+        return [path | used if used else path for path, used in zip(self.overlaps, by_resource, strict=True)]
+
+    @cached_property
+    def worker_locks(self) -> Mapping[int, Lock]:
+        """The fan-outs whose workers must take turns, each with the first path or resource that makes it so."""
+        locks = {}
+        for node, task in enumerate(self.tasks):
+            if task.fan_out > 1:
+                held = [Lock("shared-write", path, 1 << node) for path in self.paths_of_every_worker(task)]
+                held += (Lock("resource", name, 1 << node) for name in task.resources)
+                if held:
+                    locks[node] = held[0]
+        return locks
+
+    def paths_of_every_worker(self, task: Task) -> list[str]:
+        same_for_all = (entry for entry in task.write_set or () if not has_placeholder(entry))
+        return [entry for entry in same_for_all if not all(map(self.is_merged, patterns(entry)))]
+
+    def locks(self) -> Iterator[Lock]:
+        """One for each resource, and for each entry that tasks share. Lazy, as there may be very many."""
+        for name, users in self.resource_users.items():
+            yield Lock("resource", name, users)
+        for pattern in self.rivals:
+            yield Lock("shared-write", pattern.text, self.writes.owners_holding(pattern))
+
+    def is_merged(self, pattern: Pattern) -> bool:
+        """Whether all of the pattern lies within `sharedWrites`."""
+        return bool(self.plan.shared_writes) and not path_outside(pattern, self._shared_writes.meeting(pattern))
+
+    @cached_property
+    def _shared_writes(self) -> PathIndex:
+        return PathIndex(owners_by_pattern([self.plan.shared_writes]))
+
+    @cached_property
+    def _write_indexes(self) -> tuple[PathIndex, PathIndex]:
+        owners = owners_by_pattern(task.write_set or () for task in self.tasks)
+        merged = {pattern: owners.pop(pattern) for pattern in list(owners) if self.is_merged(pattern)}
+        return PathIndex(owners), PathIndex(merged)
+
+    @cached_property
+    def _namesakes(self) -> Mapping[int, int]:
+        """Tasks that share an id are one fault already; they do not also conflict with each other."""
+        if len(self.node_of) == len(self.tasks):
+            return {}
+        masks = [(nodes, mask_of(nodes)) for nodes in nodes_by_id(self.tasks).values() if len(nodes) > 1]
+        return {node: mask for nodes, mask in masks for node in nodes}
+
+
+def relate(plan: Plan, whole: bool = False) -> Relations:
+    """Completed tasks leave the graph, unless `whole` is set or no other task is left."""
+    unfinished = [] if whole else [task for task in plan.tasks if task.status != "completed"]
+    graph = graph_of(unfinished or plan.tasks)
+    scope: Literal["unfinished", "all"] = "unfinished" if unfinished else "all"
+    return Relations(plan, scope, unfinished or plan.tasks, graph, graphs.ancestors(graph), graphs.descendants(graph))
+
+
+def graph_of(tasks: Sequence[Task], implied: bool = True) -> Graph:
+    nodes = nodes_by_id(tasks)
+    predecessors = []
+    for task in tasks:
+        ids: Iterable[str] = task.depends_on
+        if implied and task.implied_depends_on:
+            ids = dict.fromkeys(task.depends_on + task.implied_depends_on)
+        own = task.id
+        predecessors.append([node for id in ids if id != own and id in nodes for node in nodes[id][:_MOST_NAMESAKES]])
+    return make_graph(predecessors)
+
+
+def nodes_by_id(tasks: Sequence[Task]) -> dict[str, list[int]]:
+    nodes: dict[str, list[int]] = {}
+    for node, task in enumerate(tasks):
+        nodes.setdefault(task.id, []).append(node)
+    return nodes
+
+
+def owners_by_pattern(entries_by_node: Iterable[Iterable[str]]) -> dict[Pattern, list[int]]:
+    owners: dict[Pattern, list[int]] = {}
+    for node, entries in enumerate(entries_by_node):
+        for entry in entries:
+            for pattern in patterns(entry):
+                nodes = owners.setdefault(pattern, [])
+                if not nodes or nodes[-1] != node:
+                    nodes.append(node)
+    return owners
+
+
+def _join_by_owner(size: int, masks: Iterable[tuple[Sequence[int], int]]) -> list[int]:
+    joined = [0] * size
+    for owners, mask in masks:
+        for node in owners:
+            # Taking a first mask as it is lets ten thousand writers of one file share one integer.
+            joined[node] = joined[node] | mask if joined[node] else mask
+    return joined
