@@ -1,26 +1,100 @@
 """Files → Plan, whatever their format."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from workgraph.formats import native
-from workgraph.formats.reader import File
-from workgraph.limits import ReadError
-from workgraph.model import Plan, Source
+from workgraph import limits
+from workgraph.formats.discovery import Found, choose, discover, labels
+from workgraph.formats.reader import SHEET_SUFFIX, File, import_note
+from workgraph.formats.unpacking import SPOILT, decode_files, decode_text, files_at
+from workgraph.formats.values import tidy
+from workgraph.limits import LimitError, ReadError
+from workgraph.model import Location, Plan, Source
+
+__all__ = ["FORMAT_NAMES", "decode_files", "decode_text", "files_at", "load", "read_bytes", "read_source"]
+
+FORMAT_NAMES = {
+    "yaml": "YAML",
+    "json": "JSON",
+    "csv": "CSV",
+    "xlsx": "Excel workbook",
+    "markdown": "Markdown",
+    "taskmaster": "Task Master",
+    "speckit": "Spec Kit",
+    "beads": "Beads",
+    "gsd": "GSD",
+    "ccpm": "CCPM",
+    "backlogmd": "Backlog.md",
+    "crewai": "CrewAI",
+    "mermaid": "Mermaid",
+    "python": "Python data",
+}
+_READABLE = (
+    "workgraph reads a list of tasks with ids in YAML or JSON; a table with an id column in CSV, TSV, XLSX or "
+    "Markdown; a Mermaid flowchart; and the files of Task Master, Spec Kit, Beads, GSD, CCPM, Backlog.md and CrewAI."
+)
 
 
 def load(path: str | Path, tag: str | None = None) -> Plan:
     """Reads the plan in a file, a folder or a ZIP. `tag` chooses where there are several. Raises ReadError."""
-    return read_bytes({Path(path).name: Path(path).read_bytes()}, tag)
+    return read_bytes(files_at(path), tag)
 
 
 def read_bytes(files: Mapping[str, bytes], tag: str | None = None) -> Plan:
     """The same for uploaded files, by name."""
-    return read_source(Source({name: data.decode() for name, data in files.items()}, tag))
+    return read_source(Source(decode_files(files), tag))
 
 
 def read_source(source: Source) -> Plan:
     """The same for text. `read_source(plan.source)` gives the plan again."""
-    for candidate in native.find([File(name, text) for name, text in source.files.items()]):
-        return candidate.read()
-    raise ReadError("This is not a plan.")
+    limits.INPUT_BYTES.enforce(sum(map(len, source.files.values())))
+    origins = {SHEET_SUFFIX.sub("", name) for name in source.files}
+    problems = [ReadError(text[1:], name) for name, text in source.files.items() if text.startswith(SPOILT)]
+    files = {
+        name: File(name, _uniform(text), alone=len(origins) == 1)
+        for name, text in source.files.items()
+        if not text.startswith(SPOILT)
+    }
+    found = discover(list(files.values()))
+    if not found:
+        blank = files and not any(file.text.strip() for file in files.values())
+        cause = "This is empty." if blank else "No plan was found here."
+        raise problems[0] if problems else ReadError(f"{cause} {_READABLE}", min(origins) if len(origins) == 1 else "")
+
+    candidates = [candidate for candidate, _ in found]
+    taken, plan, failures = _read_one(found, choose(candidates, source.choice) if source.choice else None)
+    notes = [
+        import_note(f"This was left out. {error.cause}", Location(error.file, error.line))
+        for error in [*problems, *failures.values()]
+    ]
+    named = labels(candidates)
+    choices = tuple(label for at, label in enumerate(named) if at not in failures and not candidates[at].damage)
+    # Readers see uniform text. What is kept, and may be saved again, is the user's own.
+    own = {name: source.files[name] if text == files[name].text else text for name, text in plan.source.files.items()}
+    return replace(
+        plan,
+        findings=(*plan.findings, *notes),
+        source=Source(own, named[taken] if len(found) > 1 else None),
+        choices=choices if len(choices) > 1 else (),
+    )
+
+
+def _uniform(text: str) -> str:
+    text = tidy(text.removeprefix("\ufeff"))
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _read_one(found: list[Found], chosen: int | None) -> tuple[int, Plan, dict[int, ReadError]]:
+    """Reads the chosen plan, or else the likeliest that can be read. No lesser kind stands in for a damaged one."""
+    failures = {at: each.damage for at, (each, _) in enumerate(found) if each.damage and not each.doubtful}
+    peers = [at for at, (_, standing) in enumerate(found) if standing == found[0].standing]
+    tried = peers if chosen is None else [chosen]
+    for position in tried:
+        try:
+            return position, found[position].candidate.read(), failures
+        except LimitError:
+            raise
+        except ReadError as error:
+            failures[position] = error
+    raise failures[tried[0]]

@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import accumulate, repeat
+from itertools import accumulate
 from typing import Any
 
 from workgraph import limits
+from workgraph.formats import size
 from workgraph.limits import ReadError
 
 
@@ -25,7 +26,10 @@ class Record(dict[str, Any]):
     in_braces: bool = False
 
     def line_of(self, key: str) -> int | None:
-        return dict(zip(self, self.key_lines, strict=False)).get(key, self.line)
+        return self.lines().get(key, self.line)
+
+    def lines(self) -> dict[str, int]:
+        return dict(zip(self, self.key_lines, strict=False))
 
 
 def make_record(pairs: list[tuple[str, Any]], key_lines: list[int], line: int) -> Record:
@@ -43,15 +47,30 @@ def make_record(pairs: list[tuple[str, Any]], key_lines: list[int], line: int) -
     return record
 
 
-_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
-_UP_TO_KEY_OR_BRACE = re.compile(rf'(?:[^"{{}}]++|{_STRING}(?!\s*+:))*+(?:[{{}}]|{_STRING}|\Z|")', re.DOTALL)
-_NOT_BRACKETS = re.compile(rf'(?:[^"\[\]{{}}]++|{_STRING})++|".*', re.DOTALL)
+_SURROGATES = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f][\da-f]{2}", re.IGNORECASE)
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b"{}[]:\n"))
+_DEPTH_STEPS = dict(zip(b"{[]}", (1, 1, -1, -1), strict=True))
+_JSON_HINTS = (
+    (re.compile(r"/[/*]|#"), " JSON takes no comments: remove this one, or use YAML."),
+    (re.compile(r"[]}]|,\s*[]}]"), " Look for a comma after the last entry, or a bracket that does not match."),
+    (re.compile("['‘’“”]"), ' Use straight double quotes (").'),
+    (re.compile(r"\s*\Z"), " The text stops short: it may have been cut off."),
+    (re.compile(r"\\"), " Write paths with forward slashes."),
+)
 
 
 def parse_json(text: str, file: str = "", first_line: int = 1) -> Any:
     """The standard decoder does the parsing; a second pass in step with it supplies the lines."""
-    _refuse_deep_json(text, file)
-    places = _json_object_places(text, first_line)
+    if len(text) > size.SMALL and (values := sum(map(text.count, ",:[{"))) > 2 * size.SMALL:
+        size.survey_json(text, file)
+        size.VALUES.enforce(values, file)
+    structure = _structure(text)
+    limits.NESTING.enforce(
+        max(accumulate(map(_DEPTH_STEPS.__getitem__, structure.translate(None, b":\n")), initial=0)), file
+    )
+    if "\\u" in text:  # JSON can spell half of a surrogate pair, which no terminal, database or browser will take
+        text = _SURROGATES.sub(lambda escape: escape[1] or r"\ufffd", text)
+    places = _object_places(structure, first_line)
     try:
         return json.loads(
             text,
@@ -62,30 +81,34 @@ def parse_json(text: str, file: str = "", first_line: int = 1) -> Any:
             strict=False,
         )
     except json.JSONDecodeError as error:
-        cause = f"This is not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}."
-        raise ReadError(cause, file, error.lineno + first_line - 1) from None
+        hint = next((hint for sign, hint in _JSON_HINTS if sign.match(text, error.pos)), "")
+        cause = f"This is not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}.{hint}"
+        raise ReadError(cause, file, min(error.lineno - 1, text.rstrip().count("\n")) + first_line) from None
 
 
-def _refuse_deep_json(text: str, file: str) -> None:
-    steps = map({"[": 1, "{": 1, "]": -1, "}": -1}.__getitem__, _NOT_BRACKETS.sub("", text))
-    limits.NESTING.enforce(max(accumulate(steps), default=0), file)
+def _structure(text: str) -> bytes:
+    """The brackets and colons that lie outside strings, and every line end."""
+    parts = text.replace("\\\\", "").replace('\\"', "").split('"', 2 * size.VALUES.most)
+    outside = "".join(parts[::2])
+    if outside.count("\n") < text.count("\n"):
+        parts[1::2] = ["\n" * string.count("\n") for string in parts[1::2]]
+        outside = "".join(parts)
+    return outside.encode("ascii", "ignore").translate(None, _NOT_STRUCTURE)
 
 
-def _json_object_places(text: str, first_line: int) -> Iterator[tuple[list[int], int]]:
+def _object_places(structure: bytes, line: int) -> Iterator[tuple[list[int], int]]:
     """The key lines and the first line of each object, in the order that the objects close."""
-    stretches = _UP_TO_KEY_OR_BRACE.findall(text)
-    lines = accumulate(map(str.count, stretches, repeat("\n")), initial=first_line)
-    next(lines)
     key_lines: list[int] = []
     enclosing = []
-    for stretch, line in zip(stretches, lines, strict=True):
-        last = stretch[-1:]
-        if last == '"':
+    for mark in structure.translate(None, b"[]").decode():
+        if mark == ":":
             key_lines.append(line)
-        elif last == "{":
+        elif mark == "\n":
+            line += 1
+        elif mark == "{":
             enclosing.append((key_lines, line))
             key_lines = []
-        elif last == "}":
+        else:
             outer_key_lines, opened = enclosing.pop()
             yield key_lines, opened
             key_lines = outer_key_lines

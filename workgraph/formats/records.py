@@ -1,88 +1,22 @@
 """Mappings of workgraph's own fields → a Plan. JSON, YAML, tables and Python data all come through here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from workgraph import limits
-from workgraph.fields import AGENT_FIELDS, PLAN_FIELDS, TASK_FIELDS, Field, plain_key, spellings
+from workgraph.fields import Field
 from workgraph.formats.document import Record
-from workgraph.formats.values import READERS, BadValue, split_list
+from workgraph.formats.keys import AGENTS, TASKS, Layout, layout, section_key
+from workgraph.formats.strays import settle_strays
+from workgraph.formats.values import READERS, BadValue, read_text, split_list
 from workgraph.model import Agent, Finding, Location, Plan, Task
 from workgraph.wording import quote
 
-_SECTIONS = (
-    Field("tasks", "tasks", "text", "", "workItems items steps nodes"),
-    Field("agents", "agents", "text", "", "roles"),
-)
-_SPELLINGS = {
-    "task": spellings(TASK_FIELDS),
-    "agent": spellings(AGENT_FIELDS),
-    "plan": spellings(PLAN_FIELDS + _SECTIONS),
-}
-# Two names for one of these would lose edges or files. Elsewhere `name` beside `title` is just the user's own field.
-_ONE_NAME_ONLY = frozenset({"dependsOn", "writeSet"})
-# Real words that lie one slip from a field's name.
-_NO_TYPOS = frozenset(
-    "writer written filed fixes lines rules tiles roles rule state stats store checked estimated estimator alter "
-    "needed required produced producer product created links blocks types times names notes grouped verified "
-    "attempt reader ready leads seeds terms modes codes stops".split()
-)
+__all__ = ["build_plan", "layout", "section_key"]
 
-
-class Layout(NamedTuple):
-    """What the keys of a mapping mean. Tasks share a few layouts, so each is worked out once."""
-
-    fields: tuple[tuple[str, Field, int], ...]  # each key that names a field, with its position
-    own: tuple[str, ...]
-    twice: tuple[tuple[str, Field], ...]
-    misspelt: tuple[tuple[str, Field], ...]
-
-
-@lru_cache(maxsize=4096)
-def layout(noun: str, keys: tuple[str, ...]) -> Layout:
-    """`noun` is "task", "agent" or "plan"."""
-    known = _SPELLINGS[noun]
-    rank = {spelling: position for position, spelling in enumerate(known)}
-    plain = {key: plain_key(str(key)) for key in keys}
-    taken: dict[Field, str] = {}
-    own, twice = [], []
-    for key in sorted(keys, key=lambda key: rank.get(plain[key], len(rank))):
-        field = known.get(plain[key])
-        if field and field not in taken:
-            taken[field] = key
-        elif field and (field.name in _ONE_NAME_ONLY or plain[taken[field]] == plain[key]):
-            twice.append((key, field))
-        else:
-            own.append(key)
-    meant = [(key, _nearest_field(plain[key], noun)) for key in own if plain[key] not in known]
-    return Layout(
-        tuple((key, field, keys.index(key)) for field, key in taken.items()),
-        tuple(own),
-        tuple(twice),
-        tuple((key, field) for key, field in meant if field and (field not in taken or field.name in _ONE_NAME_ONLY)),
-    )
-
-
-@lru_cache(maxsize=4096)
-def _nearest_field(key: str, noun: str) -> Field | None:
-    from rapidfuzz.distance import OSA  # most plans have no unknown key, and skip this import
-
-    if key in _NO_TYPOS:
-        return None
-    for spelling, field in _SPELLINGS[noun].items():
-        slips = 2 if len(spelling) >= 9 else 1
-        # Short words lie close together: of those, only two swapped letters count as a slip.
-        comparable = len(spelling) > 4 or (len(key) > 2 and sorted(key) == sorted(spelling))
-        if comparable and OSA.distance(key, spelling, score_cutoff=slips) <= slips:
-            return field
-    return None
-
-
-def section_key(document: Mapping[str, Any], name: str) -> str | None:
-    """The key under which a plan holds its "tasks" or "agents"."""
-    return next((key for key, field, _ in layout("plan", tuple(document)).fields if field.name == name), None)
+_OWN_FIELD = Field("own", "", "text", "")
 
 
 def build_plan(document: Mapping[str, Any] | Sequence[Any], file: str = "", format: str = "python") -> Plan:
@@ -93,24 +27,19 @@ def build_plan(document: Mapping[str, Any] | Sequence[Any], file: str = "", form
     values = _read_record("plan", document, file, findings)
     tasks = [Task(**task) for task in _read_section("task", document, file, findings)]
     agents = [Agent(**agent) for agent in _read_section("agent", document, file, findings)]
-    return Plan(_split_joined_ids(tasks), tuple(agents), format=format, findings=tuple(findings), **values)
+    plan = Plan(_split_joined_ids(tasks, file), tuple(agents), format=format, findings=tuple(findings), **values)
+    return settle_strays(plan)
 
 
 def _read_section(noun: str, document: Mapping[str, Any], file: str, findings: list[Finding]) -> list[dict[str, Any]]:
     key = section_key(document, f"{noun}s")
-    entries = document[key] if key else None
-    line = document.line_of(key) if key and isinstance(document, Record) else None
-    field = "id" if noun == "task" else "agents.id"
-    if isinstance(entries, Mapping):
-        entries = _keyed_by_id(entries)
-    elif not isinstance(entries, list | tuple):
-        entries = [] if entries is None else [entries]
+    section_line = document.line_of(key) if key and isinstance(document, Record) else None
+    entries = _entries(noun, document[key] if key else None)
     limits.WORKERS.enforce(len(entries), file)
     read = []
     for position, entry in enumerate(entries, 1):
-        if noun == "agent" and isinstance(entry, str):
-            entry = {"id": entry}
-        if isinstance(entry, Mapping):
+        line = section_line
+        if isinstance(entry, dict | Mapping):
             values = _read_record(noun, entry, file, findings)
             if "id" in values:
                 read.append(values)
@@ -120,8 +49,20 @@ def _read_section(noun: str, document: Mapping[str, Any], file: str, findings: l
                 continue
         if entry is not None:
             message = f"{noun.capitalize()} number {position} has no id. Give it one, as in {{id: api}}."
+            field = "id" if noun == "task" else "agents.id"
             findings.append(Finding("invalid-field", "error", message, (), Location(file, line), field=field))
     return read
+
+
+def _entries(noun: str, section: Any) -> Sequence[Any]:
+    if isinstance(section, Mapping):
+        return _keyed_by_id(section)
+    entries = section if isinstance(section, list | tuple) else [section]
+    if noun == "task":
+        return entries
+    if isinstance(section, str) and not section.isdigit():  # `agents: 3` is a head count, and names nobody
+        return [{"id": name} for name in split_list(section)]
+    return [{"id": entry} if isinstance(entry, str) and entry is not section else entry for entry in entries]
 
 
 def _keyed_by_id(entries: Mapping[str, Any]) -> list[Any]:
@@ -134,34 +75,43 @@ def _keyed_by_id(entries: Mapping[str, Any]) -> list[Any]:
         fields = entries[key] or {}
         record = Record(fields)
         vars(record).update(getattr(fields, "__dict__", {}), line=line)
-        if not any(field.name == "id" for _, field, _ in layout("task", tuple(fields)).fields):
+        if not layout("task", tuple(fields)).key_of("id"):
             record["id"] = key
             record.key_lines += (line,) if line else ()
         listed.append(record)
     return listed
 
 
+@lru_cache(maxsize=4096)
+def _steps(noun: str, keys: tuple[str, ...]) -> tuple[Layout, list[tuple[int, Field, str, Callable[[Any], Any]]]]:
+    """The layout, and the position, attribute and reader of each field in it, laid out for the inner loop."""
+    found = layout(noun, keys)
+    fields = [(position, field) for _, field, position in found.fields if field not in (TASKS, AGENTS)]
+    return found, [(position, field, field.attribute, READERS[field.type]) for position, field in fields]
+
+
 def _read_record(noun: str, record: Mapping[str, Any], file: str, findings: list[Finding]) -> dict[str, Any]:
     """The arguments for a Task, an Agent or a Plan."""
-    keys = layout(noun, tuple(record))
-    key_lines = getattr(record, "key_lines", ())
+    names, given = tuple(record), tuple(record.values())
+    keys, steps = _steps(noun, names)
     values: dict[str, Any] = {"location": Location(file, getattr(record, "line", None))}
-    if key_lines:
+    if key_lines := getattr(record, "key_lines", ()):
         values["lines"] = {field.name: key_lines[position] for _, field, position in keys.fields}
     faults: list[tuple[str, Field | None, str]] = []
-    for key, field, _ in keys.fields:
-        written = record[key]
-        if written is None or written == "" or (noun == "plan" and field in _SECTIONS):
+    for position, field, attribute, read in steps:
+        written = given[position]
+        if written is None or written == "":
             continue
         try:
-            if (value := READERS[field.type](written)) is not None:
-                values[field.attribute] = value
+            if (value := read(written)) is not None:
+                values[attribute] = value
         except BadValue as error:
-            shown = f", not {quote(str(written).strip())}" if isinstance(written, str | int | float) else ""
-            faults.append((key, field, f"{field.name} {error}{shown}."))
+            shown = f", not {quote(read_text(written) or '')}" if isinstance(written, str | int | float) else ""
+            faults.append((names[position], field, f"{field.name} {error}{shown}."))
     if keys.own:
         values["own_fields"] = {key: record[key] for key in keys.own}
-    if faults or keys.own or keys.twice or getattr(record, "repeated", ()):
+    valueless = keys.own and getattr(record, "in_braces", False) and None in values["own_fields"].values()
+    if faults or valueless or keys.twice or keys.misspelt or getattr(record, "repeated", ()):
         _report(noun, record, keys, faults, values, findings)
     return values
 
@@ -176,37 +126,40 @@ def _report(
 ) -> None:
     """Adds the faults of the keys to those of the values, and marks each field that is in doubt as unreadable."""
     written = record if isinstance(record, Record) else Record(record)
+    lines = written.lines()
     field_of = {key: field for key, field, _ in keys.fields}
-    found = [(written.line_of(key), field, text) for key, field, text in faults]
+    found = [(lines.get(key), field, text) for key, field, text in faults]
     for key, field in keys.twice:
-        found.append((written.line_of(key), field, f"{field.name} is given twice, once as {quote(key)}. Keep one."))
+        found.append((lines.get(key), field, f"{field.name} is given twice, once as {quote(key)}. Keep one."))
     for key, line in written.repeated:
         found.append((line, field_of.get(key, _OWN_FIELD), f"{quote(key)} is given twice. Keep one."))
     for key, field in keys.misspelt:
-        found.append((written.line_of(key), None, f"{quote(key)} is not a field. Did you mean {field.name}?"))
+        found.append((lines.get(key), None, f"{quote(key)} is not a field. Did you mean {field.name}?"))
     for key in keys.own:
         if written.in_braces and record[key] is None:
-            found.append((written.line_of(key), None, f"{quote(key)} has no value. Put a list in [ ], text in quotes."))
+            found.append((lines.get(key), None, f"{quote(key)} has no value. Put a list in [ ], text in quotes."))
 
     owner = f"{noun.capitalize()} {quote(values['id'])}" if "id" in values else f"This {noun}"
     tasks = (values["id"],) if noun == "task" and "id" in values else ()
-    for line, at_fault, text in found:
-        name = None if at_fault in (None, _SECTIONS[0]) else ("agents." if noun == "agent" else "") + at_fault.name
+    for place, at_fault, text in found:
+        name = ("agents." if noun == "agent" else "") + at_fault.name if at_fault and at_fault is not TASKS else None
         rule = "invalid-max-attempts" if name == "maxAttempts" and "twice" not in text else "invalid-field"
-        location = Location(values["location"].file, line)
+        location = Location(values["location"].file, place)
         findings.append(Finding(rule, "error", f"{owner}: {text}", tasks, location, field=name))
     values["unreadable"] = tuple(dict.fromkeys(field.name for _, field, _ in found if field))
 
 
-_OWN_FIELD = Field("own", "", "text", "")
-
-
-def _split_joined_ids(tasks: list[Task]) -> tuple[Task, ...]:
+def _split_joined_ids(tasks: list[Task], file: str) -> tuple[Task, ...]:
     """`dependsOn: a, b` is two ids and `dependsOn: none` is none, unless a task has just that id."""
     ids = {task.id for task in tasks}
-    return tuple(
-        replace(task, depends_on=tuple(dict.fromkeys(split_list(task.depends_on[0]))))
-        if len(task.depends_on) == 1 and task.depends_on[0] not in ids
-        else task
-        for task in tasks
-    )
+    edges = 0
+    for position, task in enumerate(tasks):
+        for attribute in ("depends_on", "implied_depends_on"):
+            entries = getattr(task, attribute)
+            if len(entries) == 1 and entries[0] not in ids:
+                limits.DEPENDENCIES.enforce(edges + entries[0].count(","), file)
+                entries = tuple(dict.fromkeys(split_list(entries[0])))
+                tasks[position] = replace(tasks[position], **{attribute: entries})  # type: ignore[arg-type]
+            edges += len(entries)
+    limits.DEPENDENCIES.enforce(edges, file)
+    return tuple(tasks)

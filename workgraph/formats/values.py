@@ -2,17 +2,22 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
-from workgraph import limits
 from workgraph.fields import USAGE_FIELDS, FieldType, plain_key, spellings
+from workgraph.formats import size
+from workgraph.formats.document import Record
 from workgraph.model import Duration, Status, Usage
 from workgraph.paths import looks_like_path
+from workgraph.wording import quote
 
 NO_ENTRIES = frozenset({"none", "-", "–", "—", "n/a", "[]"})
 _LARGEST = 1e15
+_LONGEST_DURATION = 100
+_DURATION_ADVICE = "must be a time such as 30m, 1h30m, 1d or 2-4h, or a bare number"
 
 _STATUS_WORDS: dict[Status, str] = {
     "pending": "pending todo open new notstarted planned ready backlog queued waiting blocked deferred onhold draft",
@@ -31,25 +36,33 @@ _UNIT_WORDS = {
 }
 MINUTES_PER = {word: minutes for minutes, words in _UNIT_WORDS.items() for word in words.split()}
 
-_NUMBER = r"(?:\d+(?:\.\d+|,\d{1,2}(?!\d))?|\.\d+)"
+_NUMBER = r"(?:\d+(?:\.\d+|,\d{1,2}(?!\d))?|\.\d+)(?:e[-+]?\d+)?"
 _PART = re.compile(rf"({_NUMBER})\s*([a-z]+)\.?(?:\s*(?:,|and)\s)?\s*")
 _ISO = re.compile(rf"p(?:({_NUMBER})w)?(?:({_NUMBER})d)?(?:t(?:({_NUMBER})h)?(?:({_NUMBER})m)?(?:({_NUMBER})s)?)?")
-_LIST_ENTRY = re.compile(r"(?:\{[^{}\n]*(?:\{[^{}\n]*\}[^{}\n]*)*\}|[^,;\r\n])+")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3}){1,5}")
+_CLOCK = re.compile(r"(\d+):(\d\d):(\d\d)")
+_LIST_ENTRY = re.compile(r"(?:[^,;\r\n{]++|\{[^{}\n]*+(?:\{[^{}\n]*+\}[^{}\n]*+)*+\}|\{)++")
 
 
 class BadValue(Exception):
     """Its text completes "The field …": for example "must be true or false"."""
 
 
+def tidy(text: str) -> str:
+    """Text that looks the same is made the same: accents composed, no-break spaces plain, no half surrogates."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", text.encode(errors="replace").decode()).replace("\xa0", " ")
+
+
 def read_text(value: Any) -> str | None:
     if isinstance(value, str):
-        # JSON can spell half of a surrogate pair, which no terminal, database or browser will take.
-        return (value if value.isascii() else value.encode(errors="replace").decode()).strip() or None
+        return (value if value.isascii() else tidy(value)).strip() or None
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float):
         return str(value)
-    if isinstance(value, list) and len(value) <= 1:
+    if isinstance(value, list) and len(value) <= 1 and not (value and isinstance(value[0], list)):
         return read_text(value[0]) if value and value[0] is not None else None
     raise BadValue("must be a single piece of text")
 
@@ -58,10 +71,17 @@ def split_list(text: str) -> list[str]:
     """The entries of a list typed on one line or in one cell. A glob's braces are not split."""
     if text.strip().casefold() in NO_ENTRIES:
         return []
-    return [entry for entry in map(str.strip, _LIST_ENTRY.findall(text)) if entry]
+    if len(text) > size.SMALL:
+        size.VALUES.enforce(sum(map(text.count, ",;\n")))
+    return list(filter(None, map(str.strip, _LIST_ENTRY.findall(text))))
 
 
-def _read_list(value: Any, split: Callable[[str], list[str]] = lambda text: [text]) -> tuple[str, ...] | None:
+def _read_list(split: Callable[[str], list[str]], value: Any) -> tuple[str, ...] | None:
+    try:
+        if type(value) is list and "".join(value).isascii():  # nearly every list: no call for each entry
+            return tuple(dict.fromkeys(filter(None, map(str.strip, value))))
+    except TypeError:
+        pass
     if not isinstance(value, list | tuple | Mapping):
         text = read_text(value)
         return tuple(dict.fromkeys(split(text))) if text else None
@@ -82,7 +102,7 @@ def _split_artifacts(text: str) -> list[str]:
 def read_number(value: Any) -> float:
     try:
         text = read_text(value) or ""
-        amount = float(text.replace(",", "") if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text) else text)
+        amount = float(text.replace(",", "") if "," in text and _THOUSANDS.fullmatch(text) else text)
     except (BadValue, ValueError):
         return math.nan
     return amount if abs(amount) <= _LARGEST else math.nan
@@ -103,9 +123,15 @@ def read_flag(value: Any) -> bool:
 
 
 def read_status(value: Any) -> Status:
-    if status := STATUSES.get(plain_key(read_text(value) or "pending")):
+    if status := STATUSES.get(_letters(read_text(value) or "pending")):
         return status
     raise BadValue("must be pending, running, completed or failed")
+
+
+@lru_cache(maxsize=256)
+def _letters(text: str) -> str:
+    """Drops the tick or the cross that often stands beside a status."""
+    return "".join(filter(str.isalnum, text)).casefold()
 
 
 def read_duration(value: Any) -> Duration | None:
@@ -115,14 +141,15 @@ def read_duration(value: Any) -> Duration | None:
 
 @lru_cache(maxsize=4096)
 def _duration(text: str) -> Duration:
-    limits.NAME_LENGTH.enforce(len(text))
-    ends = re.split(r"\s*(?:[-–—]|\bto\b|\.\.)\s*", text.casefold().lstrip("~≈ "))
+    if len(text) > _LONGEST_DURATION:
+        raise BadValue(_DURATION_ADVICE)
+    ends = re.split(r"\s*(?:(?<!\de)[-–—]|\bto\b|\.\.)\s*", text.casefold().lstrip("~≈ "))
     if len(ends) == 2 and re.fullmatch(_NUMBER, ends[0]) and (unit := _PART.fullmatch(ends[1])):
         ends[0] += unit[2]
     amounts = [_amount(end) for end in ends]
     (low, low_timed), (high, timed) = amounts[0], amounts[-1]
     if len(ends) > 2 or low_timed != timed or not low <= high <= _LARGEST:
-        raise BadValue("must be a time such as 30m, 1h30m, 1d or 2-4h, or a bare number")
+        raise BadValue(_DURATION_ADVICE)
     return Duration((low + high) / 2, timed, text, low != high)
 
 
@@ -132,6 +159,8 @@ def _amount(text: str) -> tuple[float, bool]:
         return float(text.replace(",", ".")), False
     if iso := _ISO.fullmatch(text):
         parts = [(amount, unit) for amount, unit in zip(iso.groups(), "wdhms", strict=True) if amount]
+    elif clock := _CLOCK.fullmatch(text):
+        parts = list(zip(clock.groups(), "hms", strict=True))
     else:
         text = re.sub(r"(?<=\dh)\s?(\d\d)$", r"\1m", text)  # 1h30
         parts = [] if _PART.sub("", text) else _PART.findall(text)
@@ -143,16 +172,16 @@ _USAGE_SPELLINGS = spellings(USAGE_FIELDS)
 
 
 def read_usage(value: Any) -> Usage | None:
-    if not isinstance(value, Mapping) or getattr(value, "repeated", ()):
+    if not isinstance(value, Mapping) or (isinstance(value, Record) and value.repeated):
         raise BadValue("must give each of calls, tokens and costUnits at most once, as in {tokens: 150000}")
     figures = {}
     for key, figure in value.items():
         field = _USAGE_SPELLINGS.get(plain_key(str(key)))
-        if field is None:
-            raise BadValue(f"takes calls, tokens and costUnits, not {key}")
+        if field is None or field.attribute in figures:
+            raise BadValue(f"takes each of calls, tokens and costUnits once, so it cannot take {quote(str(key))}")
         if figure is not None:
             figures[field.attribute] = amount = _scaled_number(figure)
-            if not amount >= 0:
+            if not 0 <= amount <= _LARGEST:
                 raise BadValue(f"needs a number of 0 or more for {field.name}")
     return Usage(**figures) if figures else None
 
@@ -167,11 +196,11 @@ def _scaled_number(value: Any) -> float:
 READERS: dict[FieldType, Callable[[Any], Any]] = {
     "id": read_text,
     "text": read_text,
-    "ids": _read_list,
-    "words": lambda value: _read_list(value, split_list),
-    "paths": lambda value: _read_list(value, split_list),
-    "artifacts": lambda value: _read_list(value, _split_artifacts),
-    "checks": _read_list,
+    "ids": partial(_read_list, lambda text: [text]),  # split once all ids are known, since one may hold a comma
+    "words": partial(_read_list, split_list),
+    "paths": partial(_read_list, split_list),
+    "artifacts": partial(_read_list, _split_artifacts),
+    "checks": partial(_read_list, lambda text: [] if text.casefold() in NO_ENTRIES else [text]),
     "count": read_count,
     "flag": read_flag,
     "duration": read_duration,

@@ -1,28 +1,32 @@
-"""YAML → the records of `document`, built from libyaml's events so that no scalar is ever converted."""
+"""YAML → the records of `document`, built from libyaml's events so that no number is ever converted."""
 
+import json
 import re
-from dataclasses import dataclass, field
-from typing import Any
+from itertools import count, islice
+from typing import Any, NamedTuple
 
 import yaml
 
 from workgraph import limits
+from workgraph.formats import size
 from workgraph.formats.document import Bare, Record, make_record
 from workgraph.limits import ReadError
+from workgraph.wording import shorten
 
-_NULLS = frozenset({"", "~", "null", "Null", "NULL"})
+# Only the spellings that can be told from the value again: an id `True` or `no` stays as typed.
+_WORDS = {"true": True, "false": False} | dict.fromkeys(["", "~", "null", "Null", "NULL"])
+_STARTS = frozenset({yaml.MappingStartEvent, yaml.SequenceStartEvent})
+_ENDS = frozenset({yaml.MappingEndEvent, yaml.SequenceEndEvent})
 _UNQUOTED_GLOB = re.compile(r"[\[,:-]\s*(\*|\{[^\s:]*\}[^\s,\]}]|[\w./-]+[\[{])")
-_ALIAS_VALUE_COST = 16  # what an expanded value is charged beyond its text, so that many tiny values count too
+_ALIAS_VALUE_COST = 12  # what an expanded value is charged beyond its text, so that many tiny values count too
 
 
-@dataclass(slots=True)
-class _Open:
+class _Open(NamedTuple):
     """A list or mapping whose end has not been reached."""
 
     start: Any
-    size_before: int
-    values: list[Any] = field(default_factory=list)
-    lines: list[int] = field(default_factory=list)
+    values: list[Any]
+    lines: list[int]
 
 
 def parse(text: str, file: str, first_line: int) -> Any:
@@ -39,15 +43,14 @@ def parse(text: str, file: str, first_line: int) -> Any:
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n")
         raise ReadError(f"This is not valid YAML: {error.reason}.", file, line + first_line) from None
-    except _UnknownAnchor as error:
-        name, line = error.args
-        raise ReadError(f"*{name} names no anchor. If it is a glob, put it in quotes.", file, line) from None
 
 
 def _hint(text: str, line: int) -> str:
-    written = text.split("\n", line + 1)[line]
+    written = text.split("\n", line + 1)[line][:1000]
     if "\t" in written[: len(written) - len(written.lstrip())]:
         return " Indent with spaces, not tabs."
+    if re.search(r'"[^"]*\\[^"\\nt]', written):
+        return " Write paths with forward slashes."
     if _UNQUOTED_GLOB.search(written):
         return ' Put quotes around a path that holds *, [ or {, as in "**/*.ts".'
     if written.count(": ") > 1 and "{" not in written:
@@ -55,45 +58,75 @@ def _hint(text: str, line: int) -> str:
     return ""
 
 
-class _UnknownAnchor(Exception):
-    pass
-
-
 def _build(loader: Any, file: str, first_line: int) -> Any:
-    top = current = _Open(None, 0)
-    enclosing: list[_Open] = []
-    anchors: dict[str, tuple[Any, int]] = {}
-    size = 0  # of everything so far, with aliases expanded
-    aliased = 0
-    for event in iter(loader.get_event, None):
-        kind = type(event)
-        if kind is yaml.ScalarEvent:
-            value = event.value
-            before, size = size, size + len(value) + _ALIAS_VALUE_COST
-            if not event.style:
-                value = Bare(value) if value not in _NULLS else None
-        elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
-            enclosing.append(current)
-            limits.NESTING.enforce(len(enclosing), file, event.start_mark.line + first_line)
-            current = _Open(event, size)
-            size += _ALIAS_VALUE_COST
-            continue
-        elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
-            value = current.values if kind is yaml.SequenceEndEvent else _record(current, file, first_line)
-            event, before, current = current.start, current.size_before, enclosing.pop()
-        elif kind is yaml.AliasEvent:
-            if event.anchor not in anchors:
-                raise _UnknownAnchor(event.anchor, event.start_mark.line + first_line)
-            value, cost = anchors[event.anchor]
-            before, size, aliased = size, size + cost, aliased + cost
-            limits.INPUT_BYTES.enforce(aliased, file, event.start_mark.line + first_line)
-        else:
-            continue
-        if event.anchor:
-            anchors[event.anchor] = (value, size - before)
-        current.values.append(value)
-        current.lines.append(event.start_mark.line + first_line)
-    return _only_document(top, file)
+    stack = [_Open(None, [], [])]
+    _, values, lines = stack[0]
+    anchors = _Anchors(file)
+    scalar, events = yaml.ScalarEvent, iter(loader.get_event, None)
+    for stretch in count(1):
+        for event in islice(events, size.SMALL):
+            kind = type(event)
+            if kind is scalar:
+                value = event.value
+                if not event.style:
+                    value = _WORDS[value] if value in _WORDS else Bare(value)
+            elif kind in _STARTS:
+                values, lines = [], []
+                stack.append(_Open(event, values, lines))
+                if len(stack) > limits.NESTING.most:
+                    limits.NESTING.enforce(len(stack) - 1, file, event.start_mark.line + first_line)
+                continue
+            elif kind in _ENDS:
+                closed = stack.pop()
+                value = values if kind is yaml.SequenceEndEvent else _record(closed, file, first_line)
+                event, (_, values, lines) = closed.start, stack[-1]
+            elif kind is yaml.AliasEvent:
+                value = anchors.expand(event.anchor, len(stack) - 1, event.start_mark.line + first_line)
+            else:
+                continue
+            if event.anchor:
+                anchors.values[event.anchor] = value
+            values.append(value)
+            lines.append(event.start_mark.line + first_line)
+        if not loader.check_event():
+            break
+        size.survey(_so_far(stack), file)
+        size.VALUES.enforce(stretch * size.SMALL, file)
+    return _only_document(stack[0], file)
+
+
+class _Anchors:
+    """Charges each alias what it would take to write out, so that a few bytes cannot stand for gigabytes."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.values: dict[str, Any] = {}
+        self.expanded = 0
+
+    def expand(self, name: str, depth: int, line: int) -> Any:
+        if name not in self.values:
+            raise ReadError(f"*{shorten(name)} names no anchor. If it is a glob, put it in quotes.", self.file, line)
+        level = [self.values[name]]
+        while level:
+            inner: list[Any] = []
+            for value in level:
+                if isinstance(value, list | dict):
+                    limits.NESTING.enforce(depth + 1, self.file, line)
+                    inner += [*value, *value.values()] if isinstance(value, dict) else value
+                self.expanded += _ALIAS_VALUE_COST + (len(value) if isinstance(value, str) else 0)
+            limits.INPUT_BYTES.enforce(self.expanded + _ALIAS_VALUE_COST * len(inner), self.file, line)
+            level, depth = inner, depth + 1
+        return self.values[name]
+
+
+def _so_far(stack: list[_Open]) -> Any:
+    """The document as it would be if everything that is open ended here."""
+    inner: list[Any] = []
+    for start, values, _ in reversed(stack[1:]):
+        entries = values + inner
+        pairs = (pair for pair in zip(entries[::2], entries[1::2], strict=False) if isinstance(pair[0], str))
+        inner = [dict(pairs) if isinstance(start, yaml.MappingStartEvent) else entries]
+    return inner[0] if inner else None
 
 
 def _only_document(top: _Open, file: str) -> Any:
@@ -104,13 +137,16 @@ def _only_document(top: _Open, file: str) -> Any:
 
 
 def _record(closed: _Open, file: str, first_line: int) -> Record:
-    keys, key_lines = closed.values[::2], closed.lines[::2]
+    keys = closed.values[::2]
     line = closed.start.start_mark.line + first_line
     try:
-        names = ["null" if key is None else str.__str__(key) for key in keys]
+        names = list(map(str.__str__, keys))
     except TypeError:
-        raise ReadError("A key here is a list or a mapping. Put quotes around text in braces.", file, line) from None
-    record = make_record(list(zip(names, closed.values[1::2], strict=True)), key_lines, line)
+        if any(isinstance(key, list | dict) for key in keys):
+            cause = "A key here is a list or a mapping. Put quotes around text in braces."
+            raise ReadError(cause, file, line) from None
+        names = [str.__str__(key) if isinstance(key, str) else json.dumps(key) for key in keys]
+    record = make_record(list(zip(names, closed.values[1::2], strict=True)), closed.lines[::2], line)
     record.in_braces = bool(closed.start.flow_style)
     return _merged(record) if "<<" in record else record
 
@@ -120,7 +156,7 @@ def _merged(record: Record) -> Record:
     bases = record["<<"] if isinstance(record["<<"], list) else [record["<<"]]
     if not all(isinstance(base, Record) for base in bases):
         return record
-    lines = dict(zip(record, record.key_lines, strict=True))
+    lines = record.lines()
     merge_line = lines["<<"]
     del record["<<"]
     for base in bases:

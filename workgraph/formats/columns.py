@@ -1,0 +1,184 @@
+"""What a table's headings mean, and how each kind of cell is read."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from workgraph.fields import LIST_TYPES, USAGE_FIELDS, Field, plain_key, spellings
+from workgraph.formats.document import parse_json, parse_yaml
+from workgraph.formats.keys import SPELLINGS, layout
+from workgraph.formats.values import MINUTES_PER, NO_ENTRIES, split_list
+from workgraph.limits import LimitError, ReadError
+
+# Two columns of JSON, in which an exported table keeps what has no column: see `writing`.
+OWN_FIELDS = Field("ownFields", "", "text", "")
+PLAN_SETTINGS = Field("planSettings", "", "text", "")
+JOINED_FIELDS = ("dependsOn", "writeSet")  # several columns may feed one of these
+
+_TASK = SPELLINGS["task"]
+_KNOWN = _TASK | spellings(USAGE_FIELDS) | spellings((OWN_FIELDS, PLAN_SETTINGS))
+_ID_STAND_INS = (
+    "#", "no", "no.", "nr", "nr.", "key", "issuekey", "number", "task#", "taskno", "tasknumber", "wbs", "ref",
+    "ticket", "stepid", "itemid", "issueid", "step", "task", "taskname", "name", "title",
+)  # fmt: skip
+_TITLE_STAND_INS = ("task", "summary", "activity", "workitem", "item", "step", "description", "taskdescription")
+# Headings that people write and that are too loose to be field names in YAML.
+_PHRASES = {
+    "dependson": r"(task)?(depend((s|ent)on|ency|encies)|predecessors?|prereqs?|wait(s|ing)(on|for))"
+    r"(tasks?)?(ids?)?",
+    "writeset": r"(primary|key|main|target|affected|changed|new|owned)?(file|path)s?(paths?)?"
+    r"(to)?((chang|modif|touch|creat|edit|writ|own|affect|delet|updat)[a-z/&]{0,16})?",
+    "duration": r"(est\.?|estimated?|planned)?(duration|time|effort)?(estimate)?",
+    "check": r"verification|validation|acceptance(criteria|test)?|definitionofdone|donewhen|testcommand",
+    "outputs": r"deliverables?|artifacts?",
+}
+_ASIDE = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+_UNIT_AT_END = re.compile(r"(.*?)(?:[\s_,/-]+|^|(?<=[a-z])(?=[A-Z]))(?:in[\s_]+)?([A-Za-z][a-z]*|[A-Z]+)\.?")
+_LONE_UNITS = ("minutes", "mins", "hours", "hrs", "days")  # "Day" and "Week" say when, not how long
+_LONGEST_HEADING = 80
+
+
+class Column(NamedTuple):
+    heading: str
+    field: Field | None = None  # None for one of the user's own
+    unit: str = ""  # of a duration
+
+
+@lru_cache(maxsize=1024)
+def read_heading(heading: str) -> Column:
+    """The meaning of one heading, whatever stands beside it."""
+    name = _ASIDE.sub("", heading[:_LONGEST_HEADING]).strip(" *:?")
+    if field := _field(name) if plain_key(name) not in MINUTES_PER else None:
+        asides = [word for aside in _ASIDE.findall(heading) for word in re.findall(r"[a-z]+", aside.casefold())]
+        return Column(heading, field, next((word for word in asides if word in MINUTES_PER), ""))
+    split = _UNIT_AT_END.fullmatch(name)
+    unit = split[2].casefold() if split else ""
+    if split and unit in MINUTES_PER and (_field(split[1]) is _TASK["duration"] if split[1] else unit in _LONE_UNITS):
+        return Column(heading, _TASK["duration"], unit)
+    return Column(heading)
+
+
+def _field(name: str) -> Field | None:
+    plain = plain_key(name)
+    if plain in _KNOWN or not plain:
+        return _KNOWN.get(plain)
+    return next((_TASK[meant] for meant, phrase in _PHRASES.items() if re.fullmatch(phrase, plain)), None)
+
+
+def read_header(cells: Sequence[str]) -> list[Column] | None:
+    """The columns, if these cells are the header of a table of tasks."""
+    columns = [read_heading(cell) for cell in cells]
+    plain = [plain_key(cell) for cell in cells]
+
+    def stand_in(name: str, spelt: Sequence[str]) -> None:
+        places = (plain.index(spelling) for spelling in spelt if spelling in plain)
+        place = next((at for at in places if columns[at].field is not _TASK["id"]), None)
+        if place is not None and not has(columns, name):
+            columns[place] = Column(cells[place], _TASK[name])
+
+    if is_evident(columns) or has(columns, "duration"):
+        stand_in("id", _ID_STAND_INS)
+    if not has(columns, "id"):
+        return None
+    stand_in("title", _TITLE_STAND_INS)
+    return _one_column_each(columns)
+
+
+def _one_column_each(columns: list[Column]) -> list[Column]:
+    """Of "Title" and "Name", the better heading takes the field. Columns of edges or files all count."""
+    best = {field: key for key, field, _ in layout("task", tuple(column.heading for column in columns)).fields}
+    settled = []
+    for column in columns:
+        field = column.field
+        if field and field.name not in JOINED_FIELDS and column.heading != best.setdefault(field, column.heading):
+            column = Column(column.heading)
+        settled.append(column)
+    return settled
+
+
+def has(columns: Sequence[Column], *names: str) -> bool:
+    return any(column.field and column.field.name in names for column in columns)
+
+
+def id_place(columns: Sequence[Column]) -> int:
+    return [column.field for column in columns].index(_TASK["id"])
+
+
+def is_evident(columns: Sequence[Column]) -> bool:
+    """A table of data has ids too, but no dependencies and no write sets."""
+    return has(columns, *JOINED_FIELDS)
+
+
+_UNKNOWN = frozenset({"?", "??", "???", "tbd", "tbc", "unknown"})
+_BLANKS = NO_ENTRIES | _UNKNOWN
+_READ_ONLY = NO_ENTRIES | frozenset({"read-only", "read only", "readonly", "nothing"})
+TOTAL = re.compile(r"(?:(?:grand |sub-?)?totals?|sum|summe|gesamt)\b[^\n]{0,20}", re.IGNORECASE)
+SECTION = re.compile(r"(?:phase|wave|stage|sprint|section|part) [^\n]*", re.IGNORECASE)
+_FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
+_QUOTED_LIST = re.compile(r"""\[\s*["'].*\]""", re.DOTALL)
+_BULLET = re.compile(r"^(?:[-*•] +)")
+_REMARK = re.compile(r" \([^()]*\)$")
+_WHOLE_PATH = re.compile(r".*(?:[/*}]|\.[A-Za-z]\w*)")
+
+
+def _is_special(text: str, is_id: bool) -> bool:
+    """Whether a cell with this text would be taken for something else, by a spreadsheet or by this reader."""
+    if text.startswith(_FORMULA_START) or text.casefold() in _BLANKS:
+        return True
+    return is_id and bool(TOTAL.fullmatch(text) or SECTION.fullmatch(text))
+
+
+def marked(text: str, is_id: bool = False) -> str:
+    """Puts an apostrophe, a spreadsheet's mark of plain text, before a cell that needs one."""
+    return f"'{text}" if _is_special(text.lstrip("'"), is_id) else text
+
+
+def _unmarked(text: str, is_id: bool = False) -> str:
+    return text[1:] if text[0] == "'" and _is_special(text.lstrip("'"), is_id) else text
+
+
+def is_own_heading(heading: str) -> bool:
+    """Whether a column of this name would be read as the user's own, whatever stands beside it."""
+    stands_in = plain_key(heading) in _TITLE_STAND_INS
+    return not (stands_in or read_heading(heading).field or marked(heading) != heading)
+
+
+def read_cell(column: Column, text: str) -> Any:
+    """A filled cell as the value that YAML would give. None stands for an absent field."""
+    field = column.field
+    if field is None or field.type == "id":
+        return _unmarked(text, is_id=field is not None)
+    folded = text.casefold()
+    if field.type in LIST_TYPES:
+        return None if folded in _UNKNOWN and field.type != "ids" else _entries(field, _unmarked(text))
+    if folded in _BLANKS:
+        return None
+    if column.unit and text[-1].isdigit() and not re.search(r"[a-df-z:]", folded):
+        return f"{text} {column.unit}"
+    return _unmarked(text)
+
+
+def _entries(field: Field, text: str) -> Any:
+    if text[0] == "[" and (_QUOTED_LIST.fullmatch(text) or (field.type == "ids" and text[-1] == "]")):
+        try:
+            return (parse_json if text[1] == '"' else parse_yaml)(text)
+        except LimitError:
+            raise
+        except ReadError:
+            pass  # not a list after all
+    if field.type == "ids":
+        return text  # `table` splits it once all ids are known
+    if (_REMARK.sub("", text) if text[-1] == ")" else text).strip("()").casefold() in _READ_ONLY:
+        return []
+    entries = text.split("\n") if field.type == "checks" else split_list(text)
+    if " " not in text:
+        return entries
+    entries = [_BULLET.sub("", entry.strip()) for entry in entries]
+    return entries if field.type in ("checks", "words") else [path for entry in entries for path in _paths(entry)]
+
+
+def _paths(entry: str) -> list[str]:
+    """`a.py (new)` is one path, `a.py and b.py` are two, and `My Notes.md` is left whole."""
+    words = [word for word in _REMARK.sub("", entry).split() if word not in ("and", "&", "+", "|")]
+    return words if words and all(map(_WHOLE_PATH.fullmatch, words)) else [entry]

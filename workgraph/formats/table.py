@@ -1,0 +1,179 @@
+"""Rows of cells → a Plan. CSV, workbooks and Markdown tables all come through here."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from workgraph import limits
+from workgraph.fields import LIST_TYPES, USAGE_FIELDS
+from workgraph.formats.columns import (
+    JOINED_FIELDS,
+    OWN_FIELDS,
+    PLAN_SETTINGS,
+    SECTION,
+    TOTAL,
+    Column,
+    id_place,
+    read_cell,
+)
+from workgraph.formats.document import Record, make_record, parse_json
+from workgraph.formats.reader import File, import_note
+from workgraph.formats.records import build_plan
+from workgraph.formats.values import NO_ENTRIES, split_list
+from workgraph.limits import ReadError
+from workgraph.model import Finding, Location, Plan, Source
+from workgraph.wording import count, quote
+
+_MOST_OTHER_ROWS = 1_000  # headings, totals and repeated headers, beyond the rows of tasks
+_REMARK = re.compile(r" \(([^()]*)\)")
+_JOINERS = frozenset({"and", "&", "+", "|", "/", "-", "*", "•"})
+_RANGE = re.compile(r"(\D{0,20}?)(\d{1,6}) ?(?:[-–—]|\.\.|to) ?\1?(\d{1,6})")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]  # stripped
+
+
+def read_table(file: File, format: str, tables: Iterable[tuple[Sequence[Column], Iterable[Row]]]) -> Plan:
+    """Reads one or more tables as one plan. Each is its columns, and the rows below them that are not blank."""
+    findings: list[Finding] = []
+    records = [record for columns, rows in tables for record in _records(columns, rows, file.name, findings)]
+    settings = {key: value for record in records for key, value in record.pop(PLAN_SETTINGS.name, {}).items()}
+    records = [record for record in records if record]
+    _split_dependencies(records, file.name)
+    _read_thousands_points(records)
+    plan = build_plan(settings | {"tasks": records}, file.name, format)
+    return replace(plan, findings=(*findings, *plan.findings), source=Source({file.name: file.text}))
+
+
+def _records(columns: Sequence[Column], rows: Iterable[Row], file: str, findings: list[Finding]) -> Iterator[Record]:
+    body = _bounded(columns, rows, file)
+    widest = max(len(columns), min((len(row.cells) for row in body), default=0))
+    named = max(place for place, column in enumerate(columns, 1) if column.heading)
+    columns = [column._replace(heading=column.heading or f"column {n}") for n, column in enumerate(columns[:named], 1)]
+    ids_at = id_place(columns)
+    for row in body:
+        place = Location(file, row.line)
+        if any(row.cells[named:]) or (len(row.cells) > widest and _may_be_split(columns, row)):
+            message = (
+                f"This row has {count(len(row.cells), 'cell')}, but the header names {count(named, 'column')}. "
+                "Put quotes around a cell that holds the separator, or name the column."
+            )
+            findings.append(Finding("invalid-field", "error", message, (), place))
+        record = _record(columns, row, place)
+        if what := _not_a_task(record, "".join(row.cells[ids_at : ids_at + 1])):
+            findings.append(import_note(f"This row was taken for {what}, and left out.", place))
+        else:
+            yield record
+
+
+def _bounded(columns: Sequence[Column], rows: Iterable[Row], file: str) -> list[Row]:
+    """The rows, without repeats of the header. Stops as soon as there are too many."""
+    header = [column.heading for column in columns]
+    edge_places = [place for place, column in enumerate(columns) if column.field and column.field.type == "ids"]
+    body, edges = [], 0
+    for number, row in enumerate(rows, 1):
+        edges += sum(row.cells[place].count(",") for place in edge_places if place < len(row.cells))
+        limits.WORKERS.enforce(number - _MOST_OTHER_ROWS, file)
+        limits.DEPENDENCIES.enforce(edges, file)
+        if row.cells != header or len(header) == 1:
+            body.append(row)
+    return body
+
+
+def _may_be_split(columns: Sequence[Column], row: Row) -> bool:
+    """Spare empty cells do no harm, unless a list without quotes has pushed the rest of the row along."""
+    pairs = zip(columns, row.cells, row.cells[1:], strict=False)
+    return any(column.field and column.field.type in LIST_TYPES and cell and after for column, cell, after in pairs)
+
+
+def _record(columns: Sequence[Column], row: Row, place: Location) -> Record:
+    pairs: list[tuple[str, Any]] = []
+    joined: dict[str, Any] = {}  # the fields that several columns may feed
+    for column, text in zip(columns, row.cells, strict=False):
+        if not text or (value := read_cell(column, text)) is None:
+            continue
+        field = column.field
+        if field is None:
+            pairs.append((column.heading, value))
+        elif field.name in JOINED_FIELDS:
+            joined[field.name] = _listed(joined[field.name]) + _listed(value) if field.name in joined else value
+        elif field in USAGE_FIELDS:
+            joined.setdefault("usage", {})[field.name] = value
+        elif field is OWN_FIELDS:
+            pairs += _json_object(text, place).items()
+        elif field is PLAN_SETTINGS:
+            joined[field.name] = _json_object(text, place)
+        else:
+            pairs.append((field.name, value))
+    pairs += joined.items()
+    return make_record(pairs, [row.line] * len(pairs), row.line)
+
+
+def _listed(value: Any) -> list[Any]:
+    return split_list(value) if isinstance(value, str) else value if isinstance(value, list) else [value]
+
+
+def _json_object(text: str, place: Location) -> Record:
+    value = parse_json(text, place.file, place.line or 1)
+    if not isinstance(value, Record):
+        raise ReadError(f"The cell {quote(text)} must hold a JSON object.", *place)
+    return value
+
+
+def _not_a_task(record: Record, id_cell: str) -> str | None:
+    """What the row is instead, if anything."""
+    if not record or record.get("dependsOn") or record.get("writeSet"):
+        return None
+    if id_cell:
+        if TOTAL.fullmatch(id_cell) and "title" not in record and re.fullmatch(r"[^-_]*|sub-totals?", id_cell.lower()):
+            return "a total"
+        return "a heading" if len(record) == 1 and SECTION.fullmatch(id_cell) else None
+    texts = [value for value in record.values() if isinstance(value, str)]
+    if any(map(TOTAL.fullmatch, texts)):
+        return "a total"
+    if len(record) == 1 and any(map(SECTION.fullmatch, texts)):
+        return "a heading"
+    return None
+
+
+def _split_dependencies(records: list[Record], file: str) -> None:
+    ids = {record["id"] for record in records if isinstance(record.get("id"), str)}
+    edges = 0
+    for record in records:
+        for key in ("dependsOn", "impliedDependsOn"):
+            if isinstance(text := record.get(key), str) and text not in ids:
+                record[key] = entries = []
+                for entry in split_list(_without_remarks(text, ids)):
+                    entries += [entry] if entry in ids else _ids_meant(entry, ids) or [entry]
+                    limits.DEPENDENCIES.enforce(edges + len(entries), file)
+                edges += len(entries)
+
+
+def _without_remarks(text: str, ids: set[str]) -> str:
+    """`T1 (the schema)` is T1, and `None (with T2)` is none. A remark that may add an edge stays, to be reported."""
+    if "(" not in text or ids.issuperset(split_list(text)):
+        return text
+    bare = _REMARK.sub("", text)
+    if bare.strip("()").casefold() in NO_ENTRIES:
+        return ""
+    return bare if ids.isdisjoint(re.findall(r"[\w.-]+", " ".join(_REMARK.findall(text)))) else text
+
+
+def _ids_meant(entry: str, ids: set[str]) -> list[str] | None:
+    """The ids in `T1 and T2`, `#1 #2` or `T1-T4`, provided that each of them is one."""
+    if (span := _RANGE.fullmatch(entry)) and 0 < int(span[3]) - int(span[2]) < len(ids):
+        meant = [span[1] + str(number).zfill(len(span[2])) for number in range(int(span[2]), int(span[3]) + 1)]
+    else:
+        meant = [word if word in ids else word.removeprefix("#") for word in entry.split() if word not in _JOINERS]
+    return meant if ids.issuperset(meant) else None
+
+
+def _read_thousands_points(records: list[Record]) -> None:
+    """In a column with decimal commas, `1.200` is twelve hundred."""
+    timed = [record for record in records if isinstance(record.get("duration"), str)]
+    if any(re.match(r"[\d.]++,\d{1,2}\b", record["duration"]) for record in timed):
+        for record in timed:
+            record["duration"] = re.sub(r"(?<=[1-9])(0{0,2})\.(?=\d{3}\b)", r"\1", record["duration"])
