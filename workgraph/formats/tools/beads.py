@@ -16,9 +16,8 @@ from workgraph.limits import ReadError
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
-# An object that opens on one line and closes on a later one is ordinary JSON.
-_JSON_LINES = re.compile(r"\s*+(?:<{7}|\{[^\n]*+(?<![\[{,])(?<![\[{,]\r)(?:\n\s*+[{<=]|\s*+\Z))")
-_NOT_BEADS = re.compile(r'\s*\{\s*"tasks"|.*?"(?:dependsOn|depends_on|writeSet)"\s*:', re.DOTALL)
+_MERGE_MARKERS = ("<<<<<<<", "=======", ">>>>>>>")
+_OWN_FORMAT = re.compile(r'"(?:tasks|dependsOn|depends_on|writeSet)"\s*+:')
 _STATUS_WORDS = {"hooked": "running", "pinned": "completed"}  # a pinned issue blocks nothing
 _BLOCKING = ("blocks", "conditional-blocks")
 _CONTAINERS = ("epic", "molecule")
@@ -31,11 +30,20 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
     for file in sorted(files, key=lambda file: not file.name.endswith("issues.jsonl")):
         if '"issue_type"' not in file.text or '"title"' not in file.text:
             continue
-        if _JSON_LINES.match(file.text):
-            if "\n" in file.text.strip() or not _NOT_BEADS.match(file.text):
-                yield Candidate(file.name, (file.name,), partial(_read_lines, file))
-        elif re.match(r"\s*\[\s*\{", file.text) and '"created_at"' in file.text and not _NOT_BEADS.match(file.text):
+        if _is_json_lines(file.text):
+            yield Candidate(file.name, (file.name,), partial(_read_lines, file))
+        elif re.match(r"\s*\[\s*\{", file.text) and '"created_at"' in file.text and not _OWN_FORMAT.search(file.text):
             yield Candidate(file.name, (file.name,), partial(_read_list, file))
+
+
+def _is_json_lines(text: str) -> bool:
+    """Whether at least half of its first lines are whole objects: any one of them may be damaged."""
+    lines = [line for line in map(str.strip, text.split("\n", 20)[:20]) if line and not line.startswith(_MERGE_MARKERS)]
+    if not lines or re.match(r'\{\s*"tasks"|\[\s*\{', lines[0]):
+        return False
+    if len(lines) == 1:
+        return lines[0].startswith("{") and not _OWN_FORMAT.search(text)
+    return 2 * sum(line.startswith("{") and line.endswith("}") for line in lines) >= len(lines)
 
 
 def _read_lines(file: File) -> Plan:
@@ -49,7 +57,7 @@ def _read_lines(file: File) -> Plan:
         try:
             rows.append((row := decoder.decode(line), location))
         except (ValueError, RecursionError):
-            merge = line.startswith(("<<<<<<<", "=======", ">>>>>>>"))
+            merge = line.startswith(_MERGE_MARKERS)
             cause = "is a merge conflict's marker. Resolve it" if merge else "is not valid JSON. Repair or remove it"
             damage.append((f"This line {cause}.", location))
         else:

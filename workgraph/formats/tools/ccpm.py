@@ -11,7 +11,7 @@ from workgraph import limits
 from workgraph.formats.reader import Candidate, File
 from workgraph.formats.tools.common import Notes, base_name, by_folder, finish, loose_id, status_of, time_of, unique
 from workgraph.formats.tools.front_matter import FrontMatter
-from workgraph.formats.tools.prose import acceptance_criteria, guess_paths, section
+from workgraph.formats.tools.prose import acceptance_criteria, first_heading, guess_paths, section
 from workgraph.model import Duration, Plan, Task
 from workgraph.wording import quote
 
@@ -19,7 +19,9 @@ _NUMBERED = re.compile(r"\d+\.md")
 _NUMBER = re.compile(r"(?:(?:task|issue|t)?[ #_-]*+)(\d+)(?:[-_ ].*|\.md)?")
 _HOURS_LINE = re.compile(r"^[ \t*-]*+(?:estimated |total )?hours\**+:[ \t*]*+(.*)", re.IGNORECASE | re.MULTILINE)
 _AMOUNT = re.compile(r"[~ ]*+(\d[\d.]*+(?: ?[-–] ?\d[\d.]*+)?) ?(min|day|week)?")
-_FILES_LINE = re.compile(r"^[ \t*-]*+files(?: [a-z /]{1,30})?\**+:[ \t*]*+(.*(?:\n[ \t]++[-*] .*)*+)", re.I | re.M)
+_FILES_LINE = re.compile(
+    r"^[ \t*-]*+files(?: [a-z /]{1,30})?\**+:[ \t*]*+(.*(?:\n[ \t]++[-*] .*|(?<=,)\n.*)*+)", re.I | re.M
+)
 _FILES_TITLE = r"files? (?:to |affected|modified|changed|created)|(?:affected|modified|new) files|files\s*$"
 
 
@@ -41,11 +43,13 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
 
 def _is_task(front: FrontMatter) -> bool:
     name = base_name(front.file)
-    if name == "epic.md" or not front.has("name", "title"):
+    if name == "epic.md":
         return False
     if _NUMBERED.fullmatch(name):
-        return front.has("depends_on", "parallel", "conflicts_with") or (front.has("status") and front.has("github"))
-    return front.has("depends_on") and front.has("parallel", "conflicts_with") and front.has("status")
+        return front.has("depends_on", "parallel", "conflicts_with") or all(
+            map(front.has, ("name", "status", "github"))
+        )
+    return all(map(front.has, ("name", "status", "depends_on"))) and front.has("parallel", "conflicts_with")
 
 
 def _read(fronts: Sequence[FrontMatter], epic: FrontMatter | None) -> Plan:
@@ -88,7 +92,7 @@ def _resolve(reference: str, known: Mapping[str, str]) -> str:
 
 def _task(id: str, front: FrontMatter, known: Mapping[str, str], notes: Notes) -> Task:
     location = front.location
-    if not front.has("name", "title", "depends_on"):
+    if not front.has("name", "title", "status", "depends_on"):
         notes.add("With no front matter, the order and status of {} are unknown.", location, quote(id))
     parallel = (front.text("parallel") or "").casefold()
     if parallel == "false":
@@ -102,7 +106,7 @@ def _task(id: str, front: FrontMatter, known: Mapping[str, str], notes: Notes) -
         notes.add("Write sets are guessed from the files that a task's text lists: {}.", location, quote(id))
     return Task(
         id,
-        front.text("title") or front.text("name"),
+        front.text("title") or front.text("name") or first_heading(front.body),
         depends_on=unique(_resolve(reference, known) for reference in front.entries("depends_on") or ()),
         write_set=declared or guessed or None,
         write_set_guessed=bool(guessed),

@@ -41,7 +41,7 @@ class Notes:
 
 def text_of(value: Any) -> str | None:
     """Another tool's field is never a fault, so a value of an odd type counts as absent."""
-    return read_text(value) if isinstance(value, str) else None
+    return read_text(value) if isinstance(value, str | bool) else None
 
 
 def time_of(text: str | None) -> Duration | None:

@@ -7,7 +7,7 @@ from functools import partial
 
 from workgraph import limits
 from workgraph.formats.document import Record
-from workgraph.formats.reader import Candidate, File
+from workgraph.formats.reader import Candidate, File, damaged
 from workgraph.formats.records import section_key
 from workgraph.formats.tools.common import Notes, finish, text_of, unique
 from workgraph.formats.values import split_list
@@ -15,20 +15,22 @@ from workgraph.limits import ReadError
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
-_OPENS_WITH_A_TASK = re.compile(r"(?:\s++|#.*+|---)*+(?!tasks:)[\w\"'-]++:[ \t]*+(?:[#&].*+)?\r?\n")
+_OPENS_WITH_A_TASK = re.compile(r"(?:\s++|#.*+|---)*+(?!tasks:)[\w\"'-]++:[ \t]*+(?:[#&{].*+)?\r?\n")
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
     for file in files:
-        if "expected_output:" in file.text and _OPENS_WITH_A_TASK.match(file.text) and _is_crew(file):
-            yield Candidate(file.name, (file.name,), partial(_read, file))
+        if "expected_output:" not in file.text or not _OPENS_WITH_A_TASK.match(file.text):
+            continue
+        try:
+            if _is_crew(file.document):
+                yield Candidate(file.name, (file.name,), partial(_read, file))
+        except ReadError as error:
+            if not file.fenced and not file.name.endswith(".py"):
+                yield damaged(file, error)
 
 
-def _is_crew(file: File) -> bool:
-    try:
-        document = file.document
-    except ReadError:
-        return not file.name.endswith((".md", ".py"))
+def _is_crew(document: object) -> bool:
     if not isinstance(document, Record) or section_key(document, "tasks"):
         return False
     return any(isinstance(fields, Record) and "expected_output" in fields for fields in document.values())

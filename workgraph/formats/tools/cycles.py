@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from graphlib import CycleError, TopologicalSorter
 
+from workgraph.graph import make_graph
 from workgraph.model import Task
 
 # Real tangles take a few hundred steps. Past this many, every implied edge that is still in doubt is dropped.
@@ -46,15 +46,15 @@ def drop_closing_edges(tasks: Sequence[Task]) -> tuple[tuple[Task, ...], list[tu
 
 
 def _tangles(tasks: Sequence[Task]) -> dict[str, int]:
-    """The group of each task that may lie on a cycle."""
-    sorter: TopologicalSorter[str] = TopologicalSorter()
+    """The strongly connected group of each task that lies on a cycle or waits for itself."""
+    awaited: dict[str, set[str]] = defaultdict(set)
     for task in tasks:
-        sorter.add(task.id, *task.depends_on, *task.implied_depends_on)
-    try:
-        sorter.prepare()
-    except CycleError:
-        return {task.id: 0 for task in tasks}
-    return {}
+        awaited[task.id].update(task.depends_on, task.implied_depends_on)
+    ids = list(awaited)
+    nodes = {id: node for node, id in enumerate(ids)}
+    graph = make_graph([[nodes[other] for other in awaited[id] if other in nodes and other != id] for id in ids])
+    alone = {id: nodes[id] for id in ids if id in awaited[id]}
+    return alone | {ids[node]: cycle[0] for cycle in graph.cycles for node in cycle}
 
 
 def _waits_for(

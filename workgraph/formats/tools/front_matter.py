@@ -50,7 +50,7 @@ class FrontMatter:
 
     def text(self, key: str) -> str | None:
         value = self._parsed(key)
-        return text_of(value if isinstance(value, str | None) else unquoted(self.raw(key)))
+        return text_of(value if isinstance(value, str | bool | None) else unquoted(self.raw(key)))
 
     def entries(self, key: str) -> tuple[str, ...] | None:
         """A list, however it was typed, or None if the key has no value."""
@@ -64,7 +64,7 @@ class FrontMatter:
         return unique(text for text in map(text_of, value) if text and text.casefold() not in NO_ENTRIES)
 
     def _parsed(self, key: str) -> Any:
-        """The key's value, or False if it is not valid YAML."""
+        """The key's value. One that is not valid YAML is an empty mapping: neither text nor a list."""
         raw = self.raw(key)
         written = raw.strip()
         if written in ("", "null"):
@@ -78,7 +78,7 @@ class FrontMatter:
         except LimitError:
             raise
         except ReadError:
-            return False
+            return {}
 
 
 def unquoted(text: str) -> str:

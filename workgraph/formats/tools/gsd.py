@@ -8,14 +8,14 @@ from workgraph import limits
 from workgraph.formats.reader import Candidate, File
 from workgraph.formats.tools.common import Notes, base_name, by_folder, finish, loose_id, text_of, unique
 from workgraph.formats.tools.front_matter import FrontMatter, unquoted
-from workgraph.formats.tools.prose import checks_in, lines_with_fences
+from workgraph.formats.tools.prose import checks_in, first_heading, lines_with_fences
 from workgraph.model import Plan, Status, Task
 from workgraph.wording import quote, shorten
 
-_PLAN_NAME = re.compile(r"(?:(.+)[-_])?PLAN(?:-(\d.*))?\.md", re.IGNORECASE)
+_PLAN_WORD = re.compile(r"(?:^|[-_ ])plan(?![a-z])", re.IGNORECASE)
 _COMPANION = re.compile(r"\d[\w.-]*-[A-Z]+\.md")
 _PHASE = r"(?:phase[-_ ]?)?(\d+[a-z]?(?:\.\d+)*)"
-_PLAN_NUMBER = r"(?:plan[-_ ]?)?(\d+[a-z]?)"
+_PLAN_NUMBER = r"(\d+[a-z]?)"
 _NUMBERED = re.compile(rf"{_PHASE}[-/ ]{_PLAN_NUMBER}(?![\w.])")  # 03-01, with anything after it
 _IN_NAMED_PHASE = re.compile(rf"{_PHASE}-[a-z].*[-/]{_PLAN_NUMBER}")  # 03-auth/01
 _ARTIFACT = re.compile(r"^[ \t-]*+(?:\{ *)?path:[ \t]*+(\"[^\"\n]*\"|'[^'\n]*'|[^\s,]+)", re.MULTILINE)
@@ -30,12 +30,13 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
         if not any(map(_is_plan, fronts)):
             continue
         plans = [front for front in fronts if _is_plan(front) or _is_numbered_plan(front.file)]
-        named = {base_name(file).casefold(): file for file in members}
+        written = {
+            _stem(re.sub(r"(?i)summary", "plan", base_name(file))): file
+            for file in members
+            if "SUMMARY" in base_name(file) or base_name(file).endswith("-summary.md")
+        }
         summaries = {
-            front.file.name: summary
-            for front in plans
-            if (summary := named.get("summary".join(base_name(front.file).casefold().rsplit("plan", 1))))
-            and summary is not front.file
+            front.file.name: written[stem] for front in plans if (stem := _stem(base_name(front.file))) in written
         }
         claimed = [front.file for front in plans] + list(summaries.values())
         claimed += [file for file in members if _COMPANION.fullmatch(base_name(file))]
@@ -48,7 +49,7 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
 
 def _is_plan(front: FrontMatter) -> bool:
     name = base_name(front.file)
-    if _PLAN_NAME.fullmatch(name):
+    if _PLAN_WORD.search(name) and not name.endswith("SUMMARY.md"):
         tagged = "<objective>" in front.body and "<task" in front.body
         return tagged or (front.has("phase", "plan", "wave") and front.has("depends_on", "files_modified", "wave"))
     return not _COMPANION.fullmatch(name) and all(map(front.has, ("phase", "plan", "wave", "depends_on")))
@@ -63,9 +64,9 @@ def _read(plans: Sequence[FrontMatter], summaries: Mapping[str, File]) -> Plan:
     limits.WORKERS.enforce(len(plans), plans[0].file.name)
     notes = Notes()
     ids = [_id(front) for front in plans]
-    numbers = [_numbers(id) or _declared_numbers(front) for id, front in zip(ids, plans, strict=True)]
+    numbers = [_numbers(_stem(id)) or _declared_numbers(id, front) for id, front in zip(ids, plans, strict=True)]
     known: dict[str | tuple[str, str], str] = dict(zip(reversed(numbers), reversed(ids), strict=True))
-    known |= {loose_id(id): id for id in ids}
+    known |= {_stem(id): id for id in ids}
     source, tasks = [front.file for front in plans], []
     for id, (phase, _), front in zip(ids, numbers, plans, strict=True):
         status: Status = "completed" if front.text("status") == "superseded" else "pending"
@@ -83,22 +84,30 @@ def _read(plans: Sequence[FrontMatter], summaries: Mapping[str, File]) -> Plan:
 
 
 def _id(front: FrontMatter) -> str:
-    name = base_name(front.file)
-    if (named := _PLAN_NAME.fullmatch(name)) and (id := "-".join(filter(None, named.groups()))):
-        return id
-    phase = (front.text("phase") or "").partition("-")[0]
-    return "-".join(filter(None, [phase, front.text("plan")])) or name.removesuffix(".md")
+    name = base_name(front.file).removesuffix(".md")
+    if _PLAN_WORD.search(name) and name.casefold() != "plan":
+        return re.sub(r"(?i)[-_]plan$", "", name)
+    return "-".join(filter(None, [_phase(front), front.text("plan")])) or name
 
 
-def _numbers(reference: str) -> tuple[str, str] | None:
-    """The phase and the plan that an id or a reference names."""
-    text = loose_id(reference[:200])
+def _phase(front: FrontMatter) -> str:
+    return found[1] if (found := re.match(_PHASE, (front.text("phase") or "").casefold())) else ""
+
+
+def _stem(name: str) -> str:
+    """What `03-01`, `3-1-PLAN.md` and `03-PLAN-01` have in common."""
+    return _PLAN_WORD.sub("", loose_id(name).removesuffix(".md").replace("/plan", "/")).strip("-_ ")
+
+
+def _numbers(stem: str) -> tuple[str, str] | None:
+    """The phase and the plan that a stem names."""
+    text = stem[:200]
     found = _NUMBERED.match(text.rpartition("/")[2]) or _NUMBERED.match(text) or _IN_NAMED_PHASE.fullmatch(text)
     return (found[1], found[2]) if found else None
 
 
-def _declared_numbers(front: FrontMatter) -> tuple[str, str]:
-    return loose_id((front.text("phase") or "").partition("-")[0]), loose_id(front.text("plan") or "")
+def _declared_numbers(id: str, front: FrontMatter) -> tuple[str, str]:
+    return loose_id(_phase(front)), _stem(front.text("plan") or id).partition("-")[0]
 
 
 def _dependencies(
@@ -108,7 +117,7 @@ def _dependencies(
     found, missing = [], []
     place = front.location._replace(line=front.lines(key="depends_on").get("key"))
     for reference in front.entries("depends_on") or ():
-        stem = re.sub(r"[-_]plan(?:\.md)?$", "", loose_id(reference))
+        stem = _stem(reference)
         numbers = _numbers(stem)
         short = re.fullmatch(rf"(?:{re.escape(phase)}\.)?{_PLAN_NUMBER}", stem)
         if target := known.get(stem) or (numbers and known.get(numbers)):
@@ -137,12 +146,12 @@ def _task(id: str, front: FrontMatter, status: Status, found: tuple[str, ...], m
             lines[field] = front.file.first_line + front.file.text.count("\n", 0, position)
     return Task(
         id,
-        text_of(shorten(_unescaped(objective), 200)) or front.text("title"),
+        text_of(shorten(_unescaped(objective), 200)) or front.text("title") or first_heading(front.body),
         depends_on=found,
         implied_depends_on=missing,
         inputs=unique(map(text_of, inputs)) or None,
         outputs=unique(text_of(unquoted(path)) for path in _ARTIFACT.findall(front.raw("must_haves"))) or None,
-        write_set=files and unique(unquoted(path.partition(" (")[0]) for path in files),
+        write_set=files and unique(unquoted(path.partition(" (")[0]) for path in files if not path.startswith("# ")),
         check=_checks(front.body) or None,
         status=status,
         parallel_claim=f"in wave {wave}" if wave else None,

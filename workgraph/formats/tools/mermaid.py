@@ -1,18 +1,15 @@
-"""Mermaid flowcharts, alone or in Markdown. A node is a task, and an arrow leads to the task that waits."""
+"""Mermaid flowcharts. A node is a task, and an arrow leads to the task that waits."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import groupby
-from operator import itemgetter
 
 from workgraph import limits
 from workgraph.formats.reader import Candidate, File
 from workgraph.formats.tools.common import Notes, finish, unique
 from workgraph.formats.tools.front_matter import FrontMatter
 from workgraph.formats.tools.mermaid_syntax import HEADER, Flowchart, Link, parse
-from workgraph.formats.tools.prose import lines_with_fences
 from workgraph.limits import ReadError
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
@@ -22,18 +19,8 @@ _POINTS_BACK = re.compile(r"depends(?: on)?|requires|needs|waits for|(?:is )?blo
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
     for file in files:
-        if "graph" not in file.text and "flowchart" not in file.text:
-            continue
-        blocks = [file] if HEADER.match(file.text) else [block for block in _blocks(file) if HEADER.match(block.text)]
-        for number, block in enumerate(blocks, 1):
-            part = f"diagram {number}" if len(blocks) > 1 else None
-            yield Candidate(file.name, (file.name,), partial(_read, block), part)
-
-
-def _blocks(file: File) -> Iterator[File]:
-    for fence, lines in groupby(lines_with_fences(file.text, file.first_line), key=itemgetter(2)):
-        if fence:
-            yield File(file.name, "".join(f"{line}\n" for _, line, _ in lines), fence + 1)
+        if HEADER.match(file.text):
+            yield Candidate(file.name, (file.name,), partial(_read, file))
 
 
 def _read(file: File) -> Plan:

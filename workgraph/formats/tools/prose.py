@@ -50,6 +50,11 @@ def section(text: str, title: str) -> list[str]:
     return [line for _, line, fence in lines if line and not fence and not line.startswith(("#", "<!--", "---"))]
 
 
+def first_heading(text: str) -> str | None:
+    heading = re.search(r"^# (.*)", text, re.MULTILINE)
+    return text_of(heading[1]) if heading else None
+
+
 def without_bullet(line: str) -> str:
     return _BULLET.sub("", line, count=1)
 
@@ -105,7 +110,7 @@ def _trimmed(word: str) -> str:
         word = word[2:]
     if word.endswith("**") and not word.endswith("/**"):
         word = word[:-2]
-    if word.startswith("(") and ")/" not in word:
+    if word.startswith("(") and not re.match(r"\([^()/]*+\)/", word):
         word = word[1:]
     return word.rstrip(").:").partition(":")[0].removeprefix("./") if "://" not in word else ""
 

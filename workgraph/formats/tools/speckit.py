@@ -9,7 +9,6 @@ from workgraph.formats.tools.common import Notes, finish, natural_order, text_of
 from workgraph.formats.tools.prose import checks_in, guess_paths, without_bullet
 from workgraph.formats.tools.speckit_order import Ids, in_order
 from workgraph.formats.tools.speckit_outline import ID, Item, Outline, read_outline
-from workgraph.limits import LimitError
 from workgraph.model import Location, Plan, Status, Task
 from workgraph.wording import shorten
 
@@ -33,11 +32,7 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
     for file in sorted(files, key=lambda file: natural_order(file.name)):
         if not _SIGN.search(file.text):
             continue
-        try:
-            outline = read_outline(file)
-        except LimitError:
-            yield Candidate(file.name, (file.name,), partial(_read_again, file))
-            continue
+        outline = read_outline(file)
         if _is_task_list(outline.items):
             finished = all(_status(item) == "completed" for item in outline.items)
             rank = (not file.name.endswith("tasks.md"), finished)
@@ -49,10 +44,6 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
 def _is_task_list(items: Sequence[Item]) -> bool:
     """Other documents have a heading or a bullet "T1" too, so without checkboxes it takes Spec Kit's long ids."""
     return any(item.box is not None for item in items) or sum(bool(re.search(r"\d{3}", item.id)) for item in items) > 1
-
-
-def _read_again(file: File) -> Plan:
-    return _read(file, read_outline(file))
 
 
 def _read(file: File, outline: Outline) -> Plan:

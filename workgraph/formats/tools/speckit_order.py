@@ -16,10 +16,11 @@ _RANGE = re.compile(
     rf"(?<![A-Za-z0-9])({ID})(?:[*` ]*+(?:[-–—~〜]|\.\.\.?|to|through)[*` ]*+({ID})|(?:[-–]|\.\.)(\d{{2,}})\b)?"
 )
 _AFTER = r"depends? (?:up)?on|dependent on|after|requires?|needs|blocked by|follows|←|<-"
-_BEFORE = r"before|blocks?|enables?|unblocks|precedes?|then|-+>|[→⇒]"
+_BEFORE = r"before|blocks?|enables?|unblocks|precedes?|then|->|[→⇒]"
 _VERB = re.compile(rf"(?<![a-z])(?:({_AFTER})|{_BEFORE})(?![a-z])", re.IGNORECASE)
 _NO_ORDER = re.compile(r"(?i)\b(?:no|not|none|may|parallel\w*|independent\w*|optional\w*)\b|[|∥]")
-_STORY = re.compile(r"\b(?:user story |US)(\d{1,4})(?!\d)", re.IGNORECASE)
+_STORY = re.compile(r"\b(?:user story |US[- ]?)(\d{1,4})(?!\d)", re.IGNORECASE)
+_MORE_THAN_STORIES = re.compile(rf"(?i)\b(?:all|previous|stories|phases? (?:[3-9]|\d\d)|US\d+[-–]\w+|{ID})\b")
 
 Stage = list[Task]  # tasks that may run together: a run of [P] lines under one heading, or one unmarked task
 
@@ -136,6 +137,7 @@ def _phase_order(phases: Sequence[tuple[Phase, list[Stage]]], outline: Outline, 
 def _story_needs(outline: Outline) -> dict[str, set[str]]:
     """From lines such as "User Story 2 (P2): Can start after Foundational. Depends on US1."."""
     needs: dict[str, set[str]] = {}
+    unclear = set()
     for _, line in outline.on_order:
         subject, _, rest = line.partition(":")
         stories = _STORY.findall(subject)
@@ -144,9 +146,10 @@ def _story_needs(outline: Outline) -> dict[str, set[str]]:
         clauses = [clause for clause in re.split(r" [-–—] |[.;(] ?|\bbut\b", rest) if not _NO_ORDER.search(clause)]
         needed = needs.setdefault(stories[0], set())
         needed.update(other for clause in clauses for other in _STORY.findall(clause) if other != stories[0])
-        if any(re.search(rf"(?i)\b(?:all|previous|stories|phase (?:[3-9]|\d\d))\b|{ID}", text) for text in clauses):
-            needed.add("something that is not read")
-    return needs
+        named = needed or re.search(r"(?i)foundation|set-?up|phase [12]\b|independent|no dep", rest)
+        if not named or any(map(_MORE_THAN_STORIES.search, clauses)):
+            unclear.add(stories[0])
+    return {story: needed for story, needed in needs.items() if story not in unclear}
 
 
 def _stated_edges(

@@ -12,7 +12,7 @@ from workgraph.formats.tools.prose import HEADING, lines_with_fences
 ID = r"T(?:\d-(?=\d{3})|-)?[0-9]++(?:[a-zA-Z]\d?|\.\d++)*+(?![A-Za-z0-9])"
 _TASK = re.compile(
     r"(?P<indent>[ \t]*+)(?:(?P<hashes>#{2,6})|[-*+]|\d++[.)])[ \t]++(?:\[(?P<box>[^\]T]?)\][ \t]*+)?"
-    rf"(?P<before>(?:[^\w\[]|\[(?!T)\w{{1,8}}\]|\[(?=T)|_|Task )*+)(?P<id>{ID}(?:-[A-Z][A-Za-z]*+\d?(?!\d))?)"
+    rf"(?P<before>(?:[^\w\[]|\[(?!T)\w{{1,8}}\]|\[(?=T)|_|Task )*+)(?P<id>{ID}(?:-[A-Z]{{2,}}+\d?)?)"
     r"(?![*` ]*+(?:[-–~→]|->|\.\.|,|&)[*` ]*+T-?\d)(?P<rest>.*)"
 )
 _CHECKBOX = re.compile(r"[-*+] \[.\] ")

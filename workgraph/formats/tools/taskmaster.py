@@ -10,7 +10,7 @@ from typing import Any
 
 from workgraph import limits
 from workgraph.formats.document import Record
-from workgraph.formats.reader import Candidate, File
+from workgraph.formats.reader import Candidate, File, damaged
 from workgraph.formats.records import layout
 from workgraph.formats.tools.common import Notes, finish, status_of, text_of, time_of, unique
 from workgraph.formats.tools.hierarchy import nest
@@ -31,9 +31,9 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
             continue
         try:
             tags = _tags(file.document)
-        except ReadError:
+        except ReadError as error:
             if _SIGN.search(file.text):
-                found.append(Candidate(file.name, (file.name,), partial(_read, file, None)))
+                found.append(damaged(file, error))
             continue
         if "master" in tags or any(_is_task_master(items, tag) for tag, items in tags.items()):
             for tag in sorted(tags, key=lambda tag: (not tags[tag], tag != "master")):
@@ -55,7 +55,7 @@ def _is_task_master(items: list[Any], tag: str | None) -> bool:
     foreign = {field.name for key, field, _ in layout("task", tuple(keys - _SHARED_KEYS)).fields}
     if keys & {"subtasks", "testStrategy"}:
         return "dependencies" in keys or not foreign
-    return not foreign and ("details" in keys or (tag is not None and keys >= _SHARED_KEYS))
+    return not foreign and ("details" in keys or (tag is not None and (keys >= _SHARED_KEYS or not items)))
 
 
 def _read(file: File, tag: str | None) -> Plan:
@@ -136,7 +136,7 @@ def _task(
     id: str, item: Record, depends_on: tuple[str, ...], file: File, notes: Notes, implied: tuple[str, ...] = ()
 ) -> Task:
     location = Location(file.name, item.line)
-    lines = dict(zip(item, item.key_lines, strict=True))
+    lines = item.lines()
     keys = {"id": "id", "dependsOn": "dependencies", "impliedDependsOn": "dependencies", "check": "testStrategy"}
     keys |= {"status": "status", "writeSet": "writeSet", "duration": "duration"}
     # Task Master has no field for files or time, so workgraph's own two may be added to its tasks.
