@@ -23,7 +23,7 @@ def test_fields():
     task = plan.tasks[4]
     assert (task.title, task.group, task.check, task.write_set_guessed) == ("Send it", "US1", ("Send an invite",), True)
     assert task.place_of("dependsOn").line == 16
-    assert note(plan, "no task id").location.line == 9
+    assert note(plan, "no id such as").location.line == 9
     assert '"T003" on "T002"' in note(plan, "[P] neighbour").message
 
 
@@ -64,6 +64,7 @@ def test_a_written_edge_overrules_the_list():
         ("(requires T1 (the model) and T003)", ("T001", "T003")),
         ("\n  in two lines, blocked by T002", ("T002",)),
         ("(depends on T099)", ("T099",)),
+        ("\n  - Dependents: T003", ()),
         ("(does not depend on T001; like T002)", ()),
         ("\n  - **Dependencies**:\n    - T001: the model\n    - T002", ("T001", "T002")),
         ("\n  - Depends on: none (can start in parallel with T001)", ()),
@@ -98,6 +99,13 @@ def test_ids_however_they_are_wrapped(id, form):
     assert column(plan_of(form.format(id)), "title") == {id: "Do it"}
 
 
+def test_a_title_may_start_with_a_path():
+    assert column(plan_of("- [ ] T1 .gitignore\n- [ ] T2 `a.py` too"), "title") == {
+        "T1": ".gitignore",
+        "T2": "`a.py` too",
+    }
+
+
 def test_a_repeated_task_is_kept_but_a_mention_is_not():
     plan = plan_of("## Setup\n- [ ] T1 a\n- [ ] T1 b\n- [ ] T2 c\n## Progress\n- [x] T2 done\n- [x] T1-T2 all")
     assert [task.title for task in plan.tasks] == ["a", "b", "c"]
@@ -116,6 +124,7 @@ def test_two_huge_parallel_runs_are_refused():
         ("Edit **src/a.py:12** and [b](../b.md), using src/c.py", ("src/a.py",)),
         ("Write a Dockerfile, .gitignore and `src/**/*.{ts,tsx}`", ("src/**/*.{ts,tsx}", "Dockerfile", ".gitignore")),
         ("Add a model in src/models/ (it reads config.yaml)", ()),
+        ("`a/x.py` (create), `a/y.py` (read only)", ("a/x.py",)),
         ("`src/models/`", ("src/models/",)),
     ],
 )

@@ -86,6 +86,7 @@ def guess_paths(text: str) -> tuple[str, ...]:
     A folder says where the work is and not that all of it changes, so it counts only as the whole of the text.
     """
     text = re.sub(r"\[([^\[\]]++)\]\([^()\s]*+\)", r"\1", text)
+    text = re.sub(r"(?<!\S)\S++ \((?:read[- ]only|reference)[^()]*+\)", "", text)
     words = [_trimmed(re.sub(r"(?<=[{,]) ", "", word)) for word in _WORD.findall(text) if len(word) < 300]
     words = [word for word in words if word]
     paths: list[str] = []

@@ -13,14 +13,14 @@ from workgraph.model import Location, Plan, Status, Task
 from workgraph.wording import shorten
 
 _SIGN = re.compile(r"^[ \t]*+(?:[-*+#]++|\d++[.)])[ \t].{0,30}?T-?\d", re.MULTILINE)
-_MARKS = re.compile(r"(?:[\s*_`:.\]–—✅-]|\[(?:P\d?|[xX ]|[A-Z][\w ,/+-]{0,14}+|(?=\]))\](?!\())*+")
+_MARKS = re.compile(r"(?:[\s:\]–—✅]|[*_`.-]++(?=[\s:\[]|$)|\[(?:P\d?|[xX ]|[A-Z][\w ,/+-]{0,14}+|(?=\]))\](?!\())*+")
 _ONE_ID = rf"[*`]*+{ID}[*`]*+(?:[-–]\d++)?(?: \([^()]*+\))?"
 _DEPENDS = re.compile(
     r"(?<!not )(?<!no )(?<!longer )(?i:\b(?:depends?(?: (?:up)?on)?|dependent on|dependenc(?:y|ies)|deps?|after"
     r"|requires|needs|blocked by|prerequisites?|depende de)|依[赖存賴]于?)[\s:\uff1a*]*+(?:tasks? )?"
     rf"({_ONE_ID}(?:(?:[\s,&+/.~、–—-]|and|to|through){{1,8}}+{_ONE_ID})*+)"
 )
-_DEPENDS_LABEL = re.compile(r"depend|deps|prereq|requires$|blocked by|after$|依[赖存賴]")
+_DEPENDS_LABEL = re.compile(r"depend(?!ed|[ae]nts)|deps|prereq|requires$|blocked by|after$|依[赖存賴]")
 _FILES_LABEL = re.compile(r"(?:(?:target|output|new|affected) )?(?:file|path)(?!.*read)|location|ファイル|文件")
 _CHECK_LABEL = re.compile(r"verif|validat|acceptance|done when|test$")
 _TIME_LABEL = re.compile(r"estimat|effort|duration|time$")
@@ -54,7 +54,7 @@ def _read(file: File, outline: Outline) -> Plan:
         wording = "Write sets are guessed from the files that each task names. It may only read some, or write others."
         notes.add(wording, guessed.location)
     for line in outline.without_id:
-        notes.add("A checkbox with no task id is left out: {}.", Location(file.name, line), f"line {line}")
+        notes.add("An item with no id such as T001 is left out: {}.", Location(file.name, line), f"line {line}")
     return finish("speckit", tasks, notes, [file], outline.title)
 
 

@@ -53,7 +53,7 @@ class Outline:
     title: str | None = None
     items: list[Item] = field(default_factory=list)
     on_order: list[tuple[int, str]] = field(default_factory=list)  # the lines of the Dependencies section
-    without_id: list[int] = field(default_factory=list)  # checkboxes among the tasks
+    without_id: list[int] = field(default_factory=list)  # the lines that stand among the tasks, and look like them
 
 
 def id_key(id: str) -> str:
@@ -82,6 +82,8 @@ def read_outline(file: File) -> Outline:
         elif heading and item and 0 < item.level < len(heading[1]):
             values = item.fields.setdefault(heading[2].casefold().strip("*: "), (number, []))[1]
         elif heading:
+            if outline.items and outline.items[-1].level == len(heading[1]) and heading[2].startswith("T-"):
+                outline.without_id.append(number)
             level, title, item, heading_line = len(heading[1]), heading[2].strip("#* "), None, number
             headings = [*(above for above in headings if above[0] < level), (level, title)]
             if level == 1 and not outline.title:
