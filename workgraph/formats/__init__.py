@@ -8,7 +8,6 @@ from workgraph import limits
 from workgraph.formats.discovery import Found, choose, discover, labels
 from workgraph.formats.reader import SHEET_SUFFIX, File, import_note
 from workgraph.formats.unpacking import SPOILT, decode_files, decode_text, files_at
-from workgraph.formats.values import tidy
 from workgraph.limits import LimitError, ReadError
 from workgraph.model import Location, Plan, Source
 
@@ -81,13 +80,14 @@ def read_source(source: Source) -> Plan:
 
 
 def _uniform(text: str) -> str:
-    text = tidy(text.removeprefix("\ufeff"))
+    if not text.isascii():  # text copied from a web page is often indented with no-break spaces
+        text = text.removeprefix("\ufeff").replace("\xa0", " ").encode(errors="replace").decode()
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _read_one(found: list[Found], chosen: int | None) -> tuple[int, Plan, dict[int, ReadError]]:
     """Reads the chosen plan, or else the likeliest that can be read. No lesser kind stands in for a damaged one."""
-    failures = {at: each.damage for at, (each, _) in enumerate(found) if each.damage and not each.doubtful}
+    failures = {at: each.damage for at, (each, _) in enumerate(found) if each.damage}
     peers = [at for at, (_, standing) in enumerate(found) if standing == found[0].standing]
     tried = peers if chosen is None else [chosen]
     for position in tried:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from workgraph.fields import LIST_TYPES, USAGE_FIELDS, Field, plain_key, spellings
 from workgraph.formats.document import parse_json, parse_yaml
-from workgraph.formats.keys import SPELLINGS, layout
+from workgraph.formats.keys import SPELLINGS
 from workgraph.formats.values import MINUTES_PER, NO_ENTRIES, split_list
 from workgraph.limits import LimitError, ReadError
 
@@ -51,7 +51,8 @@ def read_heading(heading: str) -> Column:
     name = _ASIDE.sub("", heading[:_LONGEST_HEADING]).strip(" *:?")
     if field := _field(name) if plain_key(name) not in MINUTES_PER else None:
         asides = [word for aside in _ASIDE.findall(heading) for word in re.findall(r"[a-z]+", aside.casefold())]
-        return Column(heading, field, next((word for word in asides if word in MINUTES_PER), ""))
+        units = (word for word in asides if word in MINUTES_PER and field.type == "duration")
+        return Column(heading, field, next(units, ""))
     split = _UNIT_AT_END.fullmatch(name)
     unit = split[2].casefold() if split else ""
     if split and unit in MINUTES_PER and (_field(split[1]) is _TASK["duration"] if split[1] else unit in _LONE_UNITS):
@@ -87,14 +88,14 @@ def read_header(cells: Sequence[str]) -> list[Column] | None:
 
 def _one_column_each(columns: list[Column]) -> list[Column]:
     """Of "Title" and "Name", the better heading takes the field. Columns of edges or files all count."""
-    best = {field: key for key, field, _ in layout("task", tuple(column.heading for column in columns)).fields}
-    settled = []
-    for column in columns:
-        field = column.field
-        if field and field.name not in JOINED_FIELDS and column.heading != best.setdefault(field, column.heading):
-            column = Column(column.heading)
-        settled.append(column)
-    return settled
+    ranks = {spelling: rank for rank, spelling in enumerate(_KNOWN)}
+    best: dict[Field | None, Column] = {}
+    for column in sorted(columns, key=lambda one: (not one.unit, ranks.get(plain_key(one.heading), len(ranks)))):
+        best.setdefault(column.field, column)
+    return [
+        column if best[column.field] == column or has([column], *JOINED_FIELDS) else Column(column.heading)
+        for column in columns
+    ]
 
 
 def has(columns: Sequence[Column], *names: str) -> bool:
@@ -142,6 +143,13 @@ def is_own_heading(heading: str) -> bool:
     """Whether a column of this name would be read as the user's own, whatever stands beside it."""
     stands_in = plain_key(heading) in _TITLE_STAND_INS
     return not (stands_in or read_heading(heading).field or marked(heading) != heading)
+
+
+def is_size_in_words(column: Column, text: str) -> bool:
+    """Under "Effort" or "Time", "L" and "High" are the user's own scale rather than a bad duration."""
+    if column.field is not _TASK["duration"] or any(map(str.isdigit, text)):
+        return False
+    return not column.unit and plain_key(column.heading) not in _KNOWN
 
 
 def read_cell(column: Column, text: str) -> Any:

@@ -47,7 +47,7 @@ def _headers(file: File) -> Iterator[_Header]:
             rows = list(islice(filter(any, _reader(start, separator)), _HEADER_ROWS))
             for number, cells in enumerate(rows):
                 below = rows[number + 1 : number + 2]
-                if markdown and any(_is_markup(row) for row in rows[: number + 2]):
+                if markdown and any(_is_markup(row) for row in rows[: number + 1 + (separator == "|")]):
                     break
                 # A sentence can look like a header. In a table, the next row has as many cells.
                 regular = len(cells) > 1 and all(len(row) == len(cells) for row in below)

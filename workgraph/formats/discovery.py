@@ -69,7 +69,12 @@ def discover(files: Sequence[File]) -> list[Found]:
     found, unclaimed = _offer(files)
     for file in filter(_has_blocks, unclaimed):
         found += _in_fences(file)
-    return sorted(found, key=_likelihood)
+    # Prose that merely fails to be YAML is worth a word only if nothing else was found.
+    return sorted([each for each in found if not _is_mere_prose(each.candidate)] or found, key=_likelihood)
+
+
+def _is_mere_prose(candidate: Candidate) -> bool:
+    return candidate.doubtful and candidate.damage is not None
 
 
 def _likelihood(found: Found) -> tuple[int, bool, bool, int]:
@@ -85,7 +90,7 @@ def _offer(files: Sequence[File]) -> tuple[list[Found], Sequence[File]]:
             module = import_module(f"workgraph.formats.{format.module}")
             for candidate in module.find(files if format.spans_files else signed):
                 found.append(Found(candidate, _DOUBTFUL if candidate.doubtful else format.standing))
-                if format.standing == _PLAN_FILE and not (candidate.damage and candidate.doubtful):
+                if format.standing == _PLAN_FILE and not _is_mere_prose(candidate):
                     claimed.update(candidate.files)
             files = [file for file in files if file.name not in claimed]
     return found, files

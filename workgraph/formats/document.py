@@ -47,6 +47,7 @@ def make_record(pairs: list[tuple[str, Any]], key_lines: list[int], line: int) -
     return record
 
 
+_SURVEYED = 1_000_000  # values: fewer are parsed quickly enough, whatever they turn out to be
 _SURROGATES = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f][\da-f]{2}", re.IGNORECASE)
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b"{}[]:\n"))
 _DEPTH_STEPS = dict(zip(b"{[]}", (1, 1, -1, -1), strict=True))
@@ -61,7 +62,7 @@ _JSON_HINTS = (
 
 def parse_json(text: str, file: str = "", first_line: int = 1) -> Any:
     """The standard decoder does the parsing; a second pass in step with it supplies the lines."""
-    if len(text) > size.SMALL and (values := sum(map(text.count, ",:[{"))) > 2 * size.SMALL:
+    if len(text) > _SURVEYED and (values := sum(map(text.count, ",:[{"))) > _SURVEYED:
         size.survey_json(text, file)
         size.VALUES.enforce(values, file)
     structure = _structure(text)

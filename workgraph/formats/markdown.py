@@ -8,7 +8,7 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 from workgraph import limits
@@ -21,6 +21,7 @@ _FENCE = re.compile(r"^( *+)(`{3,}+|~{3,}+)([^`\n]*+)$", re.MULTILINE)
 _PLAN_LANGUAGES = frozenset({"json", "jsonc", "json5", "jsonl", "yaml", "yml", "csv", "tsv", "mermaid"})
 _TEXT_LANGUAGES = frozenset({"", "text", "txt", "plain", "plaintext", "markdown", "md"})
 _TABLE = re.compile(r"^(?=[^|\n]*+\|)(.*+)\n(?=[^-\n]*+-)[ \t|:-]++$((?:\n(?=[^|\n]*+\|).*+)*+)", re.MULTILINE)
+_PARTS = limits.Limit(10_000, "10,000 tables or fenced blocks in one file")
 _CELL_END = re.compile(r"(?<!\\)\|")
 _MARKUP = re.compile(
     r"(?P<ticks>``?)(?P<code>[^`]++)(?P=ticks)"
@@ -38,10 +39,12 @@ class _Fence(NamedTuple):
     language: str
 
 
-def _fences(text: str) -> Iterator[_Fence]:
+def _fences(file: File) -> Iterator[_Fence]:
     """Where the text inside each fence lies. One that is not closed runs to the end."""
-    opening = None
-    for mark in chain(_FENCE.finditer(text) if "```" in text or "~~~" in text else (), [None]):
+    text, opening = file.text, None
+    marks = list(islice(_FENCE.finditer(text), 2 * _PARTS.most + 1)) if "```" in text or "~~~" in text else []
+    _PARTS.enforce(len(marks) / 2, file.name)
+    for mark in [*marks, None]:
         if opening is None:
             opening = mark
         elif mark is None or (mark[2].startswith(opening[2]) and not mark[3].strip()):
@@ -53,7 +56,7 @@ def _fences(text: str) -> Iterator[_Fence]:
 def blocks(file: File) -> Iterator[File]:
     """The fenced blocks that are not marked as code in some other language."""
     line, counted = file.first_line, 0
-    for start, end, indent, language in _fences(file.text):
+    for start, end, indent, language in _fences(file):
         line, counted = line + file.text.count("\n", counted, start), start
         if language in _PLAN_LANGUAGES or language in _TEXT_LANGUAGES:
             text = re.sub(rf"(?m)^ {{1,{indent}}}", "", file.text[start:end]) if indent else file.text[start:end]
@@ -77,7 +80,9 @@ class _Table(NamedTuple):
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
     for file in files:
-        for number, tables in enumerate(_grouped(list(_tables(file))), 1):
+        every_table = list(islice(_tables(file), _PARTS.most + 1))
+        _PARTS.enforce(len(every_table), file.name)
+        for number, tables in enumerate(_grouped(every_table), 1):
             evident = is_evident(tables[0].columns)
             if evident or file.alone:
                 yield Candidate(file.name, (file.name,), partial(_read, file, tables), f"table {number}", not evident)
@@ -85,7 +90,7 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
 
 def _tables(file: File) -> Iterator[_Table]:
     """The tables of tasks that lie outside fences."""
-    bounds = [0, *(bound for fence in _fences(file.text) for bound in fence[:2]), len(file.text)]
+    bounds = [0, *(bound for fence in _fences(file) for bound in fence[:2]), len(file.text)]
     line, counted = file.first_line, 0
     for start, end in zip(bounds[::2], bounds[1::2], strict=True):
         for table in _TABLE.finditer(file.text, start, end):

@@ -14,7 +14,7 @@ from workgraph.formats.records import build_plan
 from workgraph.limits import LimitError, ReadError
 from workgraph.model import Plan, Source
 
-_DATA_START = re.compile(r"""(?:\s*+(?:#|//|%|---).*+)*+\s*+(?:[\[{]|-\s|["']?[\w -]{1,60}+["']?:)""")
+_DATA_START = re.compile(r"""(?:\s*+(?:#|//|%|---).*+)*+\s*+(?:[\[{]|-\s|["']?\$?[\w -]{1,60}+["']?:)""")
 _KEY = r"""(?:^|[-{{,\[])[ \t]*+["']?(?:{})["']?[ \t]*+:"""
 _ID_KEY = re.compile(_KEY.format("id|task[ _-]?id"), re.IGNORECASE | re.MULTILINE)
 _TELLING_KEY = re.compile(
@@ -29,16 +29,20 @@ _RUNNER_KEYS = frozenset({"cmds", "uses", "entry", "script", "args", "image", "c
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
     for file in files:
-        if file.fenced or not _DATA_START.match(file.text):
-            continue
         signs = [sign for sign in (_ID_KEY, _TELLING_KEY) if sign.search(file.text, 0, _GLANCE)]
-        if not (file.alone or _TELLING_KEY in signs):
+        starts_well = bool(_DATA_START.match(file.text))
+        if file.alone:
+            worth_parsing = starts_well or bool(signs)
+        else:
+            worth_parsing = starts_well and (len(signs) == 2 or (bool(signs) and "tasks" in file.text[:_GLANCE]))
+        if file.fenced or not worth_parsing:
             continue
         try:
             document = _unwrapped(file.document)
         except ReadError as error:
-            evident = len(signs) == 2 and not file.has_front_matter
-            if evident or (file.alone and (signs or file.syntax == "json")) or isinstance(error, LimitError):
+            lone_json = file.alone and file.syntax == "json"
+            evident = starts_well and not file.has_front_matter and len(signs) >= (1 if lone_json else 2)
+            if evident or lone_json or (file.alone and signs) or isinstance(error, LimitError):
                 yield damaged(file, error, doubtful=not evident)
             continue
         evident = _is_evident(document)

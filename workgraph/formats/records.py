@@ -10,7 +10,7 @@ from workgraph.fields import Field
 from workgraph.formats.document import Record
 from workgraph.formats.keys import AGENTS, TASKS, Layout, layout, section_key
 from workgraph.formats.strays import settle_strays
-from workgraph.formats.values import READERS, BadValue, read_text, split_list
+from workgraph.formats.values import NO_ENTRIES, READERS, BadValue, read_text, separators, split_list
 from workgraph.model import Agent, Finding, Location, Plan, Task
 from workgraph.wording import quote
 
@@ -157,8 +157,9 @@ def _split_joined_ids(tasks: list[Task], file: str) -> tuple[Task, ...]:
         for attribute in ("depends_on", "implied_depends_on"):
             entries = getattr(task, attribute)
             if len(entries) == 1 and entries[0] not in ids:
-                limits.DEPENDENCIES.enforce(edges + entries[0].count(","), file)
-                entries = tuple(dict.fromkeys(split_list(entries[0])))
+                limits.DEPENDENCIES.enforce(edges + separators(entries[0]), file)
+                split = split_list(entries[0])
+                entries = tuple(dict.fromkeys(id for id in split if id in ids or id.casefold() not in NO_ENTRIES))
                 tasks[position] = replace(tasks[position], **{attribute: entries})  # type: ignore[arg-type]
             edges += len(entries)
     limits.DEPENDENCIES.enforce(edges, file)

@@ -10,8 +10,7 @@ from workgraph.fields import plain_key
 from workgraph.formats.keys import SPELLINGS, section_key
 
 # Far more than the largest plan needs. 50 MB of one-letter values would take gigabytes to hold.
-VALUES = limits.Limit(4_000_000, "4,000,000 keys and values in one file")
-SMALL = 250_000  # so few values are parsed faster than they are surveyed
+VALUES = limits.Limit(3_000_000, "3,000,000 keys and values in one file")
 _MOST_TAGS = 1_000
 
 
@@ -33,6 +32,8 @@ def _task_lists(top: Any, opened: Callable[[Any], Any]) -> Iterator[list[Any] | 
     if isinstance(top, list):
         yield top
     elif isinstance(top, dict):
+        if len(top) > limits.WORKERS.most:  # tasks by name, with nothing around them
+            yield top
         for plan in [top] if section_key(top, "tasks") else map(opened, islice(top.values(), _MOST_TAGS)):
             key = section_key(plan, "tasks") if isinstance(plan, dict) else None
             if key and isinstance(tasks := opened(plan[key]), list | dict):

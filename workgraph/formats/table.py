@@ -15,12 +15,14 @@ from workgraph.formats.columns import (
     TOTAL,
     Column,
     id_place,
+    is_size_in_words,
     read_cell,
 )
 from workgraph.formats.document import Record, make_record, parse_json
+from workgraph.formats.keys import layout
 from workgraph.formats.reader import File, import_note
 from workgraph.formats.records import build_plan
-from workgraph.formats.values import NO_ENTRIES, split_list
+from workgraph.formats.values import NO_ENTRIES, separators, split_list
 from workgraph.limits import ReadError
 from workgraph.model import Finding, Location, Plan, Source
 from workgraph.wording import count, quote
@@ -36,23 +38,29 @@ class Row(NamedTuple):
     cells: list[str]  # stripped
 
 
+class _Aside(NamedTuple):
+    """What rows give besides tasks."""
+
+    findings: list[Finding]
+    settings: dict[str, Any]
+
+
 def read_table(file: File, format: str, tables: Iterable[tuple[Sequence[Column], Iterable[Row]]]) -> Plan:
     """Reads one or more tables as one plan. Each is its columns, and the rows below them that are not blank."""
-    findings: list[Finding] = []
-    records = [record for columns, rows in tables for record in _records(columns, rows, file.name, findings)]
-    settings = {key: value for record in records for key, value in record.pop(PLAN_SETTINGS.name, {}).items()}
-    records = [record for record in records if record]
+    aside = _Aside([], {})
+    records = [record for columns, rows in tables for record in _records(columns, rows, file.name, aside)]
     _split_dependencies(records, file.name)
-    _read_thousands_points(records)
-    plan = build_plan(settings | {"tasks": records}, file.name, format)
-    return replace(plan, findings=(*findings, *plan.findings), source=Source({file.name: file.text}))
+    aside.findings.extend(_read_thousands_points(records, file.name))
+    plan = build_plan(aside.settings | {"tasks": records}, file.name, format)
+    return replace(plan, findings=(*aside.findings, *plan.findings), source=Source({file.name: file.text}))
 
 
-def _records(columns: Sequence[Column], rows: Iterable[Row], file: str, findings: list[Finding]) -> Iterator[Record]:
+def _records(columns: Sequence[Column], rows: Iterable[Row], file: str, aside: _Aside) -> Iterator[Record]:
     body = _bounded(columns, rows, file)
     widest = max(len(columns), min((len(row.cells) for row in body), default=0))
     named = max(place for place, column in enumerate(columns, 1) if column.heading)
-    columns = [column._replace(heading=column.heading or f"column {n}") for n, column in enumerate(columns[:named], 1)]
+    columns = _distinct(columns[:named])
+    outranked = [field.name for _, field, _ in layout("task", tuple(c.heading for c in columns if not c.field)).fields]
     ids_at = id_place(columns)
     for row in body:
         place = Location(file, row.line)
@@ -61,12 +69,27 @@ def _records(columns: Sequence[Column], rows: Iterable[Row], file: str, findings
                 f"This row has {count(len(row.cells), 'cell')}, but the header names {count(named, 'column')}. "
                 "Put quotes around a cell that holds the separator, or name the column."
             )
-            findings.append(Finding("invalid-field", "error", message, (), place))
-        record = _record(columns, row, place)
+            aside.findings.append(Finding("invalid-field", "error", message, (), place))
+        record = _record(columns, row, place, aside)
         if what := _not_a_task(record, "".join(row.cells[ids_at : ids_at + 1])):
-            findings.append(import_note(f"This row was taken for {what}, and left out.", place))
-        else:
+            aside.findings.append(import_note(f"This row was taken for {what}, and left out.", place))
+        elif record:
+            for name in outranked:  # or an empty "Duration" cell would let the "Estimate" beside it take its place
+                if name not in record:
+                    record[name] = None
+                    record.key_lines += (row.line,)
             yield record
+
+
+def _distinct(columns: Sequence[Column]) -> list[Column]:
+    """Numbers the columns whose heading is blank or repeats, as "Labels" does in a tracker's export."""
+    first: dict[str, int] = {}
+    return [
+        column
+        if column.heading and first.setdefault(column.heading, number) == number
+        else column._replace(heading=f"{column.heading or 'column'} {number}")
+        for number, column in enumerate(columns, 1)
+    ]
 
 
 def _bounded(columns: Sequence[Column], rows: Iterable[Row], file: str) -> list[Row]:
@@ -75,7 +98,7 @@ def _bounded(columns: Sequence[Column], rows: Iterable[Row], file: str) -> list[
     edge_places = [place for place, column in enumerate(columns) if column.field and column.field.type == "ids"]
     body, edges = [], 0
     for number, row in enumerate(rows, 1):
-        edges += sum(row.cells[place].count(",") for place in edge_places if place < len(row.cells))
+        edges += sum(separators(row.cells[place]) for place in edge_places if place < len(row.cells))
         limits.WORKERS.enforce(number - _MOST_OTHER_ROWS, file)
         limits.DEPENDENCIES.enforce(edges, file)
         if row.cells != header or len(header) == 1:
@@ -89,14 +112,14 @@ def _may_be_split(columns: Sequence[Column], row: Row) -> bool:
     return any(column.field and column.field.type in LIST_TYPES and cell and after for column, cell, after in pairs)
 
 
-def _record(columns: Sequence[Column], row: Row, place: Location) -> Record:
+def _record(columns: Sequence[Column], row: Row, place: Location, aside: _Aside) -> Record:
     pairs: list[tuple[str, Any]] = []
     joined: dict[str, Any] = {}  # the fields that several columns may feed
     for column, text in zip(columns, row.cells, strict=False):
         if not text or (value := read_cell(column, text)) is None:
             continue
         field = column.field
-        if field is None:
+        if field is None or is_size_in_words(column, text):
             pairs.append((column.heading, value))
         elif field.name in JOINED_FIELDS:
             joined[field.name] = _listed(joined[field.name]) + _listed(value) if field.name in joined else value
@@ -105,7 +128,7 @@ def _record(columns: Sequence[Column], row: Row, place: Location) -> Record:
         elif field is OWN_FIELDS:
             pairs += _json_object(text, place).items()
         elif field is PLAN_SETTINGS:
-            joined[field.name] = _json_object(text, place)
+            aside.settings.update(_json_object(text, place))
         else:
             pairs.append((field.name, value))
     pairs += joined.items()
@@ -127,7 +150,7 @@ def _not_a_task(record: Record, id_cell: str) -> str | None:
     """What the row is instead, if anything."""
     if not record or record.get("dependsOn") or record.get("writeSet"):
         return None
-    if id_cell:
+    if "id" in record:
         if TOTAL.fullmatch(id_cell) and "title" not in record and re.fullmatch(r"[^-_]*|sub-totals?", id_cell.lower()):
             return "a total"
         return "a heading" if len(record) == 1 and SECTION.fullmatch(id_cell) else None
@@ -163,17 +186,22 @@ def _without_remarks(text: str, ids: set[str]) -> str:
 
 
 def _ids_meant(entry: str, ids: set[str]) -> list[str] | None:
-    """The ids in `T1 and T2`, `#1 #2` or `T1-T4`, provided that each of them is one."""
+    """The ids in `T1 and T2`, `#1 #2`, `2.0` or `T1-T4`, provided that each of them is one."""
     if (span := _RANGE.fullmatch(entry)) and 0 < int(span[3]) - int(span[2]) < len(ids):
         meant = [span[1] + str(number).zfill(len(span[2])) for number in range(int(span[2]), int(span[3]) + 1)]
     else:
-        meant = [word if word in ids else word.removeprefix("#") for word in entry.split() if word not in _JOINERS]
+        words = [word for word in entry.split() if word not in _JOINERS]
+        meant = [word if word in ids else word.removeprefix("#").removesuffix(".0") for word in words]
     return meant if ids.issuperset(meant) else None
 
 
-def _read_thousands_points(records: list[Record]) -> None:
+def _read_thousands_points(records: list[Record], file: str) -> Iterator[Finding]:
     """In a column with decimal commas, `1.200` is twelve hundred."""
     timed = [record for record in records if isinstance(record.get("duration"), str)]
     if any(re.match(r"[\d.]++,\d{1,2}\b", record["duration"]) for record in timed):
         for record in timed:
-            record["duration"] = re.sub(r"(?<=[1-9])(0{0,2})\.(?=\d{3}\b)", r"\1", record["duration"])
+            written = record["duration"]
+            record["duration"] = re.sub(r"^([1-9]\d{0,2})\.(?=\d{3}\b)", r"\1", written)
+            if record["duration"] != written:
+                message = f"{quote(written)} was read as {quote(record['duration'])}, since others have decimal commas."
+                yield import_note(message, Location(file, record.line))

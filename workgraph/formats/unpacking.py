@@ -140,7 +140,7 @@ def _unzip(data: bytes, budget: Budget) -> tuple[dict[str, bytes], bool]:
 
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            entries = {_safe_name(entry.filename): entry for entry in archive.infolist() if not entry.is_dir()}
+            entries = {_safe_name(entry.filename): entry for entry in archive.infolist() if entry.file_size}
             if "mimetype" in entries or "xl/workbook.bin" in entries:
                 raise ReadError("This kind of document cannot be read. Save it as XLSX or CSV.")
             is_workbook = "xl/workbook.xml" in entries

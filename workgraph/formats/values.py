@@ -67,12 +67,17 @@ def read_text(value: Any) -> str | None:
     raise BadValue("must be a single piece of text")
 
 
+def separators(text: str) -> int:
+    """About how many entries `split_list` would give, without making them."""
+    return text.count(",") + text.count(";") + text.count("\n")
+
+
 def split_list(text: str) -> list[str]:
     """The entries of a list typed on one line or in one cell. A glob's braces are not split."""
     if text.strip().casefold() in NO_ENTRIES:
         return []
-    if len(text) > size.SMALL:
-        size.VALUES.enforce(sum(map(text.count, ",;\n")))
+    if len(text) > size.VALUES.most:
+        size.VALUES.enforce(separators(text))
     return list(filter(None, map(str.strip, _LIST_ENTRY.findall(text))))
 
 
@@ -143,7 +148,8 @@ def read_duration(value: Any) -> Duration | None:
 def _duration(text: str) -> Duration:
     if len(text) > _LONGEST_DURATION:
         raise BadValue(_DURATION_ADVICE)
-    ends = re.split(r"\s*(?:(?<!\de)[-–—]|\bto\b|\.\.)\s*", text.casefold().lstrip("~≈ "))
+    plain = unicodedata.normalize("NFKC", text).casefold().lstrip("~≈ ")
+    ends = re.split(r"\s*(?:(?<!\de)[-–—]|\bto\b|\.\.)\s*", plain)
     if len(ends) == 2 and re.fullmatch(_NUMBER, ends[0]) and (unit := _PART.fullmatch(ends[1])):
         ends[0] += unit[2]
     amounts = [_amount(end) for end in ends]

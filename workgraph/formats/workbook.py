@@ -16,7 +16,7 @@ from workgraph.limits import ReadError
 _CELL_COST = 8  # bytes charged for each cell of a sheet's rectangle, empty or not: the library holds them all
 _FILLED_CELL = re.compile(rb"<(?:\w++:)?c(?=[\s>])([^<>]*+)(?<!/)>(?!</)")
 _REFERENCE = re.compile(rb"""\sr\s*=\s*["']\$?([A-Za-z]{1,9})\$?(\d{1,12})""")
-_SHARED_TEXT = re.compile(rb"""\st=["']s["'][^<>]*+>\s*+<(?:\w++:)?v>(\d{1,12})""")
+_SHARED_TEXT = re.compile(rb"""\st=["']s["'][^<>]{0,300}+>\s*+<(?:\w++:)?v>(\d{1,12})""")
 
 
 def sheets(data: bytes, members: Mapping[str, bytes], budget: Budget) -> dict[str, str]:
@@ -52,7 +52,7 @@ def _area(xml: bytes) -> int:
     if len(references) < len(cells):  # a cell without a reference follows the one before it
         rows = re.split(rb"<(?:\w++:)?row\b", xml)
         width += max(len(re.findall(rb"<(?:\w++:)?c\b", row)) for row in rows)
-        height += len(rows) + max(map(int, re.findall(rb"""row\s[^<>]*?r=["'](\d{1,12})""", xml)), default=0)
+        height += len(rows) + max(map(int, re.findall(rb"""row\s[^<>]{0,300}?r=["'](\d{1,12})""", xml)), default=0)
     return width * height
 
 

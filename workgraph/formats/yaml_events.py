@@ -18,6 +18,7 @@ _WORDS = {"true": True, "false": False} | dict.fromkeys(["", "~", "null", "Null"
 _STARTS = frozenset({yaml.MappingStartEvent, yaml.SequenceStartEvent})
 _ENDS = frozenset({yaml.MappingEndEvent, yaml.SequenceEndEvent})
 _UNQUOTED_GLOB = re.compile(r"[\[,:-]\s*(\*|\{[^\s:]*\}[^\s,\]}]|[\w./-]+[\[{])")
+_STRETCH = 250_000  # events between two surveys of what has been read
 _ALIAS_VALUE_COST = 12  # what an expanded value is charged beyond its text, so that many tiny values count too
 
 
@@ -33,6 +34,8 @@ def parse(text: str, file: str, first_line: int) -> Any:
     try:
         return _build(yaml.CBaseLoader(text), file, first_line)
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # libyaml looks ahead, and may meet its own limit before ours
+            limits.NESTING.enforce(float("inf"), file)
         line = error.problem_mark.line if error.problem_mark else 0
         line = min(line, text.rstrip().count("\n"))
         began = error.context_mark.line if error.context_mark else line
@@ -64,7 +67,7 @@ def _build(loader: Any, file: str, first_line: int) -> Any:
     anchors = _Anchors(file)
     scalar, events = yaml.ScalarEvent, iter(loader.get_event, None)
     for stretch in count(1):
-        for event in islice(events, size.SMALL):
+        for event in islice(events, _STRETCH):
             kind = type(event)
             if kind is scalar:
                 value = event.value
@@ -91,7 +94,7 @@ def _build(loader: Any, file: str, first_line: int) -> Any:
         if not loader.check_event():
             break
         size.survey(_so_far(stack), file)
-        size.VALUES.enforce(stretch * size.SMALL, file)
+        size.VALUES.enforce(stretch * _STRETCH, file)
     return _only_document(stack[0], file)
 
 
@@ -148,7 +151,7 @@ def _record(closed: _Open, file: str, first_line: int) -> Record:
         names = [str.__str__(key) if isinstance(key, str) else json.dumps(key) for key in keys]
     record = make_record(list(zip(names, closed.values[1::2], strict=True)), closed.lines[::2], line)
     record.in_braces = bool(closed.start.flow_style)
-    return _merged(record) if "<<" in record else record
+    return _merged(record) if "<<" in record and isinstance(keys[names.index("<<")], Bare) else record
 
 
 def _merged(record: Record) -> Record:

@@ -1,0 +1,155 @@
+import csv
+import io
+import json
+from dataclasses import replace
+
+import jsonschema
+import pytest
+import yaml
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from tests.formats.shapes import read
+from workgraph.formats.records import build_plan
+from workgraph.formats.schema import plan_schema
+from workgraph.formats.writing import agent_data, task_data, to_csv, to_json, to_yaml, yaml_scalar
+from workgraph.limits import ReadError
+
+WRITERS = [to_yaml, to_json, to_csv]
+PLAN = """\
+title: Team invites
+budget: {tokens: 2000000}
+sharedWrites: [CHANGELOG.md]
+agents:
+  - id: builder
+    instances: 2
+    allowedHandoffs: []
+tasks:
+  - id: "1.10"
+    title: "Invites: the API"
+    writeSet: [src/api/, "src/*.{ts,tsx}"]
+    check: [pytest tests/api]
+    idempotent: false
+    duration: 30m-1h
+    usage: {calls: 40, costUnits: 0.5}
+    priority: 2
+  - id: 2
+    dependsOn: ["1.10"]
+    writeSet: []
+    labels: {ui: true}
+"""
+
+
+def test_yaml_is_as_a_person_writes_it():
+    assert to_yaml(read(PLAN)) == PLAN
+
+
+def test_json_keeps_ids_as_text_and_numbers_as_numbers():
+    expected = yaml.safe_load(PLAN)
+    expected["tasks"][1]["id"] = "2"
+    assert json.loads(to_json(read(PLAN))) == expected
+
+
+def test_csv_has_a_row_for_each_task():
+    assert to_csv(replace(read(PLAN), agents=(), budget=None, shared_writes=())).splitlines() == [
+        "id,title,dependsOn,writeSet,check,idempotent,duration,calls,costUnits,priority,ownFields,planSettings",
+        '1.10,Invites: the API,,"src/api/, src/*.{ts,tsx}",pytest tests/api,false,30m-1h,40,0.5,2,,'
+        '"{""title"": ""Team invites""}"',
+        '2,,1.10,none,,,,,,,"{""labels"": {""ui"": true}}",',
+    ]
+
+
+def test_data_leaves_defaults_out():
+    plan = read(PLAN)
+    assert task_data(plan.tasks[1]) == {"id": "2", "dependsOn": ["1.10"], "writeSet": [], "labels": {"ui": True}}
+    assert agent_data(plan.agents[0]) == {"id": "builder", "instances": 2, "allowedHandoffs": []}
+
+
+@pytest.mark.parametrize("write", WRITERS)
+@pytest.mark.parametrize("task", ["{id: b, maxAttempts: 0}", "{id: b, deps: {a: 1}}", "{title: No id}"])
+def test_what_could_not_be_read_is_not_exported_as_clean(write, task):
+    with pytest.raises(ReadError, match=r"^pasted:2: Mend this first"):
+        write(read(f"- id: a\n- {task}"))
+
+
+WORDS = ["-", "none", "n/a", "?", "Total", "Phase 1", "id", "null", "true", "010", "1", "2", "1-2", "a", "b", "a, b"]
+WORDS += [
+    "=1+1",
+    "'=x",
+    "'",
+    "@a",
+    "[]",
+    '["a"]',
+    "[a]",
+    "a.py b.py",
+    "a (b)",
+    "```",
+    "a\n```\nb",
+    "|-|-|",
+    "<<",
+    "- [ ] T001",
+]
+TEXT = st.sampled_from(WORDS) | st.text("ab,;'\"\\{}[]|:#*- \t\n\r\0\x85\xa0\u2028é\u0301📘", min_size=1, max_size=6)
+LIST = st.lists(TEXT, max_size=3)
+OWN_KEY = st.sampled_from(["name", "Task", "hours", "cost", "ownFields", "planSettings", "=x", "expected_output"])
+OWN = st.dictionaries(OWN_KEY | TEXT, TEXT | LIST | st.booleans() | st.dictionaries(TEXT, TEXT, max_size=2), max_size=2)
+USAGE = st.dictionaries(st.sampled_from(["calls", "tokens", "costUnits"]), st.floats(0, 1e12), min_size=1)
+TASK = st.fixed_dictionaries(
+    {"id": TEXT},
+    optional=dict.fromkeys(["title", "kind", "agent", "group"], TEXT)
+    | dict.fromkeys(["dependsOn", "impliedDependsOn", "inputs", "writeSet", "resources", "check"], LIST)
+    | {
+        "duration": st.sampled_from(["0", "1.20", "1,5", "2-4h", 1e-7, "PT1H"]),
+        "fanOut": st.integers(1, 3),
+        "idempotent": st.booleans(),
+        "status": st.sampled_from(["done", "todo"]),
+        "usage": USAGE,
+    },
+)
+DOCUMENT = st.fixed_dictionaries(
+    {"tasks": st.lists(st.builds(dict.__or__, OWN, TASK), max_size=4)},
+    optional={
+        "title": TEXT,
+        "budget": USAGE,
+        "sharedWrites": LIST,
+        "agents": st.lists(st.fixed_dictionaries({"id": TEXT}, optional={"accepts": LIST}), max_size=2),
+        "team": TEXT,
+    },
+)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=100)
+@given(DOCUMENT)
+def test_every_export_reads_back_as_the_same_plan(document):
+    plan = build_plan(document)
+    assume(all(finding.severity == "info" for finding in plan.findings))
+    for write in WRITERS:
+        again = read(write(plan))
+        assert replace(again, format=plan.format) == plan
+        assert all(finding.severity == "info" for finding in again.findings)
+    cells = [cell for row in csv.reader(io.StringIO(to_csv(plan))) for cell in row]
+    assert not any(cell.startswith(("=", "+", "-", "@", "\t", "\r")) for cell in cells)
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(TEXT | st.text())
+def test_another_yaml_parser_reads_a_scalar_as_it_was(text):
+    scalar = yaml_scalar(text)
+    block, [flow] = yaml.safe_load(f"a: {scalar}\nb: [{scalar}]").values()
+    assert str(block) == str(flow) == text
+
+
+@pytest.mark.parametrize(
+    ("document", "valid"),
+    [
+        (yaml.safe_load(PLAN), True),
+        ([{"id": 1, "dependsOn": "a", "title": None}], True),
+        ([{"title": "No id"}], False),
+        ([{"id": "a", "maxAttempts": 0}], False),
+        ({"tasks": [{"id": "a", "usage": {"pounds": 1}}]}, False),
+        ({"title": "No tasks"}, False),
+    ],
+)
+def test_the_schema(document, valid):
+    jsonschema.Draft202012Validator.check_schema(plan_schema())
+    assert jsonschema.Draft202012Validator(plan_schema()).is_valid(document) == valid
