@@ -1,0 +1,79 @@
+"""Rules about who does the work, and what it costs."""
+
+from collections.abc import Iterator
+
+from workgraph.estimate.figures import Estimate
+from workgraph.estimate.headline import serial_roles, times_faster
+from workgraph.estimate.usage import spend_of
+from workgraph.fields import USAGE_FIELDS
+from workgraph.model import Finding, Usage
+from workgraph.relations import Relations
+from workgraph.wording import count, length, names, number, quote
+
+_USAGE_NOUNS = ("calls", "tokens", "cost units")
+
+
+def contract_findings(relations: Relations) -> list[Finding]:
+    """Every way in which a task falls outside its agent's contract, or outside them all."""
+    if not relations.plan.agents:  # then every name is an unrestricted agent
+        return []
+    from workgraph.checks.contracts import breaches
+
+    return list(breaches(relations))
+
+
+def team_findings(relations: Relations, estimate: Estimate) -> list[Finding]:
+    roles, team = serial_roles(estimate), estimate.team
+    if not roles or not team:
+        return []
+    speed = times_faster(estimate.work / team.finish)
+    pace = "no faster than" if team.finish >= estimate.work else "hardly faster than"
+    pace = pace if speed == "1×" else f"only {speed} as fast as"
+    if team.bottleneck:
+        advice = f"One more instance of {quote(team.bottleneck)} would save {length(team.saving, estimate.unit)}."
+    elif estimate.curve[-1].finish < team.finish:
+        advice = "Spread the tasks over the agents more evenly, or give them all to one."
+    else:
+        advice = "Split the work into tasks that need not wait for each other, or give it all to one agent."
+    message = f"{names(roles, most=8)} mostly take turns: together they are {pace} one agent alone. {advice}"
+    first = {slot.agent.rpartition("#")[0]: slot.task for slot in reversed(team.slots) if slot.end > slot.start}
+    tasks = tuple(first[role] for role in roles)
+    place = relations.tasks[relations.node_of[tasks[0]]].place_of("agent")
+    return [Finding("serial-roles", "warning", message, tasks, place, field="agent")]
+
+
+def budget_findings(relations: Relations) -> list[Finding]:
+    """Figures that are missing or could not be read count for nothing, so what is over the budget surely is."""
+    return list(_overruns(relations, relations.plan.budget)) if relations.plan.budget else []
+
+
+def _overruns(relations: Relations, budget: Usage) -> Iterator[Finding]:
+    planned, worst_case = spend_of(relations.tasks)
+    for field, noun, allowed, once, at_worst in zip(
+        USAGE_FIELDS, _USAGE_NOUNS, budget, planned, worst_case, strict=True
+    ):
+        if allowed is None or once is None:
+            continue
+        at = Finding(
+            "over-budget", "error", "", (), relations.plan.place_of("budget"), field="budget", value=field.name
+        )
+        if once > allowed:
+            unknown = sum(
+                not t.is_milestone and getattr(t.usage, field.attribute, None) is None for t in relations.tasks
+            )
+            besides = f", not counting {count(unknown, 'task')} without a figure" if unknown else ""
+            yield at._replace(
+                message=f"The tasks need {_amount(once)} {noun}{besides}, and the budget is {_amount(allowed)}. "
+                "Cut the work, or raise the budget."
+            )
+        elif at_worst is not None and at_worst > allowed:
+            yield at._replace(
+                severity="warning",
+                message=f"If every attempt is used, the tasks need {_amount(at_worst)} {noun}, and the budget is "
+                f"{_amount(allowed)}. Lower maxAttempts, or raise the budget.",
+            )
+
+
+def _amount(amount: float) -> str:
+    """A cost may differ from its budget by less than a hundredth."""
+    return number(amount) if amount == round(amount, 2) else f"{amount:,.12g}"

@@ -1,0 +1,97 @@
+"""What each agent's contract allows. A *role* is an agent's position in the team, and sets of roles are masks."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from workgraph.graph import mask_of, members
+from workgraph.model import Agent, Plan, Task
+from workgraph.paths import PathIndex, Pattern, path_outside, patterns
+from workgraph.relations import owners_by_pattern
+
+
+class Contracts:
+    def __init__(self, plan: Plan) -> None:
+        named = dict.fromkeys(task.agent for task in plan.tasks if task.agent and not task.is_milestone)
+        by_id: dict[str, Agent] = {}
+        for agent in plan.agents or map(Agent, named):
+            by_id.setdefault(agent.id, agent)
+        self.agents: Sequence[Agent] = list(by_id.values())
+        self.role_of = {agent.id: role for role, agent in enumerate(self.agents)}
+        self.everyone = (1 << len(self.agents)) - 1
+        self._any_kind = mask_of(role for role, agent in enumerate(self.agents) if agent.accepts is None)
+        self._anywhere = mask_of(role for role, each in enumerate(self.agents) if each.allowed_write_prefixes is None)
+        self._writers: dict[Pattern, int] = {}
+
+    def eligible(self, task: Task) -> int:
+        """The roles that could take the task, handoffs aside."""
+        return self.accepting(task) & self.writing(task)
+
+    def accepting(self, task: Task) -> int:
+        return self._any_kind | self._by_kind.get(task.kind.casefold(), 0) if task.kind else self.everyone
+
+    def writing(self, task: Task) -> int:
+        """The roles that may write all that the task is known to write."""
+        roles = self.everyone
+        if self._anywhere != roles:
+            for entry in task.write_set or ():
+                for pattern in patterns(entry):
+                    roles &= self._writers_of(pattern)
+        return roles
+
+    def trespass(self, task: Task, role: int) -> tuple[str, str] | None:
+        """The first entry of the write set that the role may not write, and a path in it that shows why."""
+        for entry in task.write_set or ():
+            for pattern in patterns(entry):
+                if not self._writers_of(pattern) >> role & 1:
+                    return entry, path_outside(pattern, self._prefixes_meeting(pattern).get(role, [])) or entry
+        return None
+
+    @cached_property
+    def receivers(self) -> Sequence[int]:
+        """By role: those that it may hand off to, itself among them."""
+        return [
+            self.everyone
+            if agent.allowed_handoffs is None
+            else mask_of(self.role_of[name] for name in (agent.id, *agent.allowed_handoffs) if name in self.role_of)
+            for agent in self.agents
+        ]
+
+    @cached_property
+    def senders(self) -> Sequence[int]:
+        """By role: those that may hand off to it."""
+        unrestricted = mask_of(role for role, roles in enumerate(self.receivers) if roles == self.everyone)
+        senders = [unrestricted] * len(self.agents)
+        for role in members(self.everyone ^ unrestricted):
+            for receiver in members(self.receivers[role]):
+                senders[receiver] |= 1 << role
+        return senders
+
+    @cached_property
+    def restricts_handoffs(self) -> bool:
+        return any(roles != self.everyone for roles in self.receivers)
+
+    def _writers_of(self, pattern: Pattern) -> int:
+        if pattern not in self._writers:
+            near = self._prefixes_meeting(pattern).items()
+            inside = mask_of(role for role, prefixes in near if not path_outside(pattern, prefixes))
+            self._writers[pattern] = self._anywhere | inside
+        return self._writers[pattern]
+
+    def _prefixes_meeting(self, pattern: Pattern) -> dict[int, list[Pattern]]:
+        by_role: dict[int, list[Pattern]] = {}
+        for prefix in self._prefixes.meeting(pattern):
+            for role in self._prefixes.owners[prefix]:
+                by_role.setdefault(role, []).append(prefix)
+        return by_role
+
+    @cached_property
+    def _prefixes(self) -> PathIndex:
+        return PathIndex(owners_by_pattern(agent.allowed_write_prefixes or () for agent in self.agents))
+
+    @cached_property
+    def _by_kind(self) -> dict[str, int]:
+        roles: dict[str, int] = {}
+        for role, agent in enumerate(self.agents):
+            for kind in agent.accepts or ():
+                roles[kind.casefold()] = roles.get(kind.casefold(), 0) | 1 << role
+        return roles

@@ -1,0 +1,133 @@
+"""Finish against the number of interchangeable agents."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate
+from operator import add
+
+from workgraph import graph as graphs
+from workgraph.estimate.bounds import Workload
+from workgraph.estimate.contention import worst_contention
+from workgraph.estimate.figures import Point
+from workgraph.estimate.jobs import Run, jobs_of
+from workgraph.estimate.search import Search
+from workgraph.estimate.timing import timing_of
+from workgraph.relations import Relations
+
+_EVERY_COUNT_UP_TO = 16
+
+
+def nearly(finish: int, best: int) -> bool:
+    """Within 5%."""
+    return 20 * finish <= 21 * best
+
+
+class Scheduler:
+    """Schedules and bounds for one plan, in ticks. Each is worked out once, and only if it is asked for."""
+
+    def __init__(self, relations: Relations) -> None:
+        self.relations = relations
+        self.timing = timing_of(relations.tasks)
+        self.jobs = jobs_of(relations, self.timing.ticks)
+        self.search = Search(self.jobs)
+        self.workload = Workload.of(self.jobs)
+        self.contention = worst_contention(relations, self.jobs)
+        self.floor = max(self.jobs.span, self.contention.bound if self.contention else 0)  # for any number of agents
+        self._runs: dict[int, Run] = {}
+        self._bounds: dict[int, int] = {}
+
+    @cached_property
+    def width(self) -> int:
+        weights = [0 if task.is_milestone else task.fan_out for task in self.relations.tasks]
+        return graphs.width(self.relations.graph, self.relations.ancestors, weights)
+
+    @cached_property
+    def unlimited(self) -> Run:
+        """With an agent for every job."""
+        if any(self.jobs.rivals):
+            return self.search.best(len(self.jobs.durations), self.floor)
+        return Run(self.floor, list(map(add, self.jobs.heads, self.jobs.durations)))
+
+    @cached_property
+    def peak(self) -> int:
+        """The most jobs that `unlimited` runs at once."""
+        starts, ends = sorted(self.unlimited.starts(self.jobs)), sorted(self.unlimited.ends)
+        return max((bisect_right(starts, time) - bisect_right(ends, time) for time in set(starts)), default=0)
+
+    def bound(self, agents: int) -> int:
+        if agents not in self._bounds:
+            self._bounds[agents] = max(self.floor, self.workload.bound(agents))
+        return self._bounds[agents]
+
+    def run(self, agents: int) -> Run:
+        """The schedule found for just this number. Now and then, fewer agents have found a better one."""
+        if agents >= self.peak:
+            return self.unlimited
+        if agents not in self._runs:
+            self._runs[agents] = self.search.best(agents, self.bound(agents))
+        return self._runs[agents]
+
+    def fastest(self) -> Run:
+        """The schedule of the curve's last point."""
+        if self.unlimited.finish == self.floor:
+            return self.unlimited
+        return self.run_on(self.curve, max(self.width, 1))
+
+    def run_on(self, curve: Sequence[Point], agents: int) -> Run:
+        """The best schedule for this number that the curve knows of or, between its points, a better one."""
+        below = curve[bisect_right(curve, agents, key=lambda point: point.agents) - 1]
+        if agents >= self.peak and self.timing.time(self.unlimited.finish) <= below.finish:
+            return self.unlimited
+        known = self.run(next(point.agents for point in curve if point.finish == below.finish))
+        if agents == below.agents or known.finish <= self.bound(agents):
+            return known
+        return min(known, self.run(agents), key=lambda run: run.finish)
+
+    @cached_property
+    def curve(self) -> list[Point]:
+        counts, finishes = list(self.finishes), list(self.finishes.values())
+        # What more agents cannot do, fewer cannot.
+        bounds = list(accumulate(map(self.bound, reversed(counts)), max))[::-1]
+        return list(map(Point, counts, self.timing.times(finishes), self.timing.times(bounds)))
+
+    @cached_property
+    def useful_agents(self) -> int:
+        return _fewest_near_best(self.finishes)
+
+    @cached_property
+    def finishes(self) -> dict[int, int]:
+        """By rising number of agents. One fewer than `useful_agents` is among them, or is ruled out by its bound."""
+        finishes = {1: self.workload.work}
+        best = self.workload.work
+        for agents in _counts(self.width):
+            if best > self.bound(agents):
+                best = min(best, self.run(agents).finish)
+            finishes[agents] = best
+        while agents := self._next_to_try(finishes):
+            finishes[agents] = self.run(agents).finish
+            counts = sorted(finishes)
+            finishes = dict(zip(counts, accumulate(map(finishes.__getitem__, counts), min), strict=True))
+        return finishes
+
+    def _next_to_try(self, finishes: dict[int, int]) -> int:
+        """A number between two points that may be the fewest useful agents, or 0."""
+        enough, best = _fewest_near_best(finishes), min(finishes.values())
+        between = range(max((agents for agents in finishes if agents < enough), default=0) + 1, enough)
+        possible = between[bisect_left(between, True, key=lambda agents: nearly(self.bound(agents), best)) :]
+        if not possible:
+            return 0
+        # The bound is mostly tight, so the first number that it allows is the best guess.
+        return possible[0] if possible != between else possible[(len(possible) - 1) // 2]
+
+
+def _fewest_near_best(finishes: dict[int, int]) -> int:
+    best = min(finishes.values())
+    return next(agents for agents, finish in finishes.items() if nearly(finish, best))
+
+
+def _counts(width: int) -> list[int]:
+    counts = list(range(2, min(width, _EVERY_COUNT_UP_TO) + 1))
+    while counts and counts[-1] < width:
+        counts.append(min(width, 2 * counts[-1]))
+    return counts

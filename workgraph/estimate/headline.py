@@ -1,0 +1,140 @@
+"""The estimate in a sentence or two, which claim no more than is known."""
+
+from collections.abc import Sequence
+
+from workgraph.estimate.figures import Estimate, Team
+from workgraph.model import Task
+from workgraph.relations import Relations
+from workgraph.wording import chain, count, length, listing, shorten
+
+WORTHWHILE = 1.2  # a smaller speed-up is "little useful parallelism"
+_NEXT = {1: "A second", 2: "A third", 3: "A fourth", 4: "A fifth", 5: "A sixth", 6: "A seventh", 7: "An eighth"}
+
+
+def serial_roles(estimate: Estimate) -> list[str]:
+    """The agents that have work, in order of their first task, if they are several and hardly faster than one."""
+    team = estimate.team
+    if not team or not team.finish or is_worthwhile(estimate.work, team.finish):
+        return []
+    roles = dict.fromkeys(slot.agent.rpartition("#")[0] for slot in team.slots if slot.end > slot.start)
+    return list(roles) if len(roles) > 1 else []
+
+
+def is_worthwhile(work: float, finish: float) -> bool:
+    return round(work / finish, 9) >= WORTHWHILE
+
+
+def times_faster(speedup: float) -> str:
+    """`2.4×`. Just under the threshold is never rounded up to it."""
+    return f"{min(speedup, 1.1) if round(speedup, 9) < WORTHWHILE else speedup:,.1f}".removesuffix(".0") + "×"
+
+
+def headline(relations: Relations, estimate: Estimate, one_path: bool) -> str:
+    """`one_path` says that the limit's path or resource is common to all of its tasks."""
+    tasks = [task for task in relations.tasks if not task.is_milestone]
+    if not estimate.work:
+        return "Nothing to schedule: " + ("no task takes any time." if tasks else "there are only milestones.")
+    if len(tasks) == 1 and tasks[0].fan_out == 1:
+        takes = "" if estimate.unit == "steps" else f" of {length(estimate.work, estimate.unit)}"
+        left = " left" if relations.scope == "unfinished" and len(relations.plan.tasks) > len(relations.tasks) else ""
+        return f"One task{takes}{left}: nothing to run in parallel."
+    roles, reason = serial_roles(estimate), _reason(relations, estimate, one_path)
+    if not is_worthwhile(estimate.work, estimate.curve[-1].finish):
+        return _little(relations, estimate, roles, reason)
+    gap = _gap(relations, tasks)
+    pace = _pace(relations, estimate, tasks, bool(gap))
+    if roles and estimate.team:
+        return f"{_slow_team(estimate, estimate.team, roles)} {pace}"
+    return f"{pace} {gap or _more_agents(estimate, reason)}"
+
+
+def _little(relations: Relations, estimate: Estimate, roles: list[str], reason: str) -> str:
+    none = estimate.curve[-1].lower_bound == estimate.work
+    opening = "Little useful parallelism"
+    if not is_worthwhile(estimate.work, estimate.curve[-1].lower_bound):
+        opening = "No parallelism" if none and not roles else opening
+    else:
+        opening += " was found"
+    if not roles or not estimate.team:
+        return f"{opening}: {reason}."
+    if estimate.limit.kind != "chain":
+        return f"{opening} for {_roles(roles)}: {reason}."
+    tasks = [relations.tasks[relations.node_of[id]] for id in estimate.critical_path]
+    agents = (task.agent or estimate.team.proposed[task.id] for task in tasks if not task.is_milestone)
+    on_chain = list(dict.fromkeys(agents))
+    if len(on_chain) > 1:
+        return f"{opening}: {_roles(on_chain)} sit on one chain."
+    return f"{opening} for {_roles(roles)}: {reason}."
+
+
+def _slow_team(estimate: Estimate, team: Team, roles: list[str]) -> str:
+    busiest = max(team.loads, key=lambda load: load.busy)
+    pace = "no faster" if team.finish >= estimate.work else "hardly faster"
+    share = int(100 * busiest.busy / estimate.work)
+    why = f": {shorten(busiest.agent, 40)} has {share}% of the work" if share >= 70 else ""
+    return f"As a team, {_roles(roles)} are {pace} than one agent{why}."
+
+
+def _pace(relations: Relations, estimate: Estimate, tasks: Sequence[Task], unsure: bool) -> str:
+    agents = count(estimate.useful_agents, "agent")
+    finish = next(point.finish for point in estimate.curve if point.agents == estimate.useful_agents)
+    time, faster = length(finish, estimate.unit), f"{times_faster(estimate.speedup)} faster than one"
+    workers = sum(task.fan_out for task in tasks)
+    done = count(len(tasks), "task") + (f" ({workers:,} workers)" if workers > len(tasks) else "")
+    if unsure:
+        figures = f"{done} in {time}" if estimate.unit == "steps" else f"{time}, {faster}"
+        return f"At most {agents}{' would have helped' if relations.retrospective else ''}: {figures}."
+    verb = "could have finished" if relations.retrospective else "could finish" if serial_roles(estimate) else "finish"
+    return f"{agents} {verb} {done} in {time}." if estimate.unit == "steps" else f"{agents} {verb} in {time}, {faster}."
+
+
+def _gap(relations: Relations, tasks: Sequence[Task]) -> str:
+    """What the plan leaves unsaid, and so may hide a conflict."""
+    unknown = sum(task.write_set is None for task in tasks)
+    guessed = sum(task.write_set is not None and task.write_set_guessed for task in tasks)
+    if not unknown and not guessed:
+        return ""
+    if not unknown:
+        return f"The files of {count(guessed, 'task')} are guessed."
+    declare = f"{count(unknown, 'task')} {'declares' if unknown == 1 else 'declare'} no files"
+    if guessed:
+        return f"{declare}, and those of {guessed:,} more are guessed."
+    named = {id for task in relations.plan.tasks for id in (*task.depends_on, *task.implied_depends_on)}
+    loose = sum(not (task.depends_on or task.implied_depends_on or task.id in named) for task in tasks)
+    return f"{declare}, and {loose:,} no order." if loose > 1 else f"{declare}."
+
+
+def _more_agents(estimate: Estimate, reason: str) -> str:
+    useful, last = estimate.useful_agents, estimate.curve[-1]
+    finish = next(point.finish for point in estimate.curve if point.agents == useful)
+    if finish == last.lower_bound:
+        return f"{_NEXT[useful] + ' adds' if useful in _NEXT else 'More add'} nothing: {reason}."
+    if last.finish == last.lower_bound:
+        fewest = next(point.agents for point in estimate.curve if point.finish == last.finish)
+        who = f"{_NEXT[useful]} saves" if fewest == useful + 1 and useful in _NEXT else "More save"
+        return f"{who} only {length(finish - last.finish, estimate.unit)}: {reason}."
+    return f"More save at most {length(finish - last.lower_bound, estimate.unit)}: {reason}."
+
+
+def _reason(relations: Relations, estimate: Estimate, one_path: bool) -> str:
+    kind, ids, path = estimate.limit
+    if kind == "chain":
+        timed = [id for id in ids if estimate.durations[relations.node_of[id]]]
+        if len(timed) > 1:
+            return f"{chain(timed, 4)} is one chain" + (f" of {len(timed):,} tasks" if len(timed) > 4 else "")
+        if estimate.unit == "steps":
+            return "no task waits for another"
+        who = "each worker of {}" if relations.tasks[relations.node_of[timed[0]]].fan_out > 1 else "{} alone"
+        return f"{who.format(shorten(timed[0], 40))} takes {length(estimate.span, estimate.unit)}"
+    name = shorten(path or "", 60)
+    if len(ids) == 1 and relations.node_of[ids[0]] in relations.worker_locks:
+        who = f"the workers of {shorten(ids[0], 40)}"
+    else:
+        who = listing(shorten(id, 40) for id in ids) if len(ids) <= 3 else count(len(ids), "task")
+    if not one_path:
+        return f"{who} take turns on what they share, such as {name}"
+    return f"{who} take turns {'with' if kind == 'resource' else 'to write'} {name}"
+
+
+def _roles(roles: Sequence[str]) -> str:
+    return listing(shorten(role, 40) for role in roles)

@@ -1,0 +1,98 @@
+"""The plan as a scheduler sees it: one *job* for each worker.
+
+A task's first worker has the task's own node as its number. Other workers come after all nodes, and so do the
+instant jobs that open and close a fan-out, which spare two fan-outs in a row an edge for each pair of workers.
+"""
+
+from collections.abc import Iterable, Sequence
+from operator import add, sub
+from typing import NamedTuple
+
+from workgraph.graph import Edges, Graph, make_graph
+from workgraph.relations import Relations
+
+NO_TASK = -1
+
+
+class Jobs(NamedTuple):
+    graph: Graph
+    durations: Sequence[int]
+    nodes: Sequence[int]  # each job's task, or NO_TASK
+    heads: Sequence[int]  # the longest chain before each job
+    tails: Sequence[int]  # and after it
+    rivals: Sequence[int]  # by job: the nodes that it excludes, or 0 if dependencies already keep them all apart
+
+    @property
+    def span(self) -> int:
+        return max(map(add, self.heads, map(add, self.durations, self.tails)), default=0)
+
+    def mirrored(self) -> "Jobs":
+        """The same with time running backwards."""
+        graph = Graph(self.graph.successors, self.graph.predecessors, self.graph.order[::-1], ())
+        return self._replace(graph=graph, heads=self.tails, tails=self.heads)
+
+
+class Run(NamedTuple):
+    """A feasible schedule."""
+
+    finish: int
+    ends: Sequence[int]  # by job
+    roles: Sequence[int] = ()  # by job, for a team: the position of its agent
+
+    def starts(self, jobs: Jobs) -> list[int]:
+        return list(map(sub, self.ends, jobs.durations))
+
+
+def jobs_of(relations: Relations, ticks: Sequence[int]) -> Jobs:
+    graph, nodes, durations = relations.graph, list(range(len(ticks))), ticks
+    rivals = [
+        mask if mask and ticks[node] and relations.unordered(node, mask) else 0
+        for node, mask in enumerate(relations.excludes)
+    ]
+    if fanned := [node for node, task in enumerate(relations.tasks) if task.fan_out > 1 and not task.is_milestone]:
+        graph = _with_workers(relations, fanned, nodes)
+        durations = [0 if node == NO_TASK else ticks[node] for node in nodes]
+        rivals = [0 if node == NO_TASK else rivals[node] for node in nodes]
+    return Jobs(graph, durations, nodes, *chains_around(graph, durations), rivals)
+
+
+def _with_workers(relations: Relations, fanned: list[int], nodes: list[int]) -> Graph:
+    """Appends the task of each new job to `nodes`."""
+    predecessors = list(relations.graph.predecessors)
+    first, last = list(nodes), list(nodes)
+
+    def new_job(node: int, befores: Sequence[int]) -> int:
+        nodes.append(node)
+        predecessors.append(befores)
+        return len(nodes) - 1
+
+    for node in fanned:
+        others = range(relations.tasks[node].fan_out - 1)
+        if node in relations.worker_locks:  # identical workers that take turns may as well do so in order
+            for _ in others:
+                last[node] = new_job(node, [last[node]])
+        else:
+            first[node] = new_job(NO_TASK, ())
+            predecessors[node] = [first[node]]
+            last[node] = new_job(NO_TASK, [node, *(new_job(node, predecessors[node]) for _ in others)])
+    for node, befores in enumerate(relations.graph.predecessors):
+        predecessors[first[node]] = [last[before] for before in befores]
+    return make_graph(predecessors)
+
+
+def chains_around(graph: Graph, durations: Sequence[int]) -> tuple[list[int], list[int]]:
+    """The length of the longest chain before each node, and of the longest after it."""
+    return (
+        longest_chains(graph.order, graph.successors, durations),
+        longest_chains(reversed(graph.order), graph.predecessors, durations),
+    )
+
+
+def longest_chains(order: Iterable[int], onward: Edges, durations: Sequence[int]) -> list[int]:
+    lengths = [0] * len(durations)
+    for node in order:
+        end = lengths[node] + durations[node]
+        for other in onward[node]:
+            if lengths[other] < end:
+                lengths[other] = end
+    return lengths

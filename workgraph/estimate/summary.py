@@ -1,0 +1,92 @@
+"""Puts the estimate together."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from workgraph.estimate.critical import Chains, chains_of
+from workgraph.estimate.curve import Scheduler, nearly
+from workgraph.estimate.figures import Bottleneck, Estimate, Schedule
+from workgraph.estimate.headline import headline
+from workgraph.estimate.slots import schedule_on
+from workgraph.estimate.usage import usage_of
+from workgraph.relations import Relations
+from workgraph.wording import count
+
+
+def estimate(relations: Relations, agents: int | None = None, *, team: bool = True) -> Estimate:
+    """For a graph without cycles. `schedule` is for `agents`, or else for the useful number."""
+    scheduler = Scheduler(relations)
+    timing, work, useful = scheduler.timing, scheduler.workload.work, scheduler.useful_agents
+    chains = chains_of(scheduler)
+    limit, one_path = _limit(scheduler, chains)
+    own_team = None
+    if team and (relations.plan.agents or any(task.agent for task in relations.plan.tasks)):
+        from workgraph.estimate.team import team_of  # many plans have no agents
+
+        own_team = team_of(scheduler)
+    figures = Estimate(
+        unit=timing.unit,
+        work=timing.time(work),
+        span=timing.time(chains.span),
+        width=scheduler.width,
+        critical_path=chains.critical_path,
+        durations=timing.times(timing.ticks),
+        slack=timing.times(chains.slack),
+        waits_longest_for=chains.waits_longest_for,
+        curve=scheduler.curve,
+        useful_agents=useful,
+        speedup=work / scheduler.finishes[useful] if work else 1.0,
+        limit=limit,
+        headline="",
+        schedule=schedule_on(scheduler, scheduler.curve, agents or useful),
+        team=own_team,
+        usage=usage_of(relations.tasks, own_team.proposed if own_team else {}),
+        assumptions=(*timing.assumptions, *_assumptions(relations)),
+    )
+    return replace(figures, headline=headline(relations, figures, one_path))
+
+
+def schedule_for(relations: Relations, estimate: Estimate, agents: int) -> Schedule:
+    """What `estimate(relations, agents).schedule` gives, without working out the curve again."""
+    if agents == estimate.schedule.agents:
+        return estimate.schedule
+    return schedule_on(Scheduler(relations), estimate.curve, agents)
+
+
+def best_finish(relations: Relations) -> float:
+    """The finish with enough agents: that of the curve's last point."""
+    scheduler = Scheduler(relations)
+    return scheduler.timing.time(scheduler.fastest().finish)
+
+
+def best_starts(relations: Relations) -> Sequence[float]:
+    """When each node's first worker starts in that schedule."""
+    scheduler = Scheduler(relations)
+    starts = scheduler.fastest().starts(scheduler.jobs)
+    for job, node in enumerate(scheduler.jobs.nodes[len(relations.tasks) :], len(relations.tasks)):
+        if scheduler.jobs.durations[job]:
+            starts[node] = min(starts[node], starts[job])
+    return scheduler.timing.times(starts[: len(relations.tasks)])
+
+
+def _limit(scheduler: Scheduler, chains: Chains) -> tuple[Bottleneck, bool]:
+    """Also says whether the path or resource is common to all the tasks."""
+    worst = scheduler.contention
+    if not worst or (scheduler.floor == chains.span and nearly(min(scheduler.finishes.values()), chains.span)):
+        return Bottleneck("chain", chains.critical_path), False
+    lock = worst.lock
+    return Bottleneck(lock.kind, scheduler.relations.ids(worst.nodes), lock.name), worst.nodes == lock.holders
+
+
+def _assumptions(relations: Relations) -> list[str]:
+    tasks = relations.tasks
+    unknown = sum(task.write_set is None and not task.is_milestone for task in tasks)
+    guessed = sum(task.write_set_guessed for task in tasks)
+    running = sum(task.status == "running" for task in tasks)
+    notes = (
+        (unknown, f"No conflict is counted for {count(unknown, 'task')} whose files are unknown."),
+        (guessed, f"The files of {count(guessed, 'task')} are guessed, and taken as they stand."),
+        (running, f"The whole length of {count(running, 'running task')} is counted."),
+        (any(task.max_attempts > 1 for task in tasks), "Every task succeeds at its first attempt."),
+    )
+    return [note for applies, note in notes if applies]

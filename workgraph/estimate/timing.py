@@ -1,0 +1,58 @@
+"""How long each task is taken to last, in whole *ticks*, so that every comparison is exact."""
+
+from collections.abc import Sequence
+from math import floor, gcd, log10
+from typing import NamedTuple
+
+from workgraph.estimate.figures import Unit
+from workgraph.model import Task
+from workgraph.wording import count, length
+
+_FINENESS = 1_200_000  # parts of a minute or unit: milliseconds, and the midpoints between them, come out whole
+
+
+class Timing(NamedTuple):
+    unit: Unit
+    ticks: Sequence[int]  # by node, for one worker
+    tick: tuple[int, int]  # its length in the unit, as a numerator and a denominator
+    assumptions: tuple[str, ...]
+
+    def time(self, ticks: int) -> float:
+        return ticks * self.tick[0] / self.tick[1]
+
+    def times(self, ticks: Sequence[int]) -> list[float]:
+        above, below = self.tick
+        return [each * above / below for each in ticks]
+
+
+def timing_of(tasks: Sequence[Task]) -> Timing:
+    amounts = [task.duration.amount if task.duration else None for task in tasks]
+    given = [task.duration for task in tasks if task.duration and task.duration.amount]
+    missing = amounts.count(None)
+    if len(given) < missing or not given:
+        steps = [int(amount != 0) for amount in amounts]
+        some = f"Only {len(given):,} of {count(sum(steps), 'task')} {'has' if len(given) == 1 else 'have'}"
+        why = f"{some if given else 'No task has'} a duration, so each task counts as one step."
+        return Timing("steps", steps, (1, 1), (why,) if missing else ())
+
+    unit: Unit = "minutes" if given[0].timed else "units"
+    known = sorted(duration.amount for duration in given)
+    median = known[len(known) // 2] / 2 + known[(len(known) - 1) // 2] / 2
+    assumptions = []
+    if missing:
+        takes = "has no duration and takes" if missing == 1 else "have no duration and take"
+        assumptions.append(f"{count(missing, 'task')} {takes} the median of the others, {length(median, unit)}.")
+    if ranged := sum(duration.ranged for duration in given):
+        counts = "counts as its midpoint" if ranged == 1 else "count as their midpoints"
+        assumptions.append(f"{count(ranged, 'range')} {counts}.")
+
+    scale = _FINENESS * 10 ** max(0, -floor(log10(known[0])))
+    parts = {amount: _scaled(median if amount is None else amount, scale) for amount in set(amounts)}
+    # The longest tick that divides every duration: bounds may be rounded up to it.
+    tick = gcd(*parts.values())
+    return Timing(unit, [parts[amount] // tick for amount in amounts], (tick, scale), tuple(assumptions))
+
+
+def _scaled(amount: float, scale: int) -> int:
+    above, below = amount.as_integer_ratio()
+    return (2 * above * scale + below) // (2 * below)
