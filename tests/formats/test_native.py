@@ -37,6 +37,19 @@ def test_ways_to_write_one_plan(text):
     assert (edges(plan), faults(plan)) == ({"a": [], "b": ["a"]}, [])
 
 
+@pytest.mark.parametrize(
+    ("written", "paths"),
+    [
+        ("a.py b.py", ("a.py", "b.py")),
+        ("Terms and Conditions.md", ("Terms and Conditions.md",)),
+        ("none", ()),
+        ("TBD", None),
+    ],
+)
+def test_a_write_set_on_one_line(written, paths):
+    assert read(f"- id: a\n  writeSet: {written}").tasks[0].write_set == paths
+
+
 def test_accents_match_however_they_are_stored():
     assert edges(read('[{"id": "e\\u0301"}, {"id": "b", "deps": ["\\u00e9"]}]')) == {"é": [], "b": ["é"]}
 

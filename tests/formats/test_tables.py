@@ -63,14 +63,24 @@ def test_a_row_with_too_many_cells_is_an_error(text):
     assert (finding.rule, finding.location.line, finding.field) == ("invalid-field", 4, None)
 
 
-@pytest.mark.parametrize("row", ["Total,,,3", ",Grand total:,,3", "Phase 2: Build,,,"])
+@pytest.mark.parametrize("row", ["Total,,,3", "TOTAL,2 tasks,,3", ",Grand total:,,3", "Phase 2: Build,,,"])
 def test_totals_and_headings_are_left_out_with_a_note(row):
     plan = read(f"id,title,deps,duration\na,A,,1\n{row}\nid,title,deps,duration\nb,B,a,2\n")
     assert (edges(plan), faults(plan)) == ({"a": [], "b": ["a"]}, [("import-note", 3)])
 
 
 def test_a_task_may_be_called_total():
-    assert list(edges(read("id,title,deps\ntotal,Add up the basket,\nsum-rows,,\n"))) == ["total", "sum-rows"]
+    plan = read("id,title,deps\ntotal,Add up the basket,\nsum-rows,,\n")
+    assert (list(edges(plan)), faults(plan)) == (["total", "sum-rows"], [("import-note", 2)])
+
+
+def test_a_quoted_table():
+    assert edges(read("> | ID | Deps |\n> |-|-|\n> | a | |\n> | b | a |\n")) == {"a": [], "b": ["a"]}
+
+
+def test_files_that_are_only_read_are_inputs():
+    task = read("id,Files (read),Files (write)\na,a.py,b.py and Makefile\n").tasks[0]
+    assert (task.inputs, task.write_set) == (("a.py",), ("b.py", "Makefile"))
 
 
 @pytest.mark.parametrize("text", ['id,title\na,"Open\nb,B\n', 'id,title\na,"Open\nb,"B" side\n', 'id,title\na,"Open'])

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from workgraph.fields import LIST_TYPES, USAGE_FIELDS, Field, plain_key, spellings
 from workgraph.formats.document import parse_json, parse_yaml
 from workgraph.formats.keys import SPELLINGS
-from workgraph.formats.values import MINUTES_PER, NO_ENTRIES, split_list
+from workgraph.formats.values import LAST_REMARK, MINUTES_PER, NO_ENTRIES, NOT_KNOWN, paths_in, split_list
 from workgraph.limits import LimitError, ReadError
 
 # Two columns of JSON, in which an exported table keeps what has no column: see `writing`.
@@ -51,6 +51,8 @@ def read_heading(heading: str) -> Column:
     name = _ASIDE.sub("", heading[:_LONGEST_HEADING]).strip(" *:?")
     if field := _field(name) if plain_key(name) not in MINUTES_PER else None:
         asides = [word for aside in _ASIDE.findall(heading) for word in re.findall(r"[a-z]+", aside.casefold())]
+        if field.name == "writeSet" and not {"read", "input", "inputs"}.isdisjoint(asides):
+            return Column(heading, _TASK["inputs"])
         units = (word for word in asides if word in MINUTES_PER and field.type == "duration")
         return Column(heading, field, next(units, ""))
     split = _UNIT_AT_END.fullmatch(name)
@@ -111,16 +113,13 @@ def is_evident(columns: Sequence[Column]) -> bool:
     return has(columns, *JOINED_FIELDS)
 
 
-_UNKNOWN = frozenset({"?", "??", "???", "tbd", "tbc", "unknown"})
-_BLANKS = NO_ENTRIES | _UNKNOWN
+_BLANKS = NO_ENTRIES | NOT_KNOWN
 _READ_ONLY = NO_ENTRIES | frozenset({"read-only", "read only", "readonly", "nothing"})
 TOTAL = re.compile(r"(?:(?:grand |sub-?)?totals?|sum|summe|gesamt)\b[^\n]{0,20}", re.IGNORECASE)
 SECTION = re.compile(r"(?:phase|wave|stage|sprint|section|part) [^\n]*", re.IGNORECASE)
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
 _QUOTED_LIST = re.compile(r"""\[\s*["'].*\]""", re.DOTALL)
 _BULLET = re.compile(r"^(?:[-*•] +)")
-_REMARK = re.compile(r" \([^()]*\)$")
-_WHOLE_PATH = re.compile(r".*(?:[/*}]|\.[A-Za-z]\w*)")
 
 
 def _is_special(text: str, is_id: bool) -> bool:
@@ -159,7 +158,7 @@ def read_cell(column: Column, text: str) -> Any:
         return _unmarked(text, is_id=field is not None)
     folded = text.casefold()
     if field.type in LIST_TYPES:
-        return None if folded in _UNKNOWN and field.type != "ids" else _entries(field, _unmarked(text))
+        return None if folded in NOT_KNOWN and field.type != "ids" else _entries(field, _unmarked(text))
     if folded in _BLANKS:
         return None
     if column.unit and text[-1].isdigit() and not re.search(r"[a-df-z:]", folded):
@@ -177,16 +176,10 @@ def _entries(field: Field, text: str) -> Any:
             pass  # not a list after all
     if field.type == "ids":
         return text  # `table` splits it once all ids are known
-    if (_REMARK.sub("", text) if text[-1] == ")" else text).strip("()").casefold() in _READ_ONLY:
+    if (LAST_REMARK.sub("", text) if text[-1] == ")" else text).strip("()").casefold() in _READ_ONLY:
         return []
     entries = text.split("\n") if field.type == "checks" else split_list(text)
     if " " not in text:
         return entries
     entries = [_BULLET.sub("", entry.strip()) for entry in entries]
-    return entries if field.type in ("checks", "words") else [path for entry in entries for path in _paths(entry)]
-
-
-def _paths(entry: str) -> list[str]:
-    """`a.py (new)` is one path, `a.py and b.py` are two, and `My Notes.md` is left whole."""
-    words = [word for word in _REMARK.sub("", entry).split() if word not in ("and", "&", "+", "|")]
-    return words if words and all(map(_WHOLE_PATH.fullmatch, words)) else [entry]
+    return entries if field.type in ("checks", "words") else [path for entry in entries for path in paths_in(entry)]

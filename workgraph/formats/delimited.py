@@ -57,7 +57,7 @@ def _headers(file: File) -> Iterator[_Header]:
 
 
 def _is_markup(cells: list[str]) -> bool:
-    return cells[0].startswith(("```", "~~~")) or not "".join(cells).strip("|:- ")
+    return cells[0].startswith(("```", "~~~")) or not "".join(cells).strip(">|:- ")
 
 
 def _reader(text: str, separator: str) -> Iterator[list[str]]:

@@ -20,7 +20,7 @@ from workgraph.model import Plan
 _FENCE = re.compile(r"^( *+)(`{3,}+|~{3,}+)([^`\n]*+)$", re.MULTILINE)
 _PLAN_LANGUAGES = frozenset({"json", "jsonc", "json5", "jsonl", "yaml", "yml", "csv", "tsv", "mermaid"})
 _TEXT_LANGUAGES = frozenset({"", "text", "txt", "plain", "plaintext", "markdown", "md"})
-_TABLE = re.compile(r"^(?=[^|\n]*+\|)(.*+)\n(?=[^-\n]*+-)[ \t|:-]++$((?:\n(?=[^|\n]*+\|).*+)*+)", re.MULTILINE)
+_TABLE = re.compile(r"^(?=[^|\n]*+\|)(.*+)\n(?=[^-\n]*+-)[ \t>|:-]++$((?:\n(?=[^|\n]*+\|).*+)*+)", re.MULTILINE)
 _PARTS = limits.Limit(10_000, "10,000 tables or fenced blocks in one file")
 _CELL_END = re.compile(r"(?<!\\)\|")
 _MARKUP = re.compile(
@@ -122,7 +122,7 @@ def _read(file: File, tables: list[_Table]) -> Plan:
 
 
 def _cells(line: str) -> list[str]:
-    cells = _CELL_END.split(line.strip().removeprefix("|"))
+    cells = _CELL_END.split(line.lstrip("> \t").rstrip().removeprefix("|"))
     return [_plain(cell.strip()) for cell in (cells if cells[-1] else cells[:-1])]
 
 

@@ -48,7 +48,8 @@ def _read_section(noun: str, document: Mapping[str, Any], file: str, findings: l
             if "id" in values.get("unreadable", ()):
                 continue
         if entry is not None:
-            message = f"{noun.capitalize()} number {position} has no id. Give it one, as in {{id: api}}."
+            example = "" if isinstance(entry, Mapping) else ", as in {id: api}"
+            message = f"{noun.capitalize()} number {position} has no id. Give it one{example}."
             field = "id" if noun == "task" else "agents.id"
             findings.append(Finding("invalid-field", "error", message, (), Location(file, line), field=field))
     return read

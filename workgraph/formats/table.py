@@ -71,7 +71,11 @@ def _records(columns: Sequence[Column], rows: Iterable[Row], file: str, aside: _
             )
             aside.findings.append(Finding("invalid-field", "error", message, (), place))
         record = _record(columns, row, place, aside)
-        if what := _not_a_task(record, "".join(row.cells[ids_at : ids_at + 1])):
+        id_cell = "".join(row.cells[ids_at : ids_at + 1])
+        what = _not_a_task(record, id_cell)
+        if not what and id_cell.casefold() in ("total", "totals"):
+            aside.findings.append(import_note("This row was taken for a task. If it is a total, remove it.", place))
+        if what:
             aside.findings.append(import_note(f"This row was taken for {what}, and left out.", place))
         elif record:
             for name in outranked:  # or an empty "Duration" cell would let the "Estimate" beside it take its place
@@ -151,7 +155,8 @@ def _not_a_task(record: Record, id_cell: str) -> str | None:
     if not record or record.get("dependsOn") or record.get("writeSet"):
         return None
     if "id" in record:
-        if TOTAL.fullmatch(id_cell) and "title" not in record and re.fullmatch(r"[^-_]*|sub-totals?", id_cell.lower()):
+        untitled = "title" not in record or str(record["title"])[:1].isdigit()  # or titled "12 tasks"
+        if untitled and TOTAL.fullmatch(id_cell) and re.fullmatch(r"[^-_]*|sub-totals?", id_cell.lower()):
             return "a total"
         return "a heading" if len(record) == 1 and SECTION.fullmatch(id_cell) else None
     texts = [value for value in record.values() if isinstance(value, str)]

@@ -15,6 +15,9 @@ from workgraph.paths import looks_like_path
 from workgraph.wording import quote
 
 NO_ENTRIES = frozenset({"none", "-", "–", "—", "n/a", "[]"})
+NOT_KNOWN = frozenset({"?", "??", "???", "tbd", "tbc", "unknown"})
+LAST_REMARK = re.compile(r" \([^()]*\)$")
+_WHOLE_PATH = re.compile(r".*(?:[/*}]|\.[A-Za-z]\w*)")
 _LARGEST = 1e15
 _LONGEST_DURATION = 100
 _DURATION_ADVICE = "must be a time such as 30m, 1h30m, 1d or 2-4h, or a bare number"
@@ -96,6 +99,25 @@ def _read_list(split: Callable[[str], list[str]], value: Any) -> tuple[str, ...]
     except BadValue:
         pass
     raise BadValue('must be a list of text entries (put quotes around one that holds ": " or starts with a brace)')
+
+
+def paths_in(entry: str) -> list[str]:
+    """`a.py (new)` is one path, `a.py b.py` and `a.py and Makefile` are two, and `My Notes.md` is left whole."""
+    words = LAST_REMARK.sub("", entry).split()
+    if len(words) == 3 and words[1] in ("and", "&", "+", "|") and _WHOLE_PATH.fullmatch(words[0]):
+        return words[::2]
+    words = [word for word in words if word not in ("and", "&", "+", "|")]
+    return words if words and all(map(_WHOLE_PATH.fullmatch, words)) else [entry]
+
+
+def _read_paths(value: Any) -> tuple[str, ...] | None:
+    if isinstance(value, str) and value.strip().casefold() in NOT_KNOWN:
+        return None
+    return _read_list(_split_paths, value)
+
+
+def _split_paths(text: str) -> list[str]:
+    return [path for entry in split_list(text) for path in paths_in(entry)]
 
 
 def _split_artifacts(text: str) -> list[str]:
@@ -204,7 +226,7 @@ READERS: dict[FieldType, Callable[[Any], Any]] = {
     "text": read_text,
     "ids": partial(_read_list, lambda text: [text]),  # split once all ids are known, since one may hold a comma
     "words": partial(_read_list, split_list),
-    "paths": partial(_read_list, split_list),
+    "paths": _read_paths,
     "artifacts": partial(_read_list, _split_artifacts),
     "checks": partial(_read_list, lambda text: [] if text.casefold() in NO_ENTRIES else [text]),
     "count": read_count,
