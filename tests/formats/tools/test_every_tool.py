@@ -10,9 +10,12 @@ from benchmarks.tool_plans import GENERATORS
 from tests.formats.tools.reading import candidates, read
 from tests.formats.tools.samples import SAMPLES
 from workgraph import limits
+from workgraph.analysis import analyze
+from workgraph.formats import read_source
 from workgraph.formats.tools.cycles import drop_closing_edges
+from workgraph.formats.writing import to_yaml
 from workgraph.limits import LimitError, ReadError
-from workgraph.model import Task
+from workgraph.model import Source, Task
 
 each_format = pytest.mark.parametrize("format", SAMPLES)
 PROJECT = {f"{format}/{name}": text for format, files in SAMPLES.items() for name, text in files.items()}
@@ -62,6 +65,17 @@ def test_the_source_reads_the_same_and_holds_nothing_else(format):
     assert plan.format == format
     assert everything(read(format, plan.source.files)) == everything(plan)
     assert "secret" not in "".join(plan.source.files.values()).lower()
+
+
+@each_format
+@pytest.mark.parametrize("whole", [False, True])
+def test_saved_as_yaml_it_gets_the_same_estimate_and_severities(format, whole):
+    def outcome(plan):
+        analysis = analyze(plan, whole=whole)
+        return analysis.estimate, sorted((f.rule, f.severity) for f in analysis.findings if f.severity != "info")
+
+    plan = read(format, SAMPLES[format])
+    assert outcome(read_source(Source({"plan.yaml": to_yaml(plan)}))) == outcome(plan)
 
 
 @each_format

@@ -26,6 +26,11 @@ def test_dependencies_resolve_to_siblings_and_ids_stay_as_typed(plan):
     assert plan.tasks[3].place_of("dependsOn") == ("tasks.json", 10)
 
 
+@pytest.mark.parametrize(("tag", "title"), [("master", None), ("search", "search")])
+def test_a_tag_other_than_master_is_the_title(tag, title):
+    assert read("taskmaster", {"x": f'{{"{tag}": {{"tasks": []}}}}'}).title == title
+
+
 def test_a_parent_is_a_container(plan):
     implied = column(plan, "implied_depends_on")
     assert [task.id for task in plan.tasks if task.is_milestone] == ["1", "3"]

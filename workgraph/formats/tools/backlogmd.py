@@ -31,7 +31,8 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
         completed = found.get(posixpath.join(root, "completed"), []) if name == "tasks" else []
         fronts = [front for front in found[folder] + completed if _is_task(front) or _is_named_as_task(front)]
         config = named.get(posixpath.join(root, "config.yml")) if name == "tasks" else None
-        claimed = tuple(file.name for file in [*(front.file for front in fronts), *filter(None, [config])])
+        readme = named.get(posixpath.join(folder, "readme.md"))  # the tool's own, with a sample task in it
+        claimed = tuple(file.name for file in [*(front.file for front in fronts), *filter(None, [config, readme])])
         yield Candidate(folder or claimed[0], claimed, partial(_read, fronts, config))
 
 
@@ -72,7 +73,7 @@ def _read(fronts: Sequence[FrontMatter], config: File | None) -> Plan:
         parent = known.get(loose_id(front.text("parent_task_id") or front.text("parent") or id.rpartition(".")[0]))
         if parent and parent != id:
             parents[id] = [parent]
-    return finish("backlogmd", nest(tasks, parents, notes), notes, source, settings.text("project_name"))
+    return finish("backlogmd", nest(tasks, parents, notes), notes, source, settings.text("project_name") or "Backlog")
 
 
 def _task(id: str, front: FrontMatter, known: Mapping[str, str], statuses: Sequence[str], notes: Notes) -> Task:

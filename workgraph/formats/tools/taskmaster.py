@@ -74,7 +74,9 @@ def _read(file: File, tag: str | None) -> Plan:
     about = holder.get("metadata") or holder.get("meta")
     title = text_of(about.get("projectName")) if isinstance(about, Record) else None
     source = _without_tags(file, {other for other in tags if other != tag}) if len(tags) > 1 else file
-    return finish("taskmaster", nest(tasks, parents, notes), notes, [source], title or text_of(tag != "master" and tag))
+    if not title and tag != "master":
+        title = text_of(tag)
+    return finish("taskmaster", nest(tasks, parents, notes), notes, [source], title)
 
 
 def _identified(holder: Record, key: str, file: File, notes: Notes) -> list[tuple[str, Record]]:
