@@ -202,7 +202,7 @@ def _most_links(units: Sequence[tuple[int, int]]) -> int:
 def _relink(
     units: Sequence[tuple[int, int]], unlinked: list[int], follower: dict[int, int], ends: int
 ) -> tuple[list[int], int]:
-    """One round of augmenting paths that share no unit (Pothen and Fan). Returns what is still unlinked, and the ends."""
+    """One round of augmenting paths that share no unit (Pothen and Fan). Returns the unlinked and the ends."""
     unvisited = mask_of(followed - 1 for followed in follower)
     left = []
     for start in unlinked:

@@ -58,6 +58,28 @@ class Relations:
         return self.unordered(node, self.overlaps[node])
 
     @cached_property
+    def redundant_edges(self) -> Sequence[tuple[int, int, int]]:
+        """Each (before, after, through) where the edge from `before` to `after` is implied by way of `through`."""
+        return graphs.redundant_edges(self.graph, self.ancestors)
+
+    @cached_property
+    def redundant_written_edges(self) -> Sequence[tuple[int, int, int]]:
+        """The same among written edges alone: an implied one is a reader's guess, and replaces nothing."""
+        if not any(task.implied_depends_on for task in self.tasks):
+            return self.redundant_edges
+        written = graph_of(self.tasks, implied=False)
+        return graphs.redundant_edges(written, graphs.ancestors(written))
+
+    @cached_property
+    def undeclared(self) -> int:
+        """The tasks whose write set is absent or guessed."""
+        return mask_of(
+            node
+            for node, task in enumerate(self.tasks)
+            if (task.write_set is None or task.write_set_guessed) and not task.is_milestone
+        )
+
+    @cached_property
     def writes(self) -> PathIndex:
         """Who writes what, leaving out the entries that lie within `sharedWrites`."""
         return self._write_indexes[0]

@@ -116,8 +116,13 @@ class PathIndex:
     def owners_holding(self, pattern: Pattern) -> int:
         """Of those, some that plainly hold all of the pattern, and therefore all meet each other."""
         above, _, wild = self._search(pattern)
-        by_glob = self._owners_of_mask(wild) if pattern.kind == "file" else 0
-        return self._owners_of(above) | by_glob | mask_of(self.owners.get(pattern, ()))
+        own = mask_of(self.owners.get(pattern, ()))
+        if pattern.kind != "file":
+            return own | self._owners_of(above)
+        # To a glob, an entry such as `.github` is a file, so the two need not meet although both hold this one.
+        depth = len(pattern.segments)
+        plain = (at for at in above if self._patterns[at].kind == "folder" or len(self._stems[at]) == depth)
+        return own | self._owners_of(plain) | self._owners_of_mask(wild)
 
     def _search(self, pattern: Pattern) -> tuple[list[int], range, int]:
         """The plain entries at or above the pattern, all entries beneath it if it is plain, and what globs add."""

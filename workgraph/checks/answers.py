@@ -1,0 +1,173 @@
+"""The five questions, answered for each task."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from workgraph.checks.artifacts import Supply
+from workgraph.checks.commands import Judgement
+from workgraph.checks.tasks import Evidence
+from workgraph.model import Task
+from workgraph.paths import patterns
+from workgraph.relations import Relations
+from workgraph.wording import count, listing, names, quote, shorten
+
+QUESTIONS = {
+    "input": "What exact input makes the work possible?",
+    "artifact": "What artifact confirms completion?",
+    "verifiable": "Can the output be verified without reading the executor's reasoning?",
+    "overlap": "Whose write set does it overlap?",
+    "retry": "Can it complete or retry on its own?",
+}
+
+
+class Answer(NamedTuple):
+    verdict: Literal["pass", "fail", "unknown"]
+    reason: str
+    field: str | None = None  # the field that would settle an unknown answer, on this task or on another
+
+
+class Answers(NamedTuple):
+    """In the order of QUESTIONS."""
+
+    input: Answer
+    artifact: Answer
+    verifiable: Answer
+    overlap: Answer
+    retry: Answer
+
+
+def answer_all(relations: Relations, evidence: Evidence) -> list[Answers | None]:
+    """By node. A milestone has no questions."""
+    answers: list[Answers | None] = []
+    for node, task in enumerate(relations.tasks):
+        if task.is_milestone:
+            answers.append(None)
+            continue
+        inputs = _input(relations, node, evidence.supplies.get(node, ()))
+        overlap = _overlap(relations, node)
+        artifact = _artifact(task, evidence.stray_outputs.get(node))
+        verifiable = _verifiable(evidence.checks.get(node))
+        answers.append(Answers(inputs, artifact, verifiable, overlap, _retry(relations, node, inputs, overlap)))
+    return answers
+
+
+def _who(relations: Relations, mask: int) -> str:
+    return names(relations.ids(mask, 4), mask.bit_count(), most=3)
+
+
+def _input(relations: Relations, node: int, supplies: Sequence[Supply]) -> Answer:
+    if relations.tasks[node].inputs is None:
+        befores = relations.graph.predecessors[node]
+        waits = names([relations.tasks[before].id for before in befores[:4]], len(befores), most=3)
+        known = f"It waits for {waits}" if befores else "It waits for no task"
+        return Answer("unknown", f"{known}, but does not say what it reads. Add inputs.", "inputs")
+    if racing := next((supply for supply in supplies if supply.unordered), None):
+        makers = _who(relations, racing.unordered)
+        return Answer("fail", f"{shorten(racing.entry)} may still be changing: it does not wait for {makers}.")
+    if early := next((s for s in supplies if s.later and not s.earlier and not s.completed), None):
+        reason = (
+            f"{shorten(early.entry)} is output only by {_who(relations, early.later)}, which runs later. "
+            "Turn that dependency round, or correct inputs."
+        )
+        return Answer("unknown", reason, "inputs")
+    made = [supply for supply in supplies if supply.earlier or supply.completed]
+    parts = [
+        f"{shorten(s.entry)} comes from {_who(relations, s.earlier) or quote(s.completed or '') + ', completed'}."
+        for s in made[:4]
+    ]
+    if len(made) > 4:
+        parts.append(f"Earlier tasks make {len(made) - 4:,} more.")
+    if given := [shorten(supply.entry) for supply in supplies if not supply.earlier and not supply.completed]:
+        parts.append(f"{listing(given)} {'is' if len(given) == 1 else 'are'} assumed to exist.")
+    return Answer("pass", " ".join(parts) or "It declares that it needs no input.")
+
+
+def _artifact(task: Task, stray: Sequence[str] | None) -> Answer:
+    if task.outputs is None:
+        known = f"It may write {listing(task.write_set, most=3)}, but names" if task.write_set else "It names"
+        return Answer("unknown", f"{known} nothing that must exist afterwards. Add outputs.", "outputs")
+    if not task.outputs:
+        return Answer("fail", "Its outputs are empty, so nothing shows that it is done. Name a file or a report.")
+    if stray:
+        return Answer("fail", f"It must leave {listing(stray)}, which its write set does not cover.")
+    return Answer("pass", f"It leaves {listing(map(shorten, task.outputs), len(task.outputs))}.")
+
+
+_NO_CHECK = Answer("unknown", "Nothing says how to verify it. Add a check: a command that can fail.", "check")
+
+
+def _verifiable(judged: Judgement | None) -> Answer:
+    if judged is None:
+        return _NO_CHECK
+    check = quote(" ".join(judged.check.split()))
+    if judged.kind == "weak":
+        return Answer("fail", f"{check} {judged.flaw}.")
+    if judged.kind == "prose":
+        return Answer("unknown", f"A person must judge {check}. Add a command to check.", "check")
+    return Answer("pass", f"Anyone can run {check}, and it can fail.")
+
+
+def _overlap(relations: Relations, node: int) -> Answer:
+    task = relations.tasks[node]
+    if conflicts := relations.conflicts(node):
+        paths = [
+            entry
+            for entry in task.write_set or ()
+            if any(conflicts & relations.rivals.get(pattern, 0) for pattern in patterns(entry))
+        ]
+        guess = " The paths were guessed from prose." if task.write_set_guessed else ""
+        return Answer("fail", f"It can run beside {_who(relations, conflicts)}, and shares {listing(paths)}.{guess}")
+    lock = relations.worker_locks.get(node)
+    if lock and lock.kind == "shared-write":
+        return Answer("fail", f"All of its {task.fan_out:,} workers write {lock.name}.")
+    if task.write_set is None or task.write_set_guessed:
+        return _undeclared_overlap(relations, node)
+    if not task.write_set:
+        return Answer("pass", "Nobody's: it is read-only.")
+    if silent := relations.unordered(node, relations.undeclared):
+        reason = (
+            f"No declared write set meets its own, but it can run beside {_who(relations, silent)}, "
+            "whose files are not declared. Add writeSet there."
+        )
+        return Answer("unknown", reason, "writeSet")
+    merged = ""
+    if relations.plan.shared_writes:
+        entries = [entry for entry in task.write_set if all(map(relations.is_merged, patterns(entry)))]
+        merged = f" The team merges {listing(entries)}." if entries else ""
+    if ordered := relations.overlaps[node] and relations.overlaps[node] & ~(1 << node):
+        return Answer("pass", f"It shares files with {_who(relations, ordered)}, safely: never at once.{merged}")
+    return Answer("pass", f"No other task contests {listing(task.write_set, most=3)}.{merged}")
+
+
+def _undeclared_overlap(relations: Relations, node: int) -> Answer:
+    task = relations.tasks[node]
+    beside = len(relations.tasks) - (relations.ancestors[node] | relations.descendants[node]).bit_count()
+    company = f"it can run beside {count(beside, 'task')}" if beside else "no task can run beside it"
+    if task.write_set:
+        reason = (
+            f"Its files ({listing(task.write_set, most=3)}) were guessed from prose, and {company}. Confirm writeSet."
+        )
+    else:
+        reason = f"It does not say which files it changes, and {company}. Add writeSet, or [] if it is read-only."
+    return Answer("unknown", reason, "writeSet")
+
+
+def _retry(relations: Relations, node: int, inputs: Answer, overlap: Answer) -> Answer:
+    task = relations.tasks[node]
+    if overlap.verdict == "fail":
+        return Answer("fail", "No: another writer may change its files during an attempt, and a retry may undo theirs.")
+    if inputs.verdict == "fail":
+        return Answer("fail", "No: an input may change between one attempt and the next.")
+    for name in task.resources:
+        if users := relations.unordered(node, relations.resource_users[name.lower()]):
+            return Answer("fail", f"No: it competes for {quote(name)} with {_who(relations, users)}.")
+    if not task.idempotent and task.max_attempts > 1:
+        return Answer("fail", f"No: it may be tried {task.max_attempts:,} times, and running it twice does harm.")
+    if unread := task.unreadable and {"maxAttempts", "idempotent", "resources"}.intersection(task.unreadable):
+        return Answer("unknown", f"Its {min(unread)} could not be read. Correct that value.", min(unread))
+    behind = relations.descendants[node].bit_count() - 1
+    waiting = "no task waits" if not behind else "1 task waits" if behind == 1 else f"{behind:,} tasks wait"
+    facts = f"has {count(task.max_attempts, 'attempt')}, and {waiting} behind it."
+    if overlap.verdict == "unknown":
+        return Answer("unknown", f"A retry may touch another task's files; writeSet settles it. It {facts}", "writeSet")
+    return Answer("pass", f"Yes. It {facts}")

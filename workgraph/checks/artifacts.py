@@ -1,0 +1,84 @@
+"""Where each task's inputs come from, and whether it may write its outputs."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from workgraph.model import Task
+from workgraph.paths import PathIndex, looks_like_path, path_outside, patterns
+from workgraph.relations import Relations, owners_by_pattern
+
+
+class Supply(NamedTuple):
+    """The other tasks that write or output one input, as masks."""
+
+    entry: str
+    earlier: int
+    unordered: int
+    later: int  # only those that output it: a later edit of a file does not put its existence in doubt
+    completed: str | None  # a task out of scope that output it
+
+
+def supplies(relations: Relations) -> dict[int, list[Supply]]:
+    """By node, for the tasks that list inputs."""
+    readers = {node: task.inputs for node, task in enumerate(relations.tasks) if task.inputs}
+    if not readers:
+        return {}
+    finished = [task for task in relations.plan.tasks if task.status == "completed" and relations.scope != "all"]
+    outputters = _finder([task.outputs or () for task in relations.tasks])
+    writers = _finder([task.write_set or () for task in relations.tasks], relations.writes, relations.merged_writes)
+    finishers = _finder([task.outputs or () for task in finished])
+
+    def supply(node: int, entry: str) -> Supply:
+        own = 1 << node
+        makers = (outputters(entry) | writers(entry)) & ~own
+        # Tasks that all edit a file in sharedWrites also read it, and have agreed not to wait for each other.
+        merged = writers(entry) & own and all(map(relations.is_merged, patterns(entry)))
+        done = finishers(entry)
+        return Supply(
+            entry,
+            makers & relations.ancestors[node],
+            0 if merged else relations.unordered(node, makers),
+            outputters(entry) & makers & relations.descendants[node],
+            finished[done.bit_length() - 1].id if done else None,
+        )
+
+    return {node: [supply(node, entry) for entry in inputs] for node, inputs in readers.items()}
+
+
+def _finder(entries_by_node: Sequence[Iterable[str]], *indexes: PathIndex) -> Callable[[str], int]:
+    """Who lists an entry: by overlap if it is a path, and otherwise by name. `indexes` hold the paths if given."""
+    named: dict[str, int] = defaultdict(int)
+    for node, entries in enumerate(entries_by_node):
+        for entry in entries:
+            if not looks_like_path(entry):
+                named[_plain_name(entry)] |= 1 << node
+    indexes = indexes or (PathIndex(owners_by_pattern(filter(looks_like_path, each) for each in entries_by_node)),)
+
+    @cache
+    def find(entry: str) -> int:
+        if not looks_like_path(entry):
+            return named.get(_plain_name(entry), 0)
+        found = 0
+        for pattern in patterns(entry):
+            for index in indexes:
+                found |= index.owners_meeting(pattern)
+        return found
+
+    return find
+
+
+def _plain_name(entry: str) -> str:
+    return " ".join(entry.casefold().split())
+
+
+def outputs_outside_write_set(task: Task) -> list[str]:
+    if not task.outputs or task.write_set is None or task.write_set_guessed:
+        return []
+    written = set(task.write_set)
+    others = [entry for entry in task.outputs if entry not in written and looks_like_path(entry)]
+    if not others:
+        return []
+    allowed = PathIndex(owners_by_pattern([task.write_set]))
+    return [entry for entry in others if any(path_outside(p, allowed.meeting(p)) for p in patterns(entry))]

@@ -1,0 +1,164 @@
+"""Rules about what tasks that may run together have in common: files and resources."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from workgraph.graph import mask_of, members
+from workgraph.model import Finding, Severity
+from workgraph.paths import Pattern, common_path
+from workgraph.relations import Relations
+from workgraph.wording import count, listing, names, quote
+
+# Ten thousand globs can meet in fifty million places. Past these counts the rest is reported as one finding.
+_MOST_PATHS = 1000
+_MOST_PAIRS = 200_000
+
+
+@dataclass
+class _Contest:
+    """The unordered tasks that meet at one path."""
+
+    entries: tuple[Pattern, Pattern]  # the first two that were seen to meet there
+    tasks: int = 0
+    certain: bool = False  # two of them declared it, in the same letter case
+    same_case: bool = False
+
+
+def write_conflicts(relations: Relations) -> Iterator[Finding]:
+    named = 0
+    contests, complete = _contests(relations)
+    for path, contest in contests.items():
+        named |= contest.tasks
+        yield _conflict_finding(relations, path, contest)
+    if not complete:
+        yield _remaining_conflicts(relations, named)
+
+
+def merged_overlaps(relations: Relations) -> Iterator[Finding]:
+    merged = relations.merged_writes
+    for pattern, owners in list(merged.owners.items())[:_MOST_PATHS]:
+        rivals = merged.owners_meeting(pattern) | relations.writes.owners_meeting(pattern)
+        if tasks := _contested(relations, mask_of(owners), rivals):
+            ids = relations.ids(tasks)
+            message = f"{names(ids)} may write {pattern.text} at the same time. It is in sharedWrites, so none waits."
+            yield Finding("write-conflict", "info", message, ids, relations.plan.place_of("sharedWrites"), pattern.text)
+
+
+def _contested(relations: Relations, some: int, others: int) -> int:
+    """The tasks on either side that are unordered with a task on the other."""
+    if some.bit_count() > others.bit_count():
+        some, others = others, some
+    tasks = 0
+    for node in members(some):
+        if against := relations.unordered(node, others):
+            tasks |= against | 1 << node
+    return tasks
+
+
+def _contests(relations: Relations) -> tuple[dict[str, _Contest], bool]:
+    """By path, and whether they are all there."""
+    index, rivals = relations.writes, relations.rivals
+    contests: dict[str, _Contest] = {}
+    spellings: dict[str, str] = {}
+    settled: set[Pattern] = set()
+    pairs = 0
+    for pattern in sorted(rivals, key=lambda pattern: (pattern.kind != "file", pattern.kind == "glob")):
+        owners = mask_of(index.owners[pattern])
+        if not any(relations.unordered(node, rivals[pattern]) for node in index.owners[pattern]):
+            continue
+        for other in index.meeting(pattern):
+            pairs += 1
+            if len(contests) >= _MOST_PATHS or pairs > _MOST_PAIRS:
+                return contests, False
+            others = mask_of(index.owners[other])
+            if other in settled or not (tasks := _contested(relations, owners, others)):
+                continue
+            exact = common_path(pattern, other)
+            path = exact or common_path(pattern.folded(), other.folded()) or pattern.text
+            path = spellings.setdefault(path.lower(), pattern.text if path == pattern.folded().text else path)
+            contest = contests.setdefault(path, _Contest((pattern, other)))
+            contest.tasks |= tasks
+            if exact and not contest.certain:
+                guessed = tasks & relations.undeclared
+                contest.same_case = True
+                contest.certain = not guessed or bool(_contested(relations, owners & ~guessed, others & ~guessed))
+        settled.add(pattern)
+    return contests, True
+
+
+def _severity(relations: Relations, certain: bool) -> Severity:
+    return "error" if certain and not relations.retrospective else "warning"
+
+
+def _conflict_finding(relations: Relations, path: str, contest: _Contest) -> Finding:
+    tasks = [relations.tasks[node] for node in members(contest.tasks)]
+    ids = tuple(task.id for task in tasks)
+    if len(ids) == 2:
+        sentences = [f"{names(ids)} both write {path}, and neither waits for the other."]
+    else:
+        sentences = [f"{names(ids)} write {path}, and each is unordered with at least one of the others."]
+    entries = list(dict.fromkeys(pattern.text for pattern in contest.entries))
+    if not contest.same_case:
+        sentences.append(f"{listing(entries)} differ only by letter case, so they meet on macOS and Windows.")
+    elif wider := [entry for entry in entries if entry != path]:
+        sentences.append(f"It lies in {listing(wider)}.")
+    if contest.same_case and not contest.certain:
+        sentences.append("The path was guessed from prose, and may only be read.")
+    sentences += _contradicted_claim(relations, contest.tasks)
+    sentences.append(
+        "They could have overwritten each other."
+        if relations.retrospective
+        else "Order them, split the path, or list it in sharedWrites."
+    )
+    severity = _severity(relations, contest.certain)
+    return Finding("write-conflict", severity, " ".join(sentences), ids, tasks[0].place_of("writeSet"), path)
+
+
+def _contradicted_claim(relations: Relations, tasks: int) -> list[str]:
+    claims = Counter(claim for node in members(tasks) if (claim := relations.tasks[node].parallel_claim))
+    for claim, _ in claims.most_common(5):
+        alike = mask_of(node for node in members(tasks) if relations.tasks[node].parallel_claim == claim)
+        if together := _contested(relations, alike, alike):
+            who = "they" if together == tasks else names(relations.ids(together))
+            return [f"That contradicts the plan, where {who} are {claim}."]
+    return []
+
+
+def _remaining_conflicts(relations: Relations, named: int) -> Finding:
+    nodes = [node for node in range(len(relations.tasks)) if relations.conflicts(node)]
+    declared = ~relations.undeclared
+    certain = any(declared >> node & 1 and relations.conflicts(node) & declared for node in nodes)
+    rest = [node for node in nodes if not named >> node & 1] or nodes
+    message = (
+        f"More paths are contested than can be listed: {count(len(nodes), 'task')} are in conflict in all. "
+        "Narrow the widest write sets, then check again."
+    )
+    ids = tuple(relations.tasks[node].id for node in rest)
+    return Finding("write-conflict", _severity(relations, certain), message, ids, relations.plan.location)
+
+
+def resource_conflicts(relations: Relations) -> Iterator[Finding]:
+    for key, users in relations.resource_users.items():
+        if tasks := _contested(relations, users, users):
+            first = relations.tasks[next(members(tasks))]
+            name = next(name for name in first.resources if name.lower() == key)
+            ids = relations.ids(tasks)
+            message = (
+                f"{names(ids)} need {quote(name)} in no set order, so they must take turns. "
+                "Order them, or give each its own."
+            )
+            yield Finding("resource-conflict", "warning", message, ids, first.place_of("resources"), name)
+
+
+def fan_out_conflicts(relations: Relations) -> Iterator[Finding]:
+    for node, lock in relations.worker_locks.items():
+        if lock.kind == "shared-write":
+            task = relations.tasks[node]
+            paths = listing(relations.paths_of_every_worker(task))
+            message = (
+                f"All {task.fan_out:,} workers of {quote(task.id)} write {paths}. "
+                "Give each its own path with a placeholder, as in out/{i}.json, and merge them in a later task."
+            )
+            severity = _severity(relations, not task.write_set_guessed)
+            yield Finding("fan-out-conflict", severity, message, (task.id,), task.place_of("writeSet"), lock.name)

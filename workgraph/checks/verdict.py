@@ -1,0 +1,90 @@
+"""The plan's verdict, and the sentences that explain it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from workgraph.checks.answers import Answers
+from workgraph.model import Finding
+from workgraph.relations import Relations
+from workgraph.wording import count, listing
+
+VerdictName = Literal["blocked", "needs-work", "incomplete", "ready"]
+
+
+class Gap(NamedTuple):
+    """A field that would settle unknown answers."""
+
+    field: str
+    tasks: tuple[str, ...]  # those that lack it
+    answers: int
+
+
+class Verdict(NamedTuple):
+    name: VerdictName
+    scope: str  # "1 of 89 tasks left"
+    summary: str
+    gaps: Sequence[Gap]  # the one that settles the most first
+
+
+def verdict_of(relations: Relations, findings: Sequence[Finding], answers: Sequence[Answers | None]) -> Verdict:
+    severities = Counter(finding.severity for finding in findings)
+    verdicts = Counter([answer.verdict for five in answers if five for answer in five])
+    gaps = _gaps(relations, answers) if verdicts["unknown"] else []
+    faults = [count(severities[severity], severity) for severity in ("error", "warning") if severities[severity]]
+    name: VerdictName
+    if severities["error"]:
+        name, summary = (
+            "blocked",
+            f"{listing(faults)}. Mend the {'error' if severities['error'] == 1 else 'errors'} first.",
+        )
+    elif faults or verdicts["fail"]:
+        faults += [count(verdicts["fail"], "failed answer")] if verdicts["fail"] else []
+        name, summary = "needs-work", f"No errors, but {listing(faults)}. {_what_would_settle(gaps)}"
+    elif gaps:
+        name, summary = "incomplete", f"{_established(relations, verdicts)} {_what_would_settle(gaps)}"
+    else:
+        name, summary = "ready", "The graph is sound, and every task passes all five questions."
+    return Verdict(name, _scope(relations), summary.strip(), gaps)
+
+
+def _scope(relations: Relations) -> str:
+    total = len(relations.plan.tasks)
+    if len(relations.tasks) < total:
+        return f"{len(relations.tasks):,} of {count(total, 'task')} left"
+    if total and relations.retrospective:
+        return f"{count(total, 'task')}, all completed"
+    completed = sum(task.status == "completed" for task in relations.tasks)
+    return f"all {count(total, 'task')}, {completed:,} completed" if completed else count(total, "task")
+
+
+def _gaps(relations: Relations, answers: Sequence[Answers | None]) -> list[Gap]:
+    lacking: dict[str, list[str]] = {}
+    for task, five in zip(relations.tasks, answers, strict=True):
+        for answer in five or ():
+            if answer.field:
+                lacking.setdefault(answer.field, []).append(task.id)
+    gaps = [
+        Gap(field, relations.ids(relations.undeclared) if field == "writeSet" else tuple(ids), len(ids))
+        for field, ids in lacking.items()
+    ]
+    return sorted(gaps, key=lambda gap: -gap.answers)
+
+
+def _established(relations: Relations, verdicts: Counter[str]) -> str:
+    if not relations.undeclared:
+        return "The graph is sound, and no write sets conflict."
+    if not verdicts["pass"]:
+        return "The graph is sound."
+    return f"The graph is sound, and {verdicts['pass']:,} of {verdicts.total():,} answers pass."
+
+
+def _what_would_settle(gaps: Sequence[Gap]) -> str:
+    if not gaps:
+        return ""
+    wanted = [
+        f"{'a command in check' if gap.field == 'check' else gap.field} on {count(len(gap.tasks), 'task')}"
+        for gap in gaps
+    ]
+    unknown = sum(gap.answers for gap in gaps)
+    return f"{count(unknown, 'answer is', 'answers are')} unknown for want of {listing(wanted)}."

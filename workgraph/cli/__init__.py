@@ -1,0 +1,28 @@
+"""The `workgraph` command. Each subcommand imports what only it needs when it runs, so that `check` starts fast."""
+
+import click
+
+from workgraph.cli import plans, reviews, server
+from workgraph.cli.console import Commands
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="workgraph")
+def main() -> None:
+    """Review a task graph before you hand it to several AI agents.
+
+    PLAN is a file, a folder, a ZIP, or - for standard input.
+    """
+
+
+for command in (
+    server.serve,
+    plans.check,
+    plans.fix,
+    plans.export,
+    plans.schema,
+    reviews.link,
+    reviews.share,
+    reviews.reviews,
+):
+    main.add_command(command)

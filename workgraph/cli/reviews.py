@@ -1,0 +1,125 @@
+"""link, share and reviews."""
+
+import getpass
+import json
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+from workgraph.analysis import enforce_limits
+from workgraph.cli import console
+from workgraph.cli.console import Refusal, read_plan, tell, write
+from workgraph.render.summary import plan_name
+from workgraph.render.text import printable
+from workgraph.wording import count, listing
+
+if TYPE_CHECKING:
+    from workgraph.sharing.store import Store
+
+base_option = click.option(
+    "--base-url", metavar="U", help="The server that opens the link. [default: WORKGRAPH_PUBLIC_URL, or localhost]"
+)
+
+
+@click.command()
+@console.plan_argument
+@base_option
+@console.agents_option
+@console.all_option
+@console.tag_option
+def link(path: str, base_url: str | None, agents: int | None, whole: bool, tag: str | None) -> None:
+    """Print a link that holds the plan itself."""
+    from workgraph.sharing import addresses, snapshot
+
+    base, plan = _base(base_url), read_plan(path, tag)
+    enforce_limits(plan)
+    made = addresses.snapshot_link(base, snapshot.Snapshot(plan.source, whole, agents))
+    write(made + "\n")
+    tell(f"The link holds {listing(plan.source.files)}. Whoever has it can read them.")
+    if addresses.is_local(base):
+        tell("It opens on each person's own machine, so they need `workgraph serve` running there.")
+    if len(made) > snapshot.CHAT_LENGTH:
+        tell(f"At {len(made):,} characters it is too long for most chats. `workgraph share` makes a short one.")
+
+
+@click.command()
+@console.plan_argument
+@click.option("--review", metavar="ID", help="Add a revision to this review, instead of starting one.")
+@base_option
+@click.option("--name", help="Who is sharing. [default: your user name]")
+@console.all_option
+@console.tag_option
+def share(path: str, review: str | None, base_url: str | None, name: str | None, whole: bool, tag: str | None) -> None:
+    """Store a plan for review, and print its link."""
+    from workgraph.sharing import addresses
+    from workgraph.sharing.reviews import Author
+    from workgraph.sharing.snapshot import Snapshot
+
+    base, plan = _base(base_url), read_plan(path, tag)
+    enforce_limits(plan)
+    shared, author = Snapshot(plan.source, whole), Author(name or getpass.getuser())
+    with _store() as store:
+        if review:
+            number = store.save(review, shared, author).number
+            tell(f"Stored {listing(plan.source.files)} as revision {number} in {store.description}.")
+        else:
+            review, key = store.create(plan_name(plan), shared, author)
+            tell(f"Stored {listing(plan.source.files)} in {store.description}.")
+            tell(f"Its delete key, which is not shown again: {key}")
+    write(addresses.review_link(base, addresses.ReviewAddress(review)) + "\n")
+    if addresses.is_local(base):
+        tell("This link works only on this machine. For a team server, give --base-url or set WORKGRAPH_PUBLIC_URL.")
+
+
+@click.group()
+def reviews() -> None:
+    """List, show or delete the stored reviews."""
+
+
+@reviews.command("list")
+def list_reviews() -> None:
+    """One line for each review, the last changed first."""
+    with _store() as store:
+        summaries = store.summaries()
+        if not summaries:
+            tell(f"There are no reviews in {store.description}.")
+    for each in summaries:
+        size = f"{count(each.revisions, 'revision')}, {count(each.comments, 'comment')}"
+        write(f"{each.id}  {each.updated:%Y-%m-%d %H:%M} UTC  {size}  {printable(each.title)}\n")
+
+
+@reviews.command()
+@click.argument("review", metavar="ID")
+def show(review: str) -> None:
+    """Print a whole review as JSON."""
+    with _store() as store:
+        write(json.dumps(store.show(review), indent=2) + "\n")
+
+
+@reviews.command()
+@click.argument("review", metavar="ID")
+def delete(review: str) -> None:
+    """Delete a review, with its revisions and comments."""
+    with _store() as store:
+        store.delete_as_operator(review)
+        tell(f"Deleted from {store.description}.")
+
+
+def _base(given: str | None) -> str:
+    from workgraph.sharing import addresses
+
+    return addresses.base_url(given) if given else addresses.public_url() or addresses.DEFAULT_BASE
+
+
+@contextmanager
+def _store() -> Iterator["Store"]:
+    from workgraph.sharing.reviews import StoreError
+    from workgraph.sharing.store import Store
+
+    try:
+        with closing(Store()) as store:
+            yield store
+    except StoreError as error:
+        raise Refusal(str(error)) from None

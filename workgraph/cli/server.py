@@ -1,0 +1,53 @@
+"""serve."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from workgraph import formats
+from workgraph.cli import console
+from workgraph.cli.console import tell
+
+_LAUNCHER = Path(__file__).parents[1] / "ui" / "launcher" / "app.py"
+_EVERY_INTERFACE = ("0.0.0.0", "::")
+
+
+@click.command()
+@click.argument("path", metavar="[PLAN]", required=False)
+@click.option("--host", default="localhost", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(1, 65535), help="[default: 8501, or the next that is free]")
+@console.tag_option
+def serve(path: str | None, host: str, port: int | None, tag: str | None) -> None:
+    """Open the dashboard, with PLAN in it if one is given."""
+    import runpy
+    import tempfile
+
+    options = streamlit_options(host, port)
+    with tempfile.TemporaryDirectory() as folder:
+        if path == "-":
+            path = str(Path(folder, "stdin"))
+            Path(path).write_bytes(console.input_files("-")["stdin"])
+        if path:
+            formats.load(path, tag)  # to fail here, where the user is looking
+            os.environ.update(WORKGRAPH_PLAN=str(Path(path).absolute()), WORKGRAPH_TAG=tag or "")
+        sys.argv = ["streamlit", "run", str(_LAUNCHER), *options]
+        runpy.run_module("streamlit", run_name="__main__")
+
+
+def streamlit_options(host: str, port: int | None) -> list[str]:
+    """The page answers only to this machine's own names for itself, and to the name of its public address."""
+    from urllib.parse import urlsplit
+
+    from workgraph.sharing import addresses
+
+    public = addresses.public_url()
+    hosts = ["localhost", "127.0.0.1", "::1", *([] if host in _EVERY_INTERFACE else [host])]
+    options = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]
+    if public:
+        hosts.append(addresses.host_name(public))
+        options.append(f"--server.baseUrlPath={urlsplit(public).path.strip('/')}")
+    elif host in _EVERY_INTERFACE:
+        tell(f"Others cannot connect until {addresses.PUBLIC_URL} names the address that they will use.")
+    return [*options, *(f"--server.allowedHosts={name}" for name in dict.fromkeys(hosts))]

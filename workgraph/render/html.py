@@ -1,0 +1,81 @@
+"""HTML, escaped by Jinja: the parts that the page shows, and the report that holds them all in one file."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+import jinja2
+from markupsafe import Markup
+
+from workgraph import wording
+from workgraph.analysis import Analysis
+from workgraph.checks.answers import QUESTIONS
+from workgraph.estimate.figures import Slot
+from workgraph.render import summary
+from workgraph.render.dot import LINK_STYLES
+from workgraph.render.picture import GREY, Picture
+
+STYLE = (files(__package__) / "templates/parts.css").read_text(encoding="utf-8")
+_MOST_LANES = 40
+_MOST_BARS = 1500
+_LINK_MEANINGS = {
+    "critical": "critical path",
+    "implied": "implied dependency",
+    "redundant": "redundant dependency",
+    "cycle": "cycle",
+    "missing": "missing task",
+    "conflict": "write conflict",
+    "guessed-conflict": "conflict on a guessed path",
+}
+
+
+class Lanes(NamedTuple):
+    """A schedule, as much of it as can be drawn."""
+
+    slots: dict[str, list[Slot]]  # by agent
+    end: float
+    omitted: int
+
+
+def lanes_of(slots: Sequence[Slot]) -> Lanes:
+    """A long schedule is cut off in time, so that the bars that are drawn stay wide enough to see."""
+    agents = sorted({slot.agent for slot in slots}, key=_in_natural_order)[:_MOST_LANES]
+    lanes: dict[str, list[Slot]] = {agent: [] for agent in agents}
+    drawn = sorted((slot for slot in slots if slot.agent in lanes), key=lambda slot: slot.start)[:_MOST_BARS]
+    for slot in drawn:
+        lanes[slot.agent].append(slot)
+    return Lanes(lanes, max((slot.end for slot in drawn), default=0) or 1, len(slots) - len(drawn))
+
+
+def _in_natural_order(agent: str) -> tuple[str, int]:
+    role, _, instance = agent.rpartition("#")
+    return (role, int(instance)) if instance.isdecimal() else (agent, 0)
+
+
+def link_legend(picture: Picture) -> list[tuple[str, str]]:
+    """For each kind of line in the picture, its meaning and a CSS border that looks like it."""
+    kinds = {link.kind for link in picture.links}
+    return [
+        (meaning, f"{style.get('penwidth', 1.5)}px {style.get('style', 'solid')} {style.get('color', GREY)}")
+        for kind, style in LINK_STYLES.items()
+        if kind in kinds and (meaning := _LINK_MEANINGS.get(kind))
+    ]
+
+
+def environment(*packages: str) -> jinja2.Environment:
+    """Templates come from these packages' `templates` folders, and from this one's."""
+    loader = jinja2.ChoiceLoader([jinja2.PackageLoader(package) for package in (*packages, __package__)])
+    made = jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    shared: dict[str, Any] = {"summary": summary, "wording": wording, "QUESTIONS": QUESTIONS, "zip": zip}
+    made.globals.update(shared, lanes_of=lanes_of, link_legend=link_legend)
+    made.auto_reload = False
+    return made
+
+
+def to_html(analysis: Analysis, picture: Picture, svg: str | None) -> str:
+    """One file that loads nothing and runs nothing. `svg` is the picture as Graphviz drew it."""
+    drawing = Markup(svg[max(svg.find("<svg"), 0) :]) if svg else None
+    template = environment().get_template("report.html")
+    return template.render(analysis=analysis, picture=picture, drawing=drawing, style=Markup(STYLE))

@@ -1,0 +1,162 @@
+"""The report for programs. Its keys are a public contract: add to them, and never rename one."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from workgraph.analysis import Analysis
+from workgraph.checks.answers import QUESTIONS
+from workgraph.checks.progress import ready_flags
+from workgraph.checks.tasks import MOST_NAMED
+from workgraph.editing.fixes import fix_data, fixes_for
+from workgraph.estimate.figures import Estimate, Slot, Spend, Team, UsageTotals
+from workgraph.fields import USAGE_FIELDS
+from workgraph.model import Finding, Usage
+
+
+def to_json(analysis: Analysis) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(report(analysis)), indent=1) + b"\n"
+
+
+def report(analysis: Analysis) -> dict[str, Any]:
+    plan, progress = analysis.plan, analysis.progress
+    return {
+        "version": 1,
+        "format": plan.format,
+        "title": plan.title,
+        "tag": plan.source.choice,
+        "tags": plan.choices,
+        "ok": analysis.ok,
+        "verdict": analysis.verdict.name,
+        "scope": analysis.relations.scope,
+        "summary": analysis.verdict.summary,
+        "findings": [_finding(analysis, finding) for finding in analysis.findings],
+        "tasks": list(_tasks(analysis)),
+        "progress": {
+            "canStart": progress.can_start,
+            "mustWait": progress.must_wait,
+            "heldUp": {
+                failed: {"count": behind.bit_count(), "tasks": analysis.relations.ids(behind, MOST_NAMED)}
+                for failed, behind in progress.held_up.items()
+            },
+        },
+        "estimate": analysis.estimate and _estimate(analysis.estimate, plan.budget),
+    }
+
+
+@lru_cache(maxsize=4096)
+def _figure(amount: float | None) -> float | None:
+    """30 rather than 30.0, and no noise from division."""
+    if amount is None:
+        return None
+    rounded = round(amount, 6)
+    return int(rounded) if rounded == int(rounded) else rounded
+
+
+def _finding(analysis: Analysis, finding: Finding) -> dict[str, Any]:
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "message": finding.message,
+        "tasks": finding.tasks,
+        "file": finding.location.file or None,
+        "line": finding.location.line,
+        "path": finding.path,
+        "fixes": [fix_data(fix) for fix in fixes_for(analysis, finding)],
+    }
+
+
+def _tasks(analysis: Analysis) -> Iterator[dict[str, Any]]:
+    relations, estimate = analysis.relations, analysis.estimate
+    node = -1
+    for task, ready in zip(analysis.plan.tasks, ready_flags(analysis.plan), strict=True):
+        duration, slack, conflicts, five = task.duration and task.duration.amount, None, 0, None
+        if relations.scope == "all" or task.status != "completed":
+            node += 1
+            conflicts, five = relations.conflicts(node), analysis.answers_by_node[node]
+            if estimate:
+                duration, slack = estimate.durations[node], estimate.slack[node]
+        yield {
+            "id": task.id,
+            "title": task.label,
+            "kind": task.kind,
+            "agent": task.agent,
+            "status": task.status,
+            "ready": ready,
+            "dependsOn": task.depends_on,
+            "impliedDependsOn": task.implied_depends_on,
+            "writeSet": task.write_set,
+            "writeSetGuessed": task.write_set_guessed,
+            "fanOut": task.fan_out,
+            "duration": _figure(duration),
+            "slack": _figure(slack),
+            "conflictCount": conflicts.bit_count(),
+            "conflictsWith": relations.ids(conflicts, MOST_NAMED) if conflicts else (),
+            "answers": five
+            and {key: {"verdict": answer[0], "reason": answer[1]} for key, answer in zip(QUESTIONS, five, strict=True)},
+        }
+
+
+def _estimate(estimate: Estimate, budget: Usage | None) -> dict[str, Any]:
+    schedule = estimate.schedule
+    return {
+        "unit": estimate.unit,
+        "work": _figure(estimate.work),
+        "span": _figure(estimate.span),
+        "width": estimate.width,
+        "criticalPath": estimate.critical_path,
+        "waitsLongestFor": estimate.waits_longest_for,
+        "usefulAgents": estimate.useful_agents,
+        "speedup": round(estimate.speedup, 2),
+        "limit": estimate.limit._asdict(),
+        "headline": estimate.headline,
+        "curve": [
+            {"agents": point.agents, "finish": _figure(point.finish), "lowerBound": _figure(point.lower_bound)}
+            for point in estimate.curve
+        ],
+        "schedule": {
+            "agents": schedule.agents,
+            "finish": _figure(schedule.finish),
+            "lowerBound": _figure(schedule.lower_bound),
+            "waveFinish": _figure(schedule.wave_finish),
+            "slots": _slots(schedule.slots),
+        },
+        "team": estimate.team and _team(estimate.team),
+        "usage": estimate.usage and _usage(estimate.usage, budget),
+        "assumptions": estimate.assumptions,
+    }
+
+
+def _slots(slots: Sequence[Slot]) -> list[dict[str, Any]]:
+    return [{"task": s.task, "agent": s.agent, "start": _figure(s.start), "end": _figure(s.end)} for s in slots]
+
+
+def _team(team: Team) -> dict[str, Any]:
+    return {
+        "finish": _figure(team.finish),
+        "lowerBound": _figure(team.lower_bound),
+        "agents": [{**load._asdict(), "busy": _figure(load.busy), "idle": _figure(load.idle)} for load in team.loads],
+        "proposed": team.proposed,
+        "bottleneck": team.bottleneck and {"agent": team.bottleneck, "saving": _figure(team.saving)},
+        "neverTogether": team.never_together,
+        "slots": _slots(team.slots),
+    }
+
+
+def _usage(usage: UsageTotals, budget: Usage | None) -> dict[str, Any]:
+    return {
+        **_spend(usage.total),
+        "budget": budget and _amounts(budget),
+        "byAgent": [{"agent": agent or None, **_spend(spend)} for agent, spend in usage.by_agent.items()],
+        "tasksWithoutFigures": usage.tasks_without_figures,
+    }
+
+
+def _spend(spend: Spend) -> dict[str, Any]:
+    return {"planned": _amounts(spend.planned), "worstCase": _amounts(spend.worst_case)}
+
+
+def _amounts(usage: Usage) -> dict[str, float | None]:
+    return {field.name: _figure(getattr(usage, field.attribute)) for field in USAGE_FIELDS}

@@ -1,0 +1,192 @@
+"""The sentences and small tables that every report shares, as plain text."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from workgraph.analysis import Analysis
+from workgraph.checks.answers import QUESTIONS, Answers
+from workgraph.estimate.figures import Estimate, Schedule, Team, UsageTotals
+from workgraph.formats import FORMAT_NAMES
+from workgraph.model import Finding, Location, Plan, Task, Usage
+from workgraph.wording import count, length, listing, names, number
+
+MARKS = {"pass": "✓", "fail": "✕", "unknown": "?"}
+VERDICT_TITLES = {"blocked": "Blocked", "needs-work": "Needs work", "incomplete": "Incomplete", "ready": "Ready"}
+_USAGE_NOUNS = ("calls", "tokens", "cost units")
+
+
+class Figure(NamedTuple):
+    name: str
+    value: str
+    meaning: str
+
+
+def plan_name(plan: Plan) -> str:
+    return plan.title or plan.source.choice or plan.location.file or next(iter(plan.source.files), "Plan")
+
+
+def what_was_read(plan: Plan) -> str:
+    """`Spec Kit: 89 tasks, 14 dependencies and 102 implied ones`."""
+    parts = [count(len(plan.tasks), "task")]
+    parts.append(count(sum(len(task.depends_on) for task in plan.tasks), "dependency", "dependencies"))
+    if implied := sum(len(task.implied_depends_on) for task in plan.tasks):
+        parts.append(count(implied, "implied one"))
+    return f"{FORMAT_NAMES[plan.format]}: {listing(parts)}"
+
+
+def place(location: Location) -> str:
+    """`plan.yaml:12`, or as much of it as is known."""
+    return ":".join(str(part) for part in location if part)
+
+
+def fold(findings: Sequence[Finding], most: int) -> tuple[list[Finding], list[str]]:
+    """The first few findings of each rule, and a sentence for each rule that has more."""
+    seen: Counter[tuple[str, str]] = Counter()
+    shown = []
+    for finding in findings:
+        seen[finding.rule, finding.severity] += 1
+        if seen[finding.rule, finding.severity] <= most and finding.rule != "redundant-dependency":
+            shown.append(finding)
+    seen.subtract((finding.rule, finding.severity) for finding in shown)
+    rest = []
+    for (rule, severity), left in (+seen).items():
+        if rule == "redundant-dependency":
+            first = next(finding for finding in findings if finding.rule == rule)
+            more = f" The same goes for {count(left - 1, 'other')}." if left > 1 else ""
+            shown.append(first._replace(message=first.message + more))
+        else:
+            rest.append(f"{count(left, 'more ' + ('note' if severity == 'info' else severity))} [{rule}]")
+    return shown, rest
+
+
+def answered(analysis: Analysis) -> list[tuple[Task, Answers]]:
+    return [(task, five) for task, five in zip(analysis.relations.tasks, analysis.answers_by_node, strict=True) if five]
+
+
+def tallies(analysis: Analysis) -> dict[str, Counter[str]]:
+    """For each question, how many tasks have each verdict."""
+    fives = [five for five in analysis.answers_by_node if five]
+    return {question: Counter(five[at].verdict for five in fives) for at, question in enumerate(QUESTIONS)}
+
+
+def worst_verdict(five: Answers) -> str:
+    verdicts = {answer.verdict for answer in five}
+    return next(verdict for verdict in ("fail", "unknown", "pass") if verdict in verdicts)
+
+
+def headline(analysis: Analysis) -> str:
+    if analysis.estimate:
+        return analysis.estimate.headline
+    if not analysis.plan.tasks:
+        return "There is nothing to estimate yet."
+    return "No estimate until the errors are mended: a lost task or dependency would make the plan look parallel."
+
+
+def figures(analysis: Analysis) -> list[Figure]:
+    estimate = analysis.estimate
+    if not estimate:
+        return []
+    at_most = "≤ " if analysis.relations.undeclared and estimate.useful_agents > 1 else ""
+    finish = next(point.finish for point in estimate.curve if point.agents == estimate.useful_agents)
+    steps = estimate.unit == "steps"
+    return [
+        Figure(
+            "Useful agents", f"{at_most}{estimate.useful_agents:,}", "The fewest that finish within 5% of the best."
+        ),
+        Figure("Finish", length(finish, estimate.unit), "With that many agents, and no two on one file."),
+        Figure(
+            "Work",
+            count(round(estimate.work), "step") if steps else length(estimate.work, estimate.unit),
+            "What one agent alone would take.",
+        ),
+        Figure("Critical path", length(estimate.span, estimate.unit), "The longest chain of dependencies."),
+        Figure("Width", f"{estimate.width:,}", "The most workers of which none waits for another."),
+    ]
+
+
+def finish_sentence(who: str, timing: Schedule | Team, estimate: Estimate) -> str:
+    proof = (
+        "which is optimal"
+        if timing.finish <= timing.lower_bound
+        else f"and no schedule can beat {length(timing.lower_bound, estimate.unit)}"
+    )
+    return f"With {who} it takes {length(timing.finish, estimate.unit)}, {proof}."
+
+
+def schedule_sentence(schedule: Schedule, estimate: Estimate) -> str:
+    sentence = finish_sentence(count(schedule.agents, "agent"), schedule, estimate)
+    if schedule.wave_finish > schedule.finish:
+        sentence += f" Run wave by wave, it takes {length(schedule.wave_finish, estimate.unit)}."
+    return sentence
+
+
+def team_sentences(team: Team, estimate: Estimate) -> list[str]:
+    sentences = [finish_sentence("the plan's own team", team, estimate)]
+    if team.bottleneck:
+        saving = length(team.saving, estimate.unit)
+        sentences.append(f"The bottleneck is {names([team.bottleneck])}: one more instance would save {saving}.")
+    else:
+        sentences.append("No schedule was found in which one more instance of a role saves time.")
+    if team.never_together:
+        pairs = listing((" with ".join(pair) for pair in team.never_together), most=6)
+        sentences.append(f"Roles that can never work at the same time: {pairs}.")
+    return sentences
+
+
+def amounts(usage: Usage) -> str:
+    given = [f"{number(amount)} {noun}" for amount, noun in zip(usage, _USAGE_NOUNS, strict=True) if amount is not None]
+    return listing(given) or "unknown"
+
+
+def usage_sentences(usage: UsageTotals, budget: Usage | None) -> list[str]:
+    sentences = [f"Planned usage: {amounts(usage.total.planned)}."]
+    if usage.total.worst_case != usage.total.planned:
+        sentences.append(f"If every attempt is used: {amounts(usage.total.worst_case)}.")
+    if budget:
+        sentences.append(f"Budget: {amounts(budget)}.")
+    if usage.tasks_without_figures:
+        sentences.append(f"{count(usage.tasks_without_figures, 'task')} gave no figures, so the real total is higher.")
+    return sentences
+
+
+def progress_sentences(analysis: Analysis) -> list[str]:
+    progress = analysis.progress
+    sentences = [f"Can start now: {names(progress.can_start, most=8)}."] if progress.can_start else []
+    for failed, behind in list(progress.held_up.items())[:5]:
+        waiting = names(analysis.relations.ids(behind, 5), behind.bit_count()) or "nothing"
+        sentences.append(f"{names([failed])} failed, and holds up {waiting}.")
+    return sentences
+
+
+def estimate_sentences(analysis: Analysis) -> list[str]:
+    """What a report says below the headline and the figures."""
+    estimate = analysis.estimate
+    if not estimate:
+        return []
+    sentences = [schedule_sentence(estimate.schedule, estimate)] if estimate.work else []
+    if estimate.team:
+        sentences.append(" ".join(team_sentences(estimate.team, estimate)))
+    if estimate.usage:
+        sentences.append(" ".join(usage_sentences(estimate.usage, analysis.plan.budget)))
+    return [*sentences, *progress_sentences(analysis), *estimate.assumptions]
+
+
+def brief(task: Task) -> str:
+    """What to hand to the agent that will do the task."""
+
+    def entries(values: Sequence[str] | None, empty: str) -> str:
+        return "not declared" if values is None else ", ".join(values) or empty
+
+    guessed = " (guessed from the task's text)" if task.write_set_guessed else ""
+    lines = [f"Task {task.id}: {task.title}" if task.title else f"Task {task.id}"]
+    lines += [f"Agent: {task.agent}"] if task.agent else []
+    lines += [f"Workers: {task.fan_out}"] if task.fan_out > 1 else []
+    lines += [
+        f"Inputs: {entries(task.inputs, 'none')}",
+        f"Outputs: {entries(task.outputs, 'none')}",
+        f"Change only: {entries(task.write_set, 'nothing, this task is read-only')}{guessed}",
+        *(f"Check: {check}" for check in task.check or ["not declared"]),
+        f"Attempts: {task.max_attempts}",
+    ]
+    return "\n".join(lines)
