@@ -8,8 +8,6 @@ from itertools import accumulate
 from operator import add
 from typing import NamedTuple
 
-from workgraph.estimate.jobs import Jobs
-
 
 class Window(NamedTuple):
     """A piece of work, and how much time must pass before it and after it."""
@@ -46,10 +44,6 @@ class Workload:
     def __init__(self, heads: Sequence[int], durations: Sequence[int], tails: Sequence[int]) -> None:
         self._heads, self._durations, self._tails = heads, durations, tails
         self.work = sum(durations)
-
-    @classmethod
-    def of(cls, jobs: Jobs) -> "Workload":
-        return cls(jobs.heads, jobs.durations, jobs.tails)
 
     def bound(self, agents: int) -> int:
         return max(self._with_idle_ends(agents), self._longest_jobs(agents), self._identical_jobs(agents))

@@ -1,7 +1,8 @@
-"""The tasks whose taking turns, for a path or a resource, holds the plan up longest."""
+"""Bounds from tasks that must take turns, for a path or a resource."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from workgraph.estimate.bounds import Window, in_turn
@@ -16,17 +17,26 @@ _SHORT = 32
 class Contention(NamedTuple):
     bound: int  # no schedule is shorter, however many agents it has
     lock: Lock
-    nodes: int  # the lock's holders, and any others that can run beside none of them
+    nodes: Sequence[int]  # holders of the lock, and any others that can run beside none of them
 
 
-def worst_contention(relations: Relations, jobs: Jobs) -> Contention | None:
-    """None if dependencies alone keep apart all that must be kept apart."""
+def contention_by_stage(relations: Relations, jobs: Jobs, stage_of: Sequence[int]) -> dict[int, Contention]:
+    """The worst in each stage that has any. Empty if dependencies alone keep apart all that must be kept apart."""
     if not any(jobs.rivals) and not relations.worker_locks:
-        return None
+        return {}
     turns = _Turns(relations, jobs)
-    found = [Contention(turns.bound([node]), lock, lock.holders) for node, lock in relations.worker_locks.items()]
-    found += turns.heaviest() if any(jobs.rivals) else ()
-    return max(found, key=lambda each: each.bound, default=None)
+    fan_outs = ((lock, [node]) for node, lock in relations.worker_locks.items())
+    worst: dict[int, Contention] = {}
+    for lock, nodes in chain(fan_outs, turns.heaviest() if any(jobs.rivals) else ()):
+        by_stage: dict[int, list[int]] = {}
+        for node in nodes:
+            by_stage.setdefault(stage_of[node], []).append(node)
+        for stage, within in by_stage.items():
+            if len(within) > 1 or (len(nodes) == 1 and nodes[0] in relations.worker_locks):
+                bound = turns.bound(within)
+                if stage not in worst or bound > worst[stage].bound:
+                    worst[stage] = Contention(bound, lock, within)
+    return worst
 
 
 class _Turns:
@@ -42,7 +52,8 @@ class _Turns:
         # A first worker's tail holds the turns of the others.
         return in_turn([Window(heads[n], held[n], tails[n] + durations[n] - held[n]) for n in nodes])
 
-    def heaviest(self) -> Iterator[Contention]:
+    def heaviest(self) -> Iterator[tuple[Lock, list[int]]]:
+        """Sets of tasks that exclude each other, those that hold a lock longest first."""
         contended = mask_of(node for node in range(len(self._held)) if self._jobs.rivals[node])
         locks: dict[int, Lock] = {}
         for lock in self._relations.locks():
@@ -51,9 +62,9 @@ class _Turns:
         effort = _EFFORT + len(self._held) // 4
         for holders in sorted(locks, key=self._total, reverse=True):
             nodes = list(members(holders))
-            yield Contention(self.bound(nodes), locks[holders], holders)
+            yield locks[holders], nodes
             if joiners := self._joiners(nodes, holders):
-                yield Contention(self.bound(nodes + joiners), locks[holders], holders | mask_of(joiners))
+                yield locks[holders], sorted(nodes + joiners)
             effort -= len(nodes) + len(joiners) + 8
             if effort < 0:
                 return

@@ -7,11 +7,10 @@ from itertools import accumulate
 from operator import add
 
 from workgraph import graph as graphs
-from workgraph.estimate.bounds import Workload
-from workgraph.estimate.contention import worst_contention
 from workgraph.estimate.figures import Point
 from workgraph.estimate.jobs import Run, jobs_of
 from workgraph.estimate.search import Search
+from workgraph.estimate.stages import Stages
 from workgraph.estimate.timing import timing_of
 from workgraph.relations import Relations
 
@@ -31,9 +30,9 @@ class Scheduler:
         self.timing = timing_of(relations.tasks)
         self.jobs = jobs_of(relations, self.timing.ticks)
         self.search = Search(self.jobs)
-        self.workload = Workload.of(self.jobs)
-        self.contention = worst_contention(relations, self.jobs)
-        self.floor = max(self.jobs.span, self.contention.bound if self.contention else 0)  # for any number of agents
+        self.work = sum(self.jobs.durations)
+        self.stages = Stages(relations, self.jobs)
+        self.floor = self.stages.floor
         self._runs: dict[int, Run] = {}
         self._bounds: dict[int, int] = {}
 
@@ -44,9 +43,9 @@ class Scheduler:
 
     @cached_property
     def unlimited(self) -> Run:
-        """With an agent for every job."""
+        """With an agent for every job. It guides the other searches and ends the curve, so it gets more effort."""
         if any(self.jobs.rivals):
-            return self.search.best(len(self.jobs.durations), self.floor)
+            return self.search.best(len(self.jobs.durations), self.floor, effort=4)
         return Run(self.floor, list(map(add, self.jobs.heads, self.jobs.durations)))
 
     @cached_property
@@ -57,7 +56,7 @@ class Scheduler:
 
     def bound(self, agents: int) -> int:
         if agents not in self._bounds:
-            self._bounds[agents] = max(self.floor, self.workload.bound(agents))
+            self._bounds[agents] = self.stages.bound(agents)
         return self._bounds[agents]
 
     def run(self, agents: int) -> Run:
@@ -65,12 +64,13 @@ class Scheduler:
         if agents >= self.peak:
             return self.unlimited
         if agents not in self._runs:
-            self._runs[agents] = self.search.best(agents, self.bound(agents))
+            goal = max(self.bound(agents), self.unlimited.finish)
+            self._runs[agents] = self.search.best(agents, goal, guide=self.unlimited)
         return self._runs[agents]
 
     def fastest(self) -> Run:
         """The schedule of the curve's last point."""
-        if self.unlimited.finish == self.floor:
+        if self.unlimited.finish == self.floor or min(self._finishes(near_best=True).values()) == self.unlimited.finish:
             return self.unlimited
         return self.run_on(self.curve, max(self.width, 1))
 
@@ -98,10 +98,14 @@ class Scheduler:
     @cached_property
     def finishes(self) -> dict[int, int]:
         """By rising number of agents. One fewer than `useful_agents` is among them, or is ruled out by its bound."""
-        finishes = {1: self.workload.work}
-        best = self.workload.work
+        return self._finishes(near_best=False)
+
+    def _finishes(self, near_best: bool) -> dict[int, int]:
+        """`near_best` passes over the numbers that are too few to bear on the best finish."""
+        finishes = {1: self.work}
+        best = self.work
         for agents in _counts(self.width):
-            if best > self.bound(agents):
+            if best > self.bound(agents) and (not near_best or nearly(self.bound(agents), self.unlimited.finish)):
                 best = min(best, self.run(agents).finish)
             finishes[agents] = best
         while agents := self._next_to_try(finishes):

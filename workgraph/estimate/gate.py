@@ -9,7 +9,6 @@ from functools import cached_property
 from heapq import heappush
 from typing import NamedTuple
 
-from workgraph.estimate.jobs import Jobs
 from workgraph.graph import members
 
 _FEW = 4  # so few are quicker to wake all at once than to sift
@@ -26,11 +25,15 @@ class Staff(NamedTuple):
 
 
 class Gate:
-    def __init__(self, jobs: Jobs, ranks: Sequence[int], ready: list[int], staff: Staff | None) -> None:
-        self._nodes, self._rivals, self._ranks, self._ready, self._staff = jobs.nodes, jobs.rivals, ranks, ready, staff
+    """A job goes by its rank, in `nodes` and in the heap `ready`. `rivals` and `ranks` are looked up by node."""
+
+    def __init__(
+        self, nodes: Sequence[int], rivals: Sequence[int], ranks: Sequence[int], ready: list[int], staff: Staff | None
+    ) -> None:
+        self._nodes, self._rivals, self._ranks, self._ready, self._staff = nodes, rivals, ranks, ready, staff
         self._workers: dict[int, int] = {}  # how many are running, for each node that has rivals
         self._running = 0  # those nodes
-        self._held: dict[int, list[int]] = {}  # by node: the ranks of the jobs held back
+        self._held: dict[int, list[int]] = {}  # by node: the jobs held back
         self._blocked = 0  # held, and something is in their way
         self._freed = 0  # held, only until the better ones have had their turn
         self._idle = list(staff.instances) if staff else []
@@ -40,10 +43,11 @@ class Gate:
 
     def enter(self, job: int) -> bool:
         """Starts the job if it can, and otherwise holds it back."""
-        node, rivals, staff = self._nodes[job], self._rivals[job], self._staff
+        node, staff = self._nodes[job], self._staff
+        rivals = self._rivals[node]
         roles = staff.choices[node] & self._open_roles if staff else 1
         if not roles or (rivals & self._running and node not in self._workers):
-            self._held.setdefault(node, []).append(self._ranks[job])
+            self._held.setdefault(node, []).append(job)
             self._blocked |= 1 << node
             entered = False
         else:
@@ -63,8 +67,8 @@ class Gate:
         return entered
 
     def leave(self, job: int) -> None:
-        node, eased = self._nodes[job], self._rivals[job]
-        if eased:
+        node = self._nodes[job]
+        if eased := self._rivals[node]:
             if others := self._workers.pop(node) - 1:
                 self._workers[node], eased = others, 0
             else:

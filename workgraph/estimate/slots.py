@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from heapq import heappop, heappush
 
 from workgraph.estimate.curve import Scheduler
-from workgraph.estimate.dispatch import Dispatcher, queue_by
+from workgraph.estimate.dispatch import Dispatcher
 from workgraph.estimate.figures import Point, Schedule, Slot
 from workgraph.estimate.jobs import NO_TASK, Jobs, Run, longest_chains
 from workgraph.graph import Graph
@@ -47,7 +47,7 @@ def _wave_finish(scheduler: Scheduler, agents: int) -> int:
     """A task's wave is its depth in the graph. Within a wave, the longest tasks start first."""
     jobs, graph = scheduler.jobs, scheduler.relations.graph
     if agents == 1:
-        return scheduler.workload.work
+        return scheduler.work
     waves = longest_chains(graph.order, graph.successors, [tick and 1 for tick in scheduler.timing.ticks])
     size, closings = len(jobs.durations), max(waves, default=0) + 1
     # One more job for each wave waits for all of it, and all of the next wave waits for that job.
@@ -64,6 +64,6 @@ def _wave_finish(scheduler: Scheduler, agents: int) -> int:
                 successors[before].append(job)
                 predecessors[job].append(before)
     nothing = [0] * closings
-    durations = [*jobs.durations, *nothing]
-    in_waves = Jobs(Graph(predecessors, successors, (), ()), durations, jobs.nodes, (), (), [*jobs.rivals, *nothing])
-    return Dispatcher(in_waves).run(queue_by(durations), agents).finish
+    durations, nodes = [*jobs.durations, *nothing], [*jobs.nodes, *[NO_TASK] * closings]
+    in_waves = Jobs(Graph(predecessors, successors, (), ()), durations, nodes, (), (), [*jobs.rivals, *nothing])
+    return Dispatcher(in_waves, durations).run(agents).finish

@@ -9,6 +9,7 @@ from workgraph.estimate.figures import Bottleneck, Estimate, Schedule
 from workgraph.estimate.headline import headline
 from workgraph.estimate.slots import schedule_on
 from workgraph.estimate.usage import usage_of
+from workgraph.graph import mask_of
 from workgraph.relations import Relations
 from workgraph.wording import count
 
@@ -16,7 +17,7 @@ from workgraph.wording import count
 def estimate(relations: Relations, agents: int | None = None, *, team: bool = True) -> Estimate:
     """For a graph without cycles. `schedule` is for `agents`, or else for the useful number."""
     scheduler = Scheduler(relations)
-    timing, work, useful = scheduler.timing, scheduler.workload.work, scheduler.useful_agents
+    timing, work, useful = scheduler.timing, scheduler.work, scheduler.useful_agents
     chains = chains_of(scheduler)
     limit, one_path = _limit(scheduler, chains)
     own_team = None
@@ -71,11 +72,13 @@ def best_starts(relations: Relations) -> Sequence[float]:
 
 def _limit(scheduler: Scheduler, chains: Chains) -> tuple[Bottleneck, bool]:
     """Also says whether the path or resource is common to all the tasks."""
-    worst = scheduler.contention
-    if not worst or (scheduler.floor == chains.span and nearly(min(scheduler.finishes.values()), chains.span)):
+    worst, tasks = scheduler.stages.worst_contention, scheduler.relations.tasks
+    best = min(scheduler.finishes.values())
+    # Close to the span, turn-taking gets the blame only if it is proven to account for all of the difference.
+    if not worst or (nearly(best, chains.span) and not best == scheduler.floor > chains.span):
         return Bottleneck("chain", chains.critical_path), False
-    lock = worst.lock
-    return Bottleneck(lock.kind, scheduler.relations.ids(worst.nodes), lock.name), worst.nodes == lock.holders
+    kind, name, holders = worst.lock
+    return Bottleneck(kind, tuple([tasks[node].id for node in worst.nodes]), name), not mask_of(worst.nodes) & ~holders
 
 
 def _assumptions(relations: Relations) -> list[str]:

@@ -91,7 +91,7 @@ class _Crew:
     def run(self, instances: Sequence[int]) -> Run:
         jobs = self._scheduler.jobs
         staff = self._staff._replace(instances=[instances[role] for role in self.roles])
-        run = self._scheduler.search.best(sum(instances), self.bound(instances), staff)
+        run = self._scheduler.search.best(sum(instances), self.bound(instances), staff=staff)
         # A task that takes no time never came to the gate.
         roles = [
             role if duration or node == NO_TASK else max(0, staff.choices[node].bit_length() - 1)

@@ -1,0 +1,79 @@
+"""Scheduling by insertion: each job in turn takes the earliest gap that it fits.
+
+Unlike list scheduling, this leaves a file or an agent idle for a more urgent job that is not ready yet, so some order
+of the jobs gives an optimal schedule. It takes quadratic time, and is for small plans.
+
+Time is cut into stretches, each with one integer for its *state*: a bit for every job that runs in it, and above them
+a counter for every role, which starts at such a value that its top bit is set when the last instance is busy.
+"""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from workgraph.estimate.gate import Staff
+from workgraph.estimate.jobs import NO_TASK, Jobs, Run
+from workgraph.graph import members
+
+
+class Inserter:
+    def __init__(self, jobs: Jobs, agents: int, staff: Staff | None) -> None:
+        size = len(jobs.durations)
+        instances = [min(each, size) for each in (staff.instances if staff else [agents])]
+        full = 1 << size.bit_length()
+        counters = [1 << size + role * full.bit_length() for role in range(len(instances))]
+        self._durations, self._for_team = jobs.durations, bool(staff)
+        self._idle = sum((full - each) * counter for each, counter in zip(instances, counters, strict=True))
+        # For each job and each role that may take it: the role, what in a state bars the job, and what the job adds.
+        self._options = [
+            [
+                (role, rivals | full * counters[role], 1 << job | counters[role])
+                for role in (members(staff.choices[node]) if staff else (0,))
+            ]
+            if duration
+            else []
+            for job, (node, duration, rivals) in enumerate(zip(jobs.nodes, jobs.durations, _rivals(jobs), strict=True))
+        ]
+
+    def run(self, order: Sequence[int], onward: Sequence[Sequence[int]]) -> Run:
+        """`order` has each job before those that `onward` says wait for it."""
+        durations, options = self._durations, self._options
+        ends, roles = [0] * len(order), [0] * len(order)  # until a job is placed, its end is its earliest start
+        never = sum(durations) + 1
+        times, states = [0, never], [self._idle, self._idle]
+        for job in order:
+            end = ends[job]
+            if duration := durations[job]:
+                earliest, end = bisect_left(times, end), never
+                for role, bars, adds in options[job]:
+                    first = stop = earliest
+                    until = times[first] + duration
+                    while times[stop] < until:
+                        stop += 1
+                        if states[stop - 1] & bars:
+                            first, until = stop, times[stop] + duration
+                    if until < end:
+                        end, roles[job], added, covered = until, role, adds, range(first, stop)
+                if times[covered.stop] > end:
+                    times.insert(covered.stop, end)
+                    states.insert(covered.stop, states[covered.stop - 1])
+                for stretch in covered:
+                    states[stretch] += added
+                ends[job] = end
+            for after in onward[job]:
+                if ends[after] < end:
+                    ends[after] = end
+        return Run(times[-2], ends, roles if self._for_team else ())
+
+
+def _rivals(jobs: Jobs) -> Sequence[int]:
+    """By job, the jobs that it excludes: every worker of each rival task, and none of its own task."""
+    workers: dict[int, int] = {}
+    for job, node in enumerate(jobs.nodes):
+        if node not in (job, NO_TASK) and jobs.rivals[job]:
+            workers[node] = workers.get(node, 0) | 1 << job
+    return [
+        rivals
+        and (rivals & ~(1 << node))
+        | sum(mask for other, mask in workers.items() if other != node and rivals >> other & 1)
+        for node, rivals in zip(jobs.nodes, jobs.rivals, strict=True)
+    ]
