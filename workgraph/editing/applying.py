@@ -1,0 +1,84 @@
+"""Edits → a new plan, by way of its text."""
+
+from collections.abc import Collection, Iterable
+from pathlib import PurePosixPath
+from typing import Any
+
+from workgraph.editing.changes import FIELDS, changed_plan, gather
+from workgraph.editing.edits import Edit, Section, entries_of
+from workgraph.editing.rewriting import rewrite
+from workgraph.editing.styling import inline
+from workgraph.formats import read_source
+from workgraph.formats.values import tidy
+from workgraph.formats.writing import to_yaml
+from workgraph.limits import LimitError, ReadError
+from workgraph.model import Plan, Source
+from workgraph.wording import quote
+
+BLANK = Source({"plan.yaml": "tasks: []\n"})
+
+
+def is_native(plan: Plan) -> bool:
+    """Whether the plan's own text can be edited in place."""
+    return plan.format in ("yaml", "json") and len(plan.source.files) == 1
+
+
+def editable(plan: Plan) -> Plan:
+    """The plan itself, or the same tasks in the same order as workgraph YAML. Raises ReadError if any would differ."""
+    if is_native(plan):
+        return plan
+    converted = read_source(Source({_yaml_name(plan): to_yaml(plan)}))
+    if place := _first_difference(converted, plan):
+        raise ReadError(f"This plan cannot be edited here: {place} would change in workgraph YAML. Edit its own text.")
+    return converted
+
+
+def _yaml_name(plan: Plan) -> str:
+    """Named after its one file, but never the same, so that saving it replaces nothing."""
+    names = [PurePosixPath(name) for name in plan.source.files]
+    stem = names[0].stem if len(names) == 1 else "plan"
+    return f"{stem}.workgraph.yaml" if any(name.name == f"{stem}.yaml" for name in names) else f"{stem}.yaml"
+
+
+def apply_edits(plan: Plan, edits: Iterable[Edit]) -> Plan:
+    """The plan, read again from its edited text. Raises ReadError unless that is just what the edits ask for."""
+    plan = editable(plan)
+    changes = gather(plan, edits)
+    if not any(changes.values()):
+        return plan
+    expected = changed_plan(plan, changes)
+    [(name, text)] = plan.source.files.items()
+    text, reversed_keys = rewrite(text, plan, changes, expected)
+    try:
+        edited = read_source(Source({name: text}))
+        place = _first_difference(edited, expected, reversed_keys) if is_native(edited) else "the plan"
+    except LimitError:
+        raise
+    except ReadError:
+        place = "the plan"
+    if place:
+        raise ReadError(f"Nothing was changed: {place} would not read back as asked. Edit the text instead.", name)
+    return edited
+
+
+def _first_difference(plan: Plan, expected: Plan, reversed_keys: Collection[str] = ()) -> str | None:
+    for section in FIELDS:
+        entries, wanted = entries_of(plan, section), entries_of(expected, section)
+        if len(entries) != len(wanted):
+            return f"the {section}"
+        for entry, other in zip(entries, wanted, strict=True):
+            if section == "plan" or entry != other:
+                got, asked = _content(entry, section, reversed_keys), _content(other, section, reversed_keys)
+                if name := next((name for name in got | asked if got.get(name) != asked.get(name)), None):
+                    return f"{name} of {'the plan' if section == 'plan' else quote(other.id)}"
+    return None
+
+
+def _content(entry: Any, section: Section, reversed_keys: Collection[str]) -> dict[str, Any]:
+    """The user's own values are compared as text, which is how they are read."""
+    own = {str(key): value for key, value in (entry.own_fields or {}).items() if key not in reversed_keys}
+    content = {key: inline(value, lambda text: tidy(text).strip()) for key, value in own.items()}
+    content |= {name: getattr(entry, field.attribute) for name, field in FIELDS[section].items()}
+    if reversed_keys and section == "tasks":  # edges that are written in reverse are read last
+        content["dependsOn"] = set(entry.depends_on)
+    return content

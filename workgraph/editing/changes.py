@@ -1,0 +1,153 @@
+"""What a run of edits comes to, and the plan that it should give. No text is touched here."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from workgraph.editing.edits import AddEntry, Edit, RemoveEntry, Section, SetField, entries_of
+from workgraph.fields import AGENT_FIELDS, PLAN_FIELDS, TASK_FIELDS, Field
+from workgraph.formats.values import NO_ENTRIES, READERS, BadValue, split_list
+from workgraph.limits import ReadError
+from workgraph.model import Agent, Plan, Task
+
+FIELDS: dict[Section, dict[str, Field]] = {
+    "tasks": {field.name: field for field in TASK_FIELDS},
+    "agents": {field.name: field for field in AGENT_FIELDS},
+    "plan": {field.name: field for field in PLAN_FIELDS},
+}
+_DEFAULTS = {field.name: field.default for model in (Plan, Agent, Task) for field in dataclasses.fields(model)}
+
+
+@dataclass
+class SectionChanges:
+    values: dict[int, dict[str, Any]] = dataclasses.field(default_factory=dict)  # by index, then by field
+    removed: set[int] = dataclasses.field(default_factory=set)
+    added: list[dict[str, Any]] = dataclasses.field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return bool(self.values or self.removed or self.added)
+
+
+Changes = Mapping[Section, SectionChanges]
+
+
+class _ListDraft:
+    """A list that takes each edit in constant time."""
+
+    def __init__(self, entries: Iterable[str]) -> None:
+        self.places = {entry: place for place, entry in enumerate(entries)}
+        self.size = len(self.places)
+
+    def put(self, old: str | None, new: str | None) -> None:
+        place = self.size if old is None else self.places.pop(old, None)
+        self.size += 1
+        if new is not None and place is not None:
+            self.places.setdefault(new, place)
+
+    def entries(self) -> list[str]:
+        return sorted(self.places, key=self.places.__getitem__)
+
+
+def gather(plan: Plan, edits: Iterable[Edit]) -> Changes:
+    """The last value of each field, leaving out those that the plan has already."""
+    changes = {section: SectionChanges() for section in FIELDS}
+    for edit in edits:
+        change, entries = changes[edit.section], entries_of(plan, edit.section)
+        if isinstance(edit, AddEntry):
+            change.added.append({name: value for name, value in edit.values.items() if value not in (None, "")})
+        elif not 0 <= edit.index < len(entries):
+            raise ReadError(f"The plan has no {edit.section.removesuffix('s')} number {edit.index + 1}.")
+        elif isinstance(edit, RemoveEntry):
+            change.removed.add(edit.index)
+        elif isinstance(edit, SetField):
+            change.values.setdefault(edit.index, {})[edit.field] = None if edit.value == "" else edit.value
+        else:
+            values = change.values.setdefault(edit.index, {})
+            _draft(entries[edit.index], FIELDS[edit.section][edit.field], values).put(edit.old, edit.new)
+    for section, change in changes.items():
+        entries = entries_of(plan, section)
+        news = ((index, _news(entries[index], section, values)) for index, values in change.values.items())
+        change.values = {index: values for index, values in news if values and index not in change.removed}
+    return changes
+
+
+def _draft(owner: Any, field: Field, values: dict[str, Any]) -> _ListDraft:
+    if not isinstance(values.get(field.name), _ListDraft):
+        if field.name in values:
+            owner = _changed(owner, {field.name: field}, {field.name: values[field.name]})
+        if field.name in owner.unreadable:
+            raise ReadError(f"Mend {field.name} first, or this edit would lose it.", *owner.place_of(field.name))
+        values[field.name] = _ListDraft(getattr(owner, field.attribute) or ())
+    draft: _ListDraft = values[field.name]
+    return draft
+
+
+def _news(owner: Any, section: Section, values: Mapping[str, Any]) -> dict[str, Any]:
+    news = {}
+    for name, given in values.items():
+        value = given.entries() if isinstance(given, _ListDraft) else given
+        field = FIELDS[section].get(name)
+        if not field or value is None or name in owner.unreadable:
+            news[name] = value
+        elif _read(field, value) != (getattr(owner, field.attribute), True):
+            news[name] = value
+    return news
+
+
+def _read(field: Field, value: Any) -> tuple[Any, bool]:
+    """The model's value, and whether it could be read."""
+    try:
+        read = None if value is None else READERS[field.type](list(value) if isinstance(value, tuple) else value)
+    except BadValue:
+        return _DEFAULTS[field.attribute], False
+    return _DEFAULTS[field.attribute] if read is None else read, True
+
+
+def changed_plan(plan: Plan, changes: Changes) -> Plan:
+    """The plan as it should read after the changes. Its source, lines and findings are still the old ones."""
+    tasks = _changed_entries(plan, "tasks", changes["tasks"], Task(""))
+    ids = {task.id for task in tasks}
+    return replace(
+        _changed(plan, FIELDS["plan"], changes["plan"].values.get(0, {})),
+        tasks=tuple(_with_ids_split(task, ids) for task in tasks),
+        agents=tuple(_changed_entries(plan, "agents", changes["agents"], Agent(""))),
+    )
+
+
+def _changed_entries(plan: Plan, section: Section, change: SectionChanges, blank: Task | Agent) -> list[Any]:
+    entries = [
+        _changed(entry, FIELDS[section], change.values[index]) if index in change.values else entry
+        for index, entry in enumerate(entries_of(plan, section))
+        if index not in change.removed
+    ]
+    entries += (_changed(blank, FIELDS[section], values) for values in change.added)
+    if not all(isinstance(entry.id, str) and entry.id for entry in entries):
+        raise ReadError(f"Every {section[:-1]} needs an id.")
+    return entries
+
+
+def _changed(owner: Any, fields: Mapping[str, Field], values: Mapping[str, Any]) -> Any:
+    own = dict(owner.own_fields or {})
+    unreadable = [name for name in owner.unreadable if name not in values]
+    attributes = {}
+    for name, value in values.items():
+        if field := fields.get(name):
+            attributes[field.attribute], readable = _read(field, value)
+            unreadable += [] if readable else [name]
+        elif value is None:
+            own.pop(name, None)
+        else:
+            own[name] = value
+    return replace(owner, own_fields=own or None, unreadable=tuple(unreadable), **attributes)
+
+
+def _with_ids_split(task: Task, ids: set[str]) -> Task:
+    """A lone entry that is no task's id is read as a list typed on one line."""
+    for attribute in ("depends_on", "implied_depends_on"):
+        entries = getattr(task, attribute)
+        if len(entries) == 1 and entries[0] not in ids:
+            named = (id for id in split_list(entries[0]) if id in ids or id.casefold() not in NO_ENTRIES)
+            split: dict[str, Any] = {attribute: tuple(dict.fromkeys(named))}
+            task = replace(task, **split)
+    return task

@@ -1,0 +1,283 @@
+"""The fixes that are offered beside a finding. Every report lists them all, so nothing here schedules or parses."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import combinations, islice, pairwise
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from workgraph import graph as graphs
+from workgraph.analysis import Analysis
+from workgraph.editing.edits import (
+    AddEntry,
+    Edit,
+    Fix,
+    RemoveEntry,
+    SetField,
+    SetListEntry,
+    add_dependency,
+    drop_dependency,
+    entries_of,
+    make_fix,
+)
+from workgraph.formats.keys import layout
+from workgraph.model import Finding, Plan
+from workgraph.paths import common_path, path_outside, patterns
+from workgraph.relations import Relations, graph_of, nodes_by_id
+from workgraph.wording import count, names, quote, shorten
+
+__all__ = ["Fix", "fix_data", "fixes_for", "recommended"]
+
+_MOST_EDITS = 25  # in one fix; a larger tangle is left to the recommended fixes
+_MOST_CHOICES = 6  # of the edges of one cycle
+
+Offers = Iterator[tuple[str, Sequence[Edit]]]
+
+
+class _Lookup:
+    """What the fixes of one analysis share. Each part is worked out when it is first needed."""
+
+    def __init__(self, relations: Relations) -> None:
+        self.relations, self.plan = relations, relations.plan
+
+    @cached_property
+    def indexes(self) -> Mapping[str, Sequence[int]]:
+        return nodes_by_id(self.plan.tasks)
+
+    @cached_property
+    def ancestors(self) -> Sequence[int]:
+        """By index in the whole plan, since a cycle may pass through a completed task."""
+        whole = len(self.relations.tasks) == len(self.plan.tasks)
+        return self.relations.ancestors if whole else graphs.ancestors(graph_of(self.plan.tasks))
+
+    def unique(self, ids: Sequence[str]) -> list[int]:
+        """The tasks' indexes, or none if an id does not say which task is meant."""
+        found = [self.indexes.get(id, ()) for id in ids]
+        return [indexes[0] for indexes in found] if all(len(indexes) == 1 for indexes in found) else []
+
+    def at_fault(self, finding: Finding, field: str) -> list[int]:
+        """The finding's task. Among tasks that share an id, its place tells."""
+        namesakes = self.indexes[finding.tasks[0]][:_MOST_EDITS]
+        return [at for at in namesakes if not namesakes[1:] or self.plan.tasks[at].place_of(field) == finding.location]
+
+    def waits_for(self, index: int, other: int) -> bool:
+        """Within the scope."""
+        node, before = (self.relations.node_of[self.plan.tasks[at].id] for at in (index, other))
+        return bool(self.relations.ancestors[node] >> before & 1)
+
+    def has_started(self, index: int) -> bool:
+        return self.plan.tasks[index].status in ("running", "completed") and not self.relations.retrospective
+
+    def may_wait(self, index: int, other: int) -> bool:
+        return not self.has_started(index) and not self.ancestors[other] >> index & 1
+
+
+_LOOKUPS: WeakKeyDictionary[Analysis, _Lookup] = WeakKeyDictionary()
+
+
+def fixes_for(analysis: Analysis, finding: Finding) -> list[Fix]:
+    """The few ways to clear one of the analysis's findings."""
+    offer = _OFFERS.get(finding.rule)
+    if offer is None:
+        return []
+    lookup = _LOOKUPS.get(analysis) or _LOOKUPS.setdefault(analysis, _Lookup(analysis.relations))
+    return [
+        make_fix(analysis.plan, label, edits)
+        for label, edits in offer(lookup, finding)
+        if 0 < len(edits) <= _MOST_EDITS and not any(_extends_unread_list(analysis.plan, edit) for edit in edits)
+    ]
+
+
+def recommended(analysis: Analysis) -> Fix | None:
+    """All the fixes that need no guess about intent, as one. None if there are none."""
+    from workgraph.editing.ordering import recommended_fix
+
+    return recommended_fix(analysis)
+
+
+def fix_data(fix: Fix) -> dict[str, Any]:
+    """For the JSON report."""
+    ids = fix.ids or [None] * len(fix.edits)
+    return {"label": fix.label, "edits": [_edit_data(edit, id) for edit, id in zip(fix.edits, ids, strict=True)]}
+
+
+def _edit_data(edit: Edit, id: str | None) -> dict[str, Any]:
+    if isinstance(edit, AddEntry):
+        return {"action": "create", edit.section[:-1]: dict(edit.values)}
+    owner = {} if edit.section == "plan" else {edit.section[:-1]: id}
+    if isinstance(edit, RemoveEntry):
+        return {"action": "delete", **owner}
+    if isinstance(edit, SetField):
+        return {"action": "set", **owner, "field": edit.field, "value": edit.value}
+    if edit.old is not None and edit.new is not None:
+        return {"action": "replace", **owner, "field": edit.field, "value": edit.old, "with": edit.new}
+    return {"action": "drop" if edit.old else "add", **owner, "field": edit.field, "value": edit.old or edit.new}
+
+
+def _extends_unread_list(plan: Plan, edit: Edit) -> bool:
+    return isinstance(edit, SetListEntry) and edit.field in entries_of(plan, edit.section)[edit.index].unreadable
+
+
+def _short(id: str) -> str:
+    return quote(shorten(id, 30))
+
+
+def _write_conflict(lookup: _Lookup, finding: Finding) -> Offers:
+    if finding.path and finding.severity != "info":
+        yield from _orders(lookup, finding)
+        if _sharing_settles(lookup.relations, finding.path):
+            yield _share(finding.path)
+
+
+def _share(*paths: str) -> tuple[str, list[Edit]]:
+    what = shorten(paths[0], 40) if len(paths) == 1 else count(len(paths), "path")
+    return f"Declare {what} shared", [SetListEntry("plan", 0, "sharedWrites", None, path) for path in paths]
+
+
+def _sharing_settles(relations: Relations, path: str) -> bool:
+    """Not where the path is only an example of what two wider entries have in common."""
+    shared = patterns(path)[0]
+    if shared not in relations.writes.owners:
+        return False
+    others = [other for other in relations.writes.meeting(shared) if other != shared][:_MOST_EDITS]
+    wider = [other.folded() for other in others if path_outside(other, [shared])]
+    written_twice = any(other.text.lower() == path.lower() and relations.writes.owners[other][1:] for other in others)
+    return not written_twice and all(common_path(*pair) != path.lower() for pair in combinations(wider[:6], 2))
+
+
+def _orders(lookup: _Lookup, finding: Finding) -> Offers:
+    """The tasks one after another, each way round."""
+    indexes = lookup.unique(finding.tasks) if len(finding.tasks) <= _MOST_EDITS else []
+    offered = []
+    for direction in (indexes, indexes[::-1]):
+        order = _in_turn(lookup, direction)
+        links = [(first, then) for first, then in pairwise(order) if not lookup.waits_for(then, first)]
+        if order not in offered and all(lookup.may_wait(then, first) for first, then in links):
+            offered.append(order)
+            ids = [lookup.plan.tasks[index].id for index in order]
+            edits = [add_dependency(then, lookup.plan.tasks[first].id) for first, then in links]
+            if len(ids) == 2:
+                yield f"Run {_short(ids[0])} before {_short(ids[1])}", edits
+            elif ids:
+                yield f"Run all {len(ids)} in turn, from {_short(ids[0])} to {_short(ids[-1])}", edits
+
+
+def _in_turn(lookup: _Lookup, preferred: Sequence[int]) -> list[int]:
+    """As near to the preferred order as dependencies allow, with what has started first."""
+    group = graphs.mask_of(preferred)
+    behind = {index: lookup.ancestors[index] & group for index in preferred}
+    order: dict[int, None] = {}
+    for index in sorted(preferred, key=lambda index: not lookup.has_started(index)):
+        if index not in order:
+            order |= dict.fromkeys(sorted(graphs.members(behind[index]), key=lambda other: behind[other].bit_count()))
+    return list(order)
+
+
+def _fan_out_conflict(lookup: _Lookup, finding: Finding) -> Offers:
+    for index in lookup.unique(finding.tasks):
+        yield _share(*lookup.relations.paths_of_every_worker(lookup.plan.tasks[index]))
+
+
+def _missing_dependency(lookup: _Lookup, finding: Finding) -> Offers:
+    indexes = lookup.unique(finding.tasks) if len(finding.tasks) <= _MOST_EDITS else []
+    if indexes and all(lookup.may_wait(indexes[0], maker) for maker in indexes[1:]):
+        latest: list[int] = []
+        for maker in reversed(_in_turn(lookup, indexes[1:])):
+            if not any(lookup.waits_for(other, maker) for other in latest):
+                latest.append(maker)
+        ids = [lookup.plan.tasks[maker].id for maker in reversed(latest)]
+        label = f"Make {_short(finding.tasks[0])} wait for {names((shorten(id, 30) for id in ids), most=2)}"
+        yield label, [add_dependency(indexes[0], id) for id in ids]
+
+
+def _bad_dependency(lookup: _Lookup, finding: Finding) -> Offers:
+    """One that is unknown, or the task's own id."""
+    if not (finding.tasks and finding.value and finding.field in ("dependsOn", "impliedDependsOn")):
+        return
+    field, wrong, meant = finding.field, finding.value, finding.suggestion
+    indexes = lookup.at_fault(finding, field)
+    if meant and not any(lookup.ancestors[lookup.indexes[meant][0]] >> index & 1 for index in indexes):
+        yield f"Use {_short(meant)}", [SetListEntry("tasks", index, field, wrong, meant) for index in indexes]
+    label = f"Drop {_short(wrong)} from its {'own ' * (wrong == finding.tasks[0])}dependencies"
+    yield label, [SetListEntry("tasks", index, field, wrong, None) for index in indexes]
+
+
+def _redundant_dependency(lookup: _Lookup, finding: Finding) -> Offers:
+    if indexes := lookup.unique(finding.tasks):
+        first, then = finding.tasks
+        yield f"Drop {_short(first)} from {_short(then)}", [SetListEntry("tasks", indexes[1], "dependsOn", first, None)]
+
+
+def _cycle(lookup: _Lookup, finding: Finding) -> Offers:
+    """Edges that point to a later task come first, as the likelier slips."""
+    indexes = lookup.unique(finding.tasks)
+    tasks = [lookup.plan.tasks[index] for index in indexes]
+    graph = graph_of(tasks)
+    if not graph.cycles:
+        return
+    loop = graphs.shortest_loop(graph, graph.cycles[0])
+    edges = sorted(pairwise([*loop, loop[0]]), key=lambda edge: edge[0] > edge[1])[:_MOST_CHOICES]
+    breaking = [(then, first) for then, first in edges if _breaks_up(graph, then, first)]
+    for then, first in breaking:
+        label = f"Stop {_short(tasks[then].id)} waiting for {_short(tasks[first].id)}"
+        yield label, drop_dependency(lookup.plan, indexes[then], tasks[first].id)
+    if not breaking:
+        forward = ((then, first) for then, firsts in enumerate(graph.predecessors) for first in firsts if first > then)
+        dropped = [drop_dependency(lookup.plan, indexes[t], tasks[f].id) for t, f in islice(forward, _MOST_EDITS + 1)]
+        label = f"Drop {count(len(dropped), 'dependency', 'dependencies')} on tasks listed later"
+        yield label, [edit for edits in dropped for edit in edits]
+
+
+def _breaks_up(graph: graphs.Graph, then: int, first: int) -> bool:
+    predecessors = list(graph.predecessors)
+    predecessors[then] = [before for before in predecessors[then] if before != first]
+    return all(len(cycle) < len(predecessors) for cycle in graphs.make_graph(predecessors).cycles)
+
+
+def _stray_output(lookup: _Lookup, finding: Finding) -> Offers:
+    edits = [SetListEntry("tasks", at, "writeSet", None, finding.path) for at in lookup.at_fault(finding, "outputs")]
+    yield f"Add {shorten(finding.path or '', 40)} to its write set", edits
+
+
+def _unsafe_retry(lookup: _Lookup, finding: Finding) -> Offers:
+    yield (
+        "Try it only once",
+        [SetField("tasks", at, "maxAttempts", 1) for at in lookup.at_fault(finding, "maxAttempts")],
+    )
+
+
+def _wrong_agent(lookup: _Lookup, finding: Finding) -> Offers:
+    if finding.suggestion:
+        edits = [SetField("tasks", index, "agent", finding.suggestion) for index in lookup.unique(finding.tasks)]
+        yield f"Give it to {_short(finding.suggestion)}", edits
+
+
+def _misspelt_key(lookup: _Lookup, finding: Finding) -> Offers:
+    for index in lookup.unique(finding.tasks[:1]) if finding.field is None else ():
+        task = lookup.plan.tasks[index]
+        own = task.own_fields or {}
+        for key, field in layout("task", tuple(own)).misspelt:
+            unset = not getattr(task, field.attribute) or (
+                field.type == "count" and getattr(task, field.attribute) == 1
+            )
+            if unset and field.name not in task.unreadable and f"{quote(key)} is not a field" in finding.message:
+                edits = [SetField("tasks", index, key, None), SetField("tasks", index, field.name, own[key])]
+                yield f"Correct {_short(key)} to {field.name}", edits
+
+
+_OFFERS: dict[str, Callable[[_Lookup, Finding], Offers]] = {
+    "write-conflict": _write_conflict,
+    "resource-conflict": _orders,
+    "fan-out-conflict": _fan_out_conflict,
+    "missing-dependency": _missing_dependency,
+    "unknown-dependency": _bad_dependency,
+    "self-dependency": _bad_dependency,
+    "redundant-dependency": _redundant_dependency,
+    "cycle": _cycle,
+    "output-outside-write-set": _stray_output,
+    "unsafe-retry": _unsafe_retry,
+    "unknown-agent": _wrong_agent,
+    "kind-not-accepted": _wrong_agent,
+    "write-not-allowed": _wrong_agent,
+    "invalid-field": _misspelt_key,
+}

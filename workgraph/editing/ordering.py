@@ -1,0 +1,250 @@
+"""The recommended fixes: the fewest new edges that give each task its inputs and settle every declared conflict.
+
+Edges are added in passes. A pass puts all the tasks in one line that keeps their dependencies, and then links each
+task to those before it that it should wait for. As every new edge points back along that line, none makes a cycle.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+from workgraph.analysis import Analysis
+from workgraph.checks.artifacts import supplies
+from workgraph.editing.edits import Edit, Fix, SetListEntry, add_dependency, dependencies_of, make_fix
+from workgraph.estimate import best_starts
+from workgraph.estimate.assignment import own_roles
+from workgraph.estimate.contracts import Contracts
+from workgraph.graph import Graph, mask_of, members
+from workgraph.model import Finding, Task
+from workgraph.relations import Relations, graph_of, relate
+from workgraph.wording import count, listing
+
+Edge = tuple[str, str]  # the task that goes first, and the one that waits for it
+
+
+class _Wants(NamedTuple):
+    """By node, the unordered tasks that it may be made to wait for."""
+
+    settled: Sequence[int]  # the direction is given: they make its inputs, or they have started
+    all: Sequence[int]  # those, and the ones in conflict with it
+
+
+def recommended_fix(analysis: Analysis) -> Fix | None:
+    plan = analysis.plan
+    uses = Counter(task.id for task in plan.tasks)
+    dropped: list[Edit] = [
+        SetListEntry("tasks", index, field, id, None)
+        for index, task in enumerate(plan.tasks)
+        for field, id in dependencies_of(task)
+        if id == task.id and uses[id] == 1 and field not in task.unreadable
+    ]
+    index_of = {task.id: index for index, task in enumerate(plan.tasks)}
+    ambiguous = {id for id, times in uses.items() if times > 1}
+    edges = _Orderer(analysis, ambiguous).new_edges()
+    added = [add_dependency(index_of[then], first) for first, then in edges]
+    parts = [f"add {count(len(added), 'dependency', 'dependencies')}"] if added else []
+    parts += [f"drop {count(len(dropped), 'self-dependency', 'self-dependencies')}"] if dropped else []
+    return make_fix(plan, listing(parts).capitalize(), [*dropped, *added]) if parts else None
+
+
+class _Orderer:
+    def __init__(self, analysis: Analysis, ambiguous: set[str]) -> None:
+        self.relations = analysis.relations
+        self.whole = self.relations.scope == "all"
+        self.ambiguous = ambiguous
+        self.in_doubt = _in_doubt(analysis.findings, self.relations.tasks)
+        in_scope = set(map(id, self.relations.tasks))
+        self.completed = [task for task in analysis.plan.tasks if id(task) not in in_scope]
+        self.wants = self._wants(self.relations)
+        self.edges: list[Edge] = []
+
+    def new_edges(self) -> list[Edge]:
+        before = -1
+        while before < len(self.edges) and any(self.wants.all):
+            before = len(self.edges)
+            while self._link(lambda wants: wants.settled):
+                pass
+            if any(self.wants.all):
+                self._link(lambda wants: wants.all, _starts(self.relations))
+            # What is left cannot go the way of the schedule, but perhaps the other way.
+            self._link(lambda wants: wants.all)
+        tasks = self.relations.tasks
+        implied = {(tasks[first].id, tasks[then].id) for first, then, _ in self.relations.redundant_edges}
+        return [edge for edge in self.edges if edge not in implied]
+
+    def _link(self, chosen: Callable[[_Wants], Sequence[int]], starts: Sequence[float] | None = None) -> bool:
+        """One pass. The line follows `starts` if given, and otherwise meets as many wishes as it can."""
+        wishes = chosen(self.wants)
+        if not any(wishes):
+            return False
+        tasks = self.relations.tasks
+        # Completed tasks are lined up too, since a cycle may pass through one.
+        graph = graph_of([*tasks, *self.completed]) if self.completed else self.relations.graph
+        padding = [0] * len(self.completed)
+        priorities = [*(starts or range(len(tasks))), *(-1 for _ in padding)]
+        line = _line_up(graph, priorities, [0] * len(priorities) if starts else [*wishes, *padding])
+        lined = self._related([tasks[node] for node in line if node < len(tasks)])
+        edges = list(_sweep(lined, chosen(self._wants(lined))))
+        if edges:
+            self.edges += edges
+            self.relations = self._related(_with_edges(tasks, edges))
+            self.wants = self._wants(self.relations)
+        return bool(edges)
+
+    def _related(self, tasks: Sequence[Task]) -> Relations:
+        return relate(replace(self.relations.plan, tasks=(*tasks, *self.completed)), self.whole)
+
+    def _wants(self, relations: Relations) -> _Wants:
+        tasks = relations.tasks
+
+        def where(test: Callable[[Task], object]) -> int:
+            return mask_of(node for node, task in enumerate(tasks) if test(task))
+
+        started = where(lambda task: task.status == "completed" or "dependsOn" in task.unreadable)
+        for node in members(where(lambda task: task.status == "running")):
+            started |= relations.ancestors[node]
+        unclear = where(lambda task: task.id in self.ambiguous) | mask_of(n for c in relations.graph.cycles for n in c)
+        guessed = where(lambda task: task.write_set_guessed)
+        doubtful = where(lambda task: task.id in self.in_doubt)
+        behind_doubt = 0
+        for node in members(doubtful):
+            behind_doubt |= relations.descendants[node]
+        makers, readers = _makers_and_readers(relations, guessed)
+        barred = _barred_handoffs(relations)
+        settled, everything = [0] * len(tasks), [0] * len(tasks)
+        for node in members(((1 << len(tasks)) - 1) & ~(started | unclear)):
+            rivals = 0 if guessed >> node & 1 else relations.overlaps[node] & ~guessed
+            for name in tasks[node].resources:
+                rivals |= relations.resource_users[name.lower()]
+            if not (wanted := relations.unordered(node, makers[node] | rivals)):
+                continue
+            wanted &= ~(unclear | barred[node] | (readers[node] & ~makers[node] & ~started))
+            # A task that lost an edge may have meant to wait for this one, and so may all that is behind it.
+            if doubtful & ~relations.ancestors[node]:
+                wanted &= ~behind_doubt
+            everything[node] = wanted
+            settled[node] = wanted & (makers[node] & ~readers[node] | started)
+        return _Wants(settled, everything)
+
+
+def _in_doubt(findings: Sequence[Finding], tasks: Sequence[Task]) -> set[str]:
+    """The tasks that may depend on more than could be read."""
+    errors = [finding for finding in findings if finding.severity == "error"]
+    stray = [finding for finding in errors if finding.rule == "invalid-field" and finding.field is None]
+    if not all(finding.tasks for finding in stray):
+        return {task.id for task in tasks}
+    ids = {id for finding in errors if finding.rule == "unknown-dependency" for id in finding.tasks}
+    ids.update(id for finding in stray for id in finding.tasks)
+    keys = {key for task in tasks if stray and task.id in ids for key in task.own_fields or ()}
+    return ids | {
+        task.id for task in tasks if "dependsOn" in task.unreadable or keys.intersection(task.own_fields or ())
+    }
+
+
+def _makers_and_readers(relations: Relations, guessed: int) -> tuple[list[int], list[int]]:
+    """By node: who surely makes an input that it does not wait for, and who has such an input from it."""
+    tasks = relations.tasks
+    sides: dict[str, list[int]] = defaultdict(lambda: [0, 0])
+    for node, found in supplies(relations).items():
+        for supply in found if not tasks[node].is_milestone else ():
+            if supply.unordered:
+                sides[supply.entry][0] |= supply.unordered
+                sides[supply.entry][1] |= 1 << node
+    makers, readers = [0] * len(tasks), [0] * len(tasks)
+    for entry, (making, reading) in sides.items():
+        making ^= mask_of(node for node in members(making & guessed) if entry not in (tasks[node].outputs or ()))
+        for node in members(reading):
+            makers[node] |= making
+        for node in members(making):
+            readers[node] |= reading
+    return makers, readers
+
+
+def _barred_handoffs(relations: Relations) -> list[int]:
+    """By node, the tasks whose agents may not hand off to its agent."""
+    contracts = Contracts(relations.plan)
+    if not contracts.restricts_handoffs:
+        return [0] * len(relations.tasks)
+    roles = own_roles(relations, contracts)
+    nodes: dict[int, int] = defaultdict(int)
+    for node, own in enumerate(roles):
+        nodes[own] |= 1 << node
+    barred = {0: 0}
+    for own in filter(None, nodes):
+        senders = 0
+        for role in members(own):
+            senders |= contracts.senders[role]
+        barred[own] = sum(mask for others, mask in nodes.items() if others and not others & senders)
+    return [barred[own] for own in roles]
+
+
+def _starts(relations: Relations) -> Sequence[float]:
+    """A cycle has no schedule. There, the task with the most behind it goes first."""
+    return (
+        [-behind.bit_count() for behind in relations.descendants] if relations.graph.cycles else best_starts(relations)
+    )
+
+
+def _line_up(graph: Graph, priorities: Sequence[float], wishes: Sequence[int]) -> list[int]:
+    """Every node after its predecessors and, where that can be, after those that it wishes. Lowest priority first."""
+    predecessors = _without_cycles(graph)
+    successors = defaultdict(list)
+    for node, befores in enumerate(predecessors):
+        for before in befores:
+            successors[before].append(node)
+    waiting = list(map(len, predecessors))
+    # A node whose wish is still open goes back on the heap as deferred, and wakes when that wish is met.
+    heap = sorted((False, priorities[node], node) for node, left in enumerate(waiting) if not left)
+    watchers = defaultdict(list)
+    unplaced = (1 << len(waiting)) - 1
+    line = []
+    while heap:
+        deferred, priority, node = heappop(heap)
+        if not unplaced >> node & 1:
+            continue
+        if not deferred and (unmet := wishes[node] & unplaced):
+            watchers[unmet.bit_length() - 1].append(node)
+            heappush(heap, (True, priority, node))
+            continue
+        line.append(node)
+        unplaced ^= 1 << node
+        for after in successors[node]:
+            waiting[after] -= 1
+        for woken in (*watchers.pop(node, ()), *(after for after in successors[node] if not waiting[after])):
+            heappush(heap, (False, priorities[woken], woken))
+    return line
+
+
+def _without_cycles(graph: Graph) -> list[set[int]]:
+    """The predecessors, with each cycle laid out as a chain that is entered at its start and left at its end."""
+    last_of = {node: cycle[-1] for cycle in graph.cycles for node in cycle}
+    predecessors = [{last_of.get(before, before) for before in befores} for befores in graph.predecessors]
+    for cycle in graph.cycles:
+        entering = set().union(*(predecessors[node] for node in cycle)) - {cycle[-1]}
+        for position, node in enumerate(cycle):
+            predecessors[node] = {cycle[position - 1]} if position else entering
+    return predecessors
+
+
+def _sweep(lined: Relations, wanted: Sequence[int]) -> Iterator[Edge]:
+    """Links each task to the latest that it wants before it, which most often brings the others along."""
+    reach = list(lined.ancestors)
+    for node, befores in enumerate(lined.graph.predecessors):
+        for before in befores:
+            reach[node] |= reach[before]
+        left = wanted[node] & ((1 << node) - 1)
+        while left := left & ~reach[node]:
+            latest = left.bit_length() - 1
+            reach[node] |= reach[latest]
+            yield lined.tasks[latest].id, lined.tasks[node].id
+
+
+def _with_edges(tasks: Sequence[Task], edges: Sequence[Edge]) -> list[Task]:
+    gained = defaultdict(list)
+    for first, then in edges:
+        gained[then].append(first)
+    return [
+        replace(task, depends_on=(*task.depends_on, *gained[task.id])) if task.id in gained else task for task in tasks
+    ]

@@ -1,0 +1,140 @@
+"""JSON or YAML text → a tree that knows where each value starts and ends."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from workgraph.formats.document import Bare
+from workgraph.formats.values import tidy
+
+_JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s,:\[\]{}"]++')
+_WORDS = {"true": True, "false": False} | dict.fromkeys(["", "~", "null", "Null", "NULL"])
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    kind: Literal["scalar", "list", "map", "alias"]
+    start: int  # at its anchor or tag, if it has one
+    end: int  # after its last character that is no space and no comment
+    style: str = ""  # a scalar's quote or block sign; "flow" for a list or a map in brackets
+    value: str = ""  # of a scalar
+    items: Sequence["Node"] = ()  # a map's keys and values take turns; an alias holds what it stands for
+
+    @property
+    def resolved(self) -> "Node":
+        return self.items[0] if self.kind == "alias" else self
+
+    @property
+    def text(self) -> str:
+        """A scalar as the reader sees it."""
+        return tidy(self.resolved.value)
+
+    @property
+    def is_null(self) -> bool:
+        return self.kind == "scalar" and not self.style and _WORDS.get(self.value, "") is None
+
+    @property
+    def is_block(self) -> bool:
+        return self.kind in ("list", "map") and not self.style
+
+    def pairs(self) -> list[tuple["Node", "Node"]]:
+        return list(zip(self.items[::2], self.items[1::2], strict=True)) if self.kind == "map" else []
+
+    def merged(self) -> Iterator["Node"]:
+        """The maps from which it inherits through `<<`, the one that wins first."""
+        pending, seen = [self], set()
+        while pending:
+            node = pending.pop().resolved
+            if node not in seen:
+                seen.add(node)
+                if node is not self and node.kind == "map":
+                    yield node
+                bases = node.items if node.kind == "list" else [v for key, v in node.pairs() if key.value == "<<"]
+                pending += reversed(bases)
+
+    def fields(self) -> dict[str, "Node"]:
+        """A map's values by key, inherited ones included. Of a repeated key, the first."""
+        found: dict[str, Node] = {}
+        for source in (self, *self.merged()):
+            for key, value in source.pairs():
+                found.setdefault(key.text, value)
+        found.pop("<<", None)
+        return found
+
+    def data(self) -> Any:
+        """As plain data, with aliases written out."""
+        top: dict[Any, Any] = {}
+        pending: list[tuple[Any, Any, Node]] = [(top, 0, self)]
+        while pending:
+            holder, place, node = pending.pop()
+            node = node.resolved
+            if node.kind == "scalar":
+                holder[place] = node.value if node.style else _WORDS.get(node.value, Bare(node.value))
+            else:
+                inner: dict[Any, Node] = node.fields() if node.kind == "map" else dict(enumerate(node.items))
+                holder[place] = dict.fromkeys(inner) if node.kind == "map" else [None] * len(inner)
+                pending += ((holder[place], key, value) for key, value in inner.items())
+        return top[0]
+
+
+class Tree(NamedTuple):
+    root: Node
+    aliases: Sequence[Node] = ()
+
+
+def json_tree(text: str) -> Tree:
+    """The text must be valid."""
+    items: list[Node] = []
+    enclosing = []
+    for token in _JSON_TOKEN.finditer(text):
+        written, (start, end) = token[0], token.span()
+        if written[0] == '"':
+            value = json.loads(written, strict=False) if "\\" in written else written[1:-1]
+            items.append(Node("scalar", start, end, '"', value))
+        elif written in "[{":
+            enclosing.append(items)
+            items = []
+            enclosing[-1].append(Node("list" if written == "[" else "map", start, end, "flow", "", items))
+        elif written in "]}":
+            items = enclosing.pop()
+            items[-1].end = end
+        else:
+            items.append(Node("scalar", start, end, "", written))
+    return Tree(items[0])
+
+
+def yaml_tree(text: str) -> Tree:
+    """The text must be valid, and have no byte-order mark: libyaml's marks count every character but that."""
+    import yaml
+
+    items: list[Node] = []
+    enclosing, aliases = [], []
+    anchors: dict[str, Node] = {}
+    for event in iter(yaml.CBaseLoader(text).get_event, None):
+        kind = type(event)
+        if kind is yaml.ScalarEvent:
+            node = Node("scalar", event.start_mark.index, event.end_mark.index, event.style, event.value)
+            if node.style in ("|", ">"):  # its mark lies past the blank lines that follow
+                node.end = node.start + len(text[node.start : node.end].rstrip(" \t\r\n"))
+            items.append(node)
+        elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+            enclosing.append(items)
+            items = []
+            shape: Literal["map", "list"] = "map" if kind is yaml.MappingStartEvent else "list"
+            node = Node(shape, event.start_mark.index, 0, "flow" if event.flow_style else "", "", items)
+            enclosing[-1].append(node)
+        elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+            items = enclosing.pop()
+            closed = items[-1]
+            closed.end = event.end_mark.index if closed.style else closed.items[-1].end
+            continue
+        else:
+            if kind is yaml.AliasEvent:
+                items.append(Node("alias", event.start_mark.index, event.end_mark.index, items=[anchors[event.anchor]]))
+                aliases.append(items[-1])
+            continue
+        if event.anchor:
+            anchors[event.anchor] = node
+    return Tree(next(document for document in items if not document.is_null), aliases)
