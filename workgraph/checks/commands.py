@@ -18,7 +18,8 @@ _PROGRAMS = frozenset(
     "golangci-lint gradle grep hatch head helm if java jest jq just kubectl ls make markdownlint mix mkdocs mocha mvn "
     "mypy node nox npm npx php phpunit playwright pnpm poetry pre-commit prettier printf psql pwd pylint pyright "
     "pytest python python3 rails rake rg rspec rubocop ruby ruff sbt sed semgrep set sh shellcheck sleep sqlite3 "
-    "swift tail terraform test timeout tox true tsc turbo uv uvx vitest wc wget workgraph xcodebuild yarn zig : [ [[".split()
+    "swift tail terraform test timeout tox true tsc turbo uv uvx vitest wc wget workgraph xcodebuild yarn zig "
+    ": [ [[".split()
 )
 _SENTENCE_WORDS = re.compile(
     r"(?<!\S)(?:the|that|is|are|sure|should|must|shows?|pass(?:es)?|succeeds?|returns?|works?|exits|exists|prints|"

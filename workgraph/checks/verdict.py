@@ -29,23 +29,30 @@ class Verdict(NamedTuple):
 
 def verdict_of(relations: Relations, findings: Sequence[Finding], answers: Sequence[Answers | None]) -> Verdict:
     severities = Counter(finding.severity for finding in findings)
-    verdicts = Counter([answer.verdict for five in answers if five for answer in five])
+    verdicts: Counter[str] = Counter([answer.verdict for five in answers if five for answer in five])
     gaps = _gaps(relations, answers) if verdicts["unknown"] else []
     faults = [count(severities[severity], severity) for severity in ("error", "warning") if severities[severity]]
     name: VerdictName
     if severities["error"]:
+        name, summary = "blocked", f"{listing(faults)}: {_rules(findings)}."
+    elif faults:
         name, summary = (
-            "blocked",
-            f"{listing(faults)}. Mend the {'error' if severities['error'] == 1 else 'errors'} first.",
+            "needs-work",
+            f"No errors, but {listing(faults)}: {_rules(findings)}. {_what_would_settle(gaps)}",
         )
-    elif faults or verdicts["fail"]:
-        faults += [count(verdicts["fail"], "failed answer")] if verdicts["fail"] else []
-        name, summary = "needs-work", f"No errors, but {listing(faults)}. {_what_would_settle(gaps)}"
+    elif verdicts["fail"]:
+        failing = count(verdicts["fail"], "answer fails", "answers fail")
+        name, summary = "needs-work", f"The graph is sound, but {failing}. {_what_would_settle(gaps)}"
     elif gaps:
         name, summary = "incomplete", f"{_established(relations, verdicts)} {_what_would_settle(gaps)}"
     else:
         name, summary = "ready", "The graph is sound, and every task passes all five questions."
     return Verdict(name, _scope(relations), summary.strip(), gaps)
+
+
+def _rules(findings: Sequence[Finding]) -> str:
+    rules = Counter(finding.rule for finding in findings if finding.severity != "info")
+    return listing(rule if times == 1 or len(rules) == 1 else f"{rule} ({times:,})" for rule, times in rules.items())
 
 
 def _scope(relations: Relations) -> str:
@@ -82,9 +89,7 @@ def _established(relations: Relations, verdicts: Counter[str]) -> str:
 def _what_would_settle(gaps: Sequence[Gap]) -> str:
     if not gaps:
         return ""
-    wanted = [
-        f"{'a command in check' if gap.field == 'check' else gap.field} on {count(len(gap.tasks), 'task')}"
-        for gap in gaps
-    ]
+    needs = {"check": "a command in check", "writeSet": "a declared writeSet"}
+    wanted = [f"{needs.get(gap.field, gap.field)} on {count(len(gap.tasks), 'task')}" for gap in gaps]
     unknown = sum(gap.answers for gap in gaps)
     return f"{count(unknown, 'answer is', 'answers are')} unknown for want of {listing(wanted)}."

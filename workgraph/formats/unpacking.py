@@ -41,6 +41,15 @@ def files_at(path: str | Path) -> dict[str, bytes]:
         raise ReadError(f"{error.strerror or error}.", str(error.filename or path)) from None
 
 
+def last_change(path: str | Path) -> int:
+    """Differs once a file that `files_at` reads has changed, come or gone."""
+    root = Path(path)
+    try:
+        return hash(tuple((file, file.stat().st_mtime_ns) for file in (_walk(root) if root.is_dir() else [root])))
+    except OSError:
+        return 0
+
+
 def _walk(root: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(root):
         folders[:] = [] if "pyvenv.cfg" in names else [name for name in folders if name not in _SKIPPED_FOLDERS]

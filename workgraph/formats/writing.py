@@ -39,6 +39,10 @@ def agent_data(agent: Agent) -> dict[str, Any]:
     return _data(agent, "agent", AGENT_FIELDS)
 
 
+def settings_data(plan: Plan) -> dict[str, Any]:
+    return {key: value for key, value in _data(plan, "plan", PLAN_FIELDS).items() if key != "tasks"}
+
+
 def _data(owner: Task | Agent | Plan, noun: str, fields: tuple[Field, ...]) -> dict[str, Any]:
     values = ((field, getattr(owner, field.attribute)) for field in fields)
     data = {field.name: _plain_value(value) for field, value in values if value != _DEFAULTS[field.attribute]}
@@ -62,7 +66,7 @@ def _plan_data(plan: Plan) -> dict[str, Any]:
     for finding in plan.findings:
         if finding.severity == "error" and finding.rule in ("invalid-field", "invalid-max-attempts"):
             raise ReadError(f"Mend this first, or the export would lose it. {finding.message}", *finding.location)
-    data = {key: value for key, value in _data(plan, "plan", PLAN_FIELDS).items() if key != "tasks"}
+    data = settings_data(plan)
     if plan.agents:
         data["agents"] = list(map(agent_data, plan.agents))
     return data | {"tasks": list(map(task_data, plan.tasks))}

@@ -128,7 +128,7 @@ class PathIndex:
         """The plain entries at or above the pattern, all entries beneath it if it is plain, and what globs add."""
         pattern = pattern.folded()
         stem = pattern.stem
-        above = []
+        above: list[int] = []
         for depth in self._plain_depths:
             if depth > len(stem):
                 break

@@ -17,7 +17,7 @@ from workgraph.model import Finding, Usage
 
 
 def to_json(analysis: Analysis) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(report(analysis)), indent=1) + b"\n"
+    return msgspec.json.format(msgspec.json.encode(report(analysis), enc_hook=str), indent=1) + b"\n"
 
 
 def report(analysis: Analysis) -> dict[str, Any]:

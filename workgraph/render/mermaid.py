@@ -22,8 +22,8 @@ def to_mermaid(picture: Picture) -> str:
     for start, end, kind in picture.links:
         label = "|conflict|" if "conflict" in kind else ""
         lines.append(f"n{start} {_ARROWS.get(kind, '-.->')}{label} n{end}")
-    for kind, colour in _STROKES.items():
-        if numbers := [str(at) for at, link in enumerate(picture.links) if link.kind == kind]:
+    for stroked, colour in _STROKES.items():
+        if numbers := [str(at) for at, link in enumerate(picture.links) if link.kind == stroked]:
             lines.append(f"linkStyle {','.join(numbers)} stroke:{colour}")
     for at, box in enumerate(picture.boxes):
         dashes = ",stroke-dasharray:4" if box.shape == "missing" else ""

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from workgraph.analysis import Analysis
@@ -152,7 +153,7 @@ def _dependencies(
     scope = analysis.relations.tasks
     position = {box.id: at for at, box in enumerate(boxes)}
     path = analysis.estimate.critical_path if analysis.estimate else ()
-    critical = set(zip(path, path[1:], strict=False))
+    critical = set(pairwise(path))
     needless = {(scope[before].id, scope[after].id) for before, after, _ in analysis.relations.redundant_edges}
     for end, task in enumerate(tasks):
         for id in dict.fromkeys(task.depends_on + task.implied_depends_on):

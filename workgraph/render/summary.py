@@ -151,10 +151,14 @@ def usage_sentences(usage: UsageTotals, budget: Usage | None) -> list[str]:
 
 
 def progress_sentences(analysis: Analysis) -> list[str]:
-    progress = analysis.progress
-    sentences = [f"Can start now: {names(progress.can_start, most=8)}."] if progress.can_start else []
-    for failed, behind in list(progress.held_up.items())[:5]:
-        waiting = names(analysis.relations.ids(behind, 5), behind.bit_count()) or "nothing"
+    can_start = analysis.progress.can_start
+    return [*([f"Can start now: {names(can_start, most=8)}."] if can_start else []), *held_up_sentences(analysis, 5)]
+
+
+def held_up_sentences(analysis: Analysis, most: int) -> list[str]:
+    sentences = []
+    for failed, behind in list(analysis.progress.held_up.items())[:most]:
+        waiting = names(analysis.relations.ids(behind, most + 1), behind.bit_count(), most=most) or "nothing"
         sentences.append(f"{names([failed])} failed, and holds up {waiting}.")
     return sentences
 
@@ -172,7 +176,7 @@ def estimate_sentences(analysis: Analysis) -> list[str]:
     return [*sentences, *progress_sentences(analysis), *estimate.assumptions]
 
 
-def brief(task: Task) -> str:
+def brief(task: Task, proposed_agent: str | None = None) -> str:
     """What to hand to the agent that will do the task."""
 
     def entries(values: Sequence[str] | None, empty: str) -> str:
@@ -180,7 +184,7 @@ def brief(task: Task) -> str:
 
     guessed = " (guessed from the task's text)" if task.write_set_guessed else ""
     lines = [f"Task {task.id}: {task.title}" if task.title else f"Task {task.id}"]
-    lines += [f"Agent: {task.agent}"] if task.agent else []
+    lines += [f"Agent: {task.agent or proposed_agent}"] if task.agent or proposed_agent else []
     lines += [f"Workers: {task.fan_out}"] if task.fan_out > 1 else []
     lines += [
         f"Inputs: {entries(task.inputs, 'none')}",

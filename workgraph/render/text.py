@@ -61,7 +61,8 @@ def _questions(analysis: Analysis, paint: Paint) -> Iterator[str]:
     rows = summary.answered(analysis)
     if len(rows) > _MOST_ROWS:
         for question, tally in summary.tallies(analysis).items():
-            yield f"{question:<12}{listing(f'{tally[verdict]:,} {verdict}' for verdict in summary.MARKS if tally[verdict])}"
+            amounts = (f"{tally[verdict]:,} {verdict}" for verdict in summary.MARKS if tally[verdict])
+            yield f"{question:<12}{listing(amounts)}"
     elif rows:
         ids = [printable(shorten(task.id, 30)) for task, _ in rows]
         width = max(map(len, [*ids, "task"]))

@@ -1,0 +1,150 @@
+"""A real server and a real Chromium, for the browser tests and the benchmarks."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+WORKGRAPH = str(Path(sys.executable).with_name("workgraph"))
+_QUIET = "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run"
+
+expect.set_options(timeout=20_000)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    port: int
+    process: subprocess.Popen
+    log: Path
+
+
+@contextmanager
+def serving(folder, *arguments, port=None, env=None, command=(WORKGRAPH, "serve"), port_flag="--port"):
+    """Runs the dashboard in `folder`, with its reviews there too unless `env` says otherwise."""
+    port = port or free_port()
+    log = Path(folder, f"server-{port}.log")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("WORKGRAPH_")}
+    environment |= {"STREAMLIT_SERVER_HEADLESS": "true", "WORKGRAPH_DATABASE_URL": f"sqlite:///{folder}/reviews.db"}
+    with log.open("ab") as output:
+        call = [*command, *map(str, arguments), port_flag, str(port)]
+        process = subprocess.Popen(call, cwd=folder, env=environment | (env or {}), stdout=output, stderr=output)
+    try:
+        _wait_until_listening(port, process, log)
+        yield Server(f"http://localhost:{port}/", port, process, log)
+    finally:
+        process.kill()
+        process.wait()
+
+
+def _wait_until_listening(port, process, log):
+    deadline = time.monotonic() + 60
+    while process.poll() is None and time.monotonic() < deadline:
+        with suppress(OSError), socket.create_connection(("localhost", port), timeout=1):
+            return
+        time.sleep(0.1)
+    raise RuntimeError(f"The server did not start:\n{log.read_text()}")
+
+
+def fetch(url):
+    return build_opener(ProxyHandler({})).open(url, timeout=20).read()
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET.split())
+        yield browser
+        browser.close()
+
+
+class Visitor:
+    """One person at the page, with a browser profile of their own."""
+
+    def __init__(self, browser, url, **options):
+        self.context = browser.new_context(**{"viewport": {"width": 1366, "height": 900}} | options)
+        self.page = self.context.new_page()
+        self.requests, self.crashes = [], []
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("pageerror", lambda error: self.crashes.append(str(error)))
+        self.page.set_default_timeout(20_000)
+        self.verdict = self.page.get_by_role("region", name="Verdict")
+        self.panel = self.page.locator(".st-key-wg-panel")
+        self.dialog = self.page.get_by_role("dialog")
+        self.page.goto(url)
+        self.settle()
+
+    def settle(self):
+        """Waits until the page has come to rest. Prefer to wait for the very thing that is expected."""
+        self.page.wait_for_selector(".st-key-wg-unseen", state="attached")
+        for _ in range(2):
+            self.page.wait_for_timeout(120)
+            self.page.wait_for_selector('[data-test-script-state="notRunning"]')
+
+    def button(self, name, **options):
+        return self.page.get_by_role("button", name=name, **options).filter(visible=True).first
+
+    def click(self, name, **options):
+        self.button(name, **options).click()
+        self.settle()
+
+    def tab(self, name):
+        self.page.get_by_role("tab", name=name).click()
+        self.settle()
+
+    def choose(self, label, option):
+        box = self.page.get_by_role("combobox", name=label).filter(visible=True).first
+        box.click()
+        self.page.get_by_role("option", name=option).first.click()
+        self.settle()
+
+    def type(self, label, text, within=None):
+        box = (within or self.page).get_by_role("textbox", name=label, exact=True).filter(visible=True).first
+        box.fill(text)
+        box.press("Control+Enter" if box.evaluate("box => box.tagName") == "TEXTAREA" else "Enter")
+
+    def upload(self, name, content):
+        data = content if isinstance(content, bytes) else content.encode()
+        self.file_input().set_input_files({"name": name, "mimeType": "application/octet-stream", "buffer": data})
+        self.settle()
+
+    def file_input(self, folder=False):
+        if self.verdict.count() and not self.dialog.count():
+            self.click("Open")
+        return self.page.locator("input[type=file]").nth(int(folder))
+
+    def node(self, text):
+        return self.page.locator(".st-key-wg-graph .node", has_text=text).first
+
+    def download(self, name):
+        """The text of the file that a button on the page gives."""
+        with self.page.expect_download() as download:
+            self.button(name).click()
+        return Path(download.value.path()).read_bytes().decode("utf-8-sig")
+
+    def export(self, name="Plan file"):
+        """The same for a button of the Download dialog."""
+        self.page.locator(".st-key-download-button button").click()
+        self.settle()
+        text = self.download(name)
+        self.page.keyboard.press("Escape")
+        expect(self.dialog).to_have_count(0)
+        self.settle()
+        return text
+
+    def see(self, text):
+        expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()

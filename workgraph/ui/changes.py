@@ -1,0 +1,35 @@
+"""Two versions of a plan, side by side."""
+
+import streamlit as st
+
+from workgraph.analysis import Analysis
+from workgraph.editing.applying import editable, is_native
+from workgraph.editing.compare import compare, source_diff
+from workgraph.limits import ReadError
+from workgraph.model import Source
+from workgraph.ui.markup import show
+from workgraph.wording import count
+
+_MOST_DIFF_LINES = 400
+
+
+def show_comparison(before: Analysis, after: Analysis) -> None:
+    show("changes.comparison", compare(before, after), before.verdict.name, after.verdict.name)
+    if diff := source_diff(_comparable_source(before, after), after.plan.source):
+        show_diff(diff)
+
+
+def _comparable_source(before: Analysis, after: Analysis) -> Source:
+    """A plan that an edit has turned into YAML is compared as YAML, or every line would differ."""
+    try:
+        return editable(before.plan).source if is_native(after.plan) else before.plan.source
+    except ReadError:
+        return before.plan.source
+
+
+def show_diff(diff: str) -> None:
+    lines = diff.splitlines()
+    shown = "\n".join(line[:500] for line in lines[:_MOST_DIFF_LINES])
+    st.code(shown, language="diff", wrap_lines=True, height=360 if len(lines) > 16 else "content")
+    if len(lines) > _MOST_DIFF_LINES:
+        st.caption(f"… and {count(len(lines) - _MOST_DIFF_LINES, 'more line')}.")

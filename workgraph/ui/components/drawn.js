@@ -1,0 +1,25 @@
+// Saves the Graphviz chart that shares a container with this component, alone or inside the HTML report.
+
+export default function ({ data, parentElement }) {
+  const container = parentElement.closest(".st-key-wg-drawn")
+
+  async function drawing() {
+    for (let waited = 0; waited < 300; waited++) {
+      const svg = container.querySelector(".stGraphVizChart svg:has(.graph)")
+      if (svg) return new XMLSerializer().serializeToString(svg)
+      await new Promise((resume) => setTimeout(resume, 100))
+    }
+    throw new Error("The graph was not drawn.")
+  }
+
+  for (const button of parentElement.querySelectorAll("button")) {
+    button.onclick = async () => {
+      const [svg, asReport] = [await drawing(), button.dataset.file === "html"]
+      const link = document.createElement("a")
+      link.href = URL.createObjectURL(new Blob([asReport ? data.report.join(svg) : svg]))
+      link.download = data.stem + (asReport ? "-report.html" : ".svg")
+      link.click()
+      setTimeout(() => URL.revokeObjectURL(link.href), 60_000)
+    }
+  }
+}

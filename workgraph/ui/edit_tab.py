@@ -1,0 +1,137 @@
+"""Several views of one plan, in each of which it can be changed."""
+
+from typing import Any
+
+import streamlit as st
+
+from workgraph.analysis import Analysis
+from workgraph.editing.applying import editable
+from workgraph.editing.edits import AddEntry, RemoveEntry, Section
+from workgraph.fields import PLAN_FIELDS
+from workgraph.formats import read_source
+from workgraph.formats.writing import settings_data
+from workgraph.limits import ReadError
+from workgraph.model import Source
+from workgraph.ui import changes
+from workgraph.ui.analyses import analysis_of, per_analysis
+from workgraph.ui.cells import FIELDS, from_cell
+from workgraph.ui.field_inputs import dependency_options, say_if_converted, show_delete, show_input
+from workgraph.ui.inputs import bind
+from workgraph.ui.markup import complain
+from workgraph.ui.session import Session
+from workgraph.ui.tables import show_table
+
+_LONGEST_SOURCE_IN_A_BOX = 2_000_000
+_NEW_FIELDS: dict[Section, tuple[str, ...]] = {
+    "tasks": ("id", "title", "dependsOn", "writeSet", "duration"),
+    "agents": ("id", "instances", "accepts", "allowedWritePrefixes"),
+}
+
+
+def show_tab(session: Session, analysis: Analysis) -> None:
+    views = {"Tasks": _tasks, "Agents": _agents, "Plan": _settings, "Source": _source, "Changes": _changes}
+    view = session.memory.setdefault("edit view", "Tasks")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        key = bind(session, "edit-view", view, lambda name: session.memory.update({"edit view": name}))
+        st.segmented_control("View", list(views), key=key, required=True, label_visibility="collapsed")
+        say_if_converted(analysis)
+    with st.container(key=f"wg-edit-{view}"):
+        views[view](session, analysis)
+
+
+def _tasks(session: Session, analysis: Analysis) -> None:
+    _show_new_entry(session, analysis, "tasks")
+    if tasks := analysis.plan.tasks:
+        show_table(session, analysis, "tasks")
+        with st.expander("Delete tasks", key="delete-tasks", on_change="rerun"):
+            if st.session_state["delete-tasks"]:
+                key = f"doomed-{session.epoch}"
+                doomed = st.multiselect("Tasks to delete", range(len(tasks)), None, lambda at: tasks[at].id, key)
+                show_delete(session, doomed, "table")
+
+
+def _agents(session: Session, analysis: Analysis) -> None:
+    def delete(doomed: list[int]) -> None:
+        if session.edit(lambda plan: [RemoveEntry("agents", index) for index in doomed]):
+            session.epoch += 1
+
+    _show_new_entry(session, analysis, "agents")
+    if agents := analysis.plan.agents:
+        show_table(session, analysis, "agents")
+        with st.expander("Delete agents"):
+            key = f"doomed-agents-{session.epoch}"
+            doomed = st.multiselect("Agents to delete", range(len(agents)), None, lambda at: agents[at].id, key)
+            st.button("Delete", icon=":material/delete:", on_click=delete, args=(doomed,), disabled=not doomed)
+    else:
+        st.caption("Without this table, each agent name on a task is one agent that may do anything.")
+
+
+def _show_new_entry(session: Session, analysis: Analysis, section: Section) -> None:
+    noun = section.removesuffix("s")
+    keys = {name: f"new-{noun}-{name}" for name in _NEW_FIELDS[section]}
+
+    def add() -> None:
+        typed = {name: from_cell(FIELDS[section][name], st.session_state[key]) for name, key in keys.items()}
+        values: dict[str, Any] = {name: value for name, value in typed.items() if value is not None}
+        session.edit(lambda plan: [AddEntry(section, values)])
+
+    with st.form(f"new-{noun}", clear_on_submit=True), st.container(horizontal=True, vertical_alignment="bottom"):
+        for name, key in keys.items():
+            if name == "dependsOn":
+                st.multiselect(name, dependency_options(analysis), key=key, select_all=False, placeholder="")
+            else:
+                label = f"New {noun}'s id" if name == "id" else name
+                st.text_input(label, key=key, required=name == "id", autocomplete="off")
+        st.form_submit_button(f"Add {noun}", icon=":material/add:", on_click=add)
+
+
+def _settings(session: Session, analysis: Analysis) -> None:
+    with st.container(width=640):
+        for field in PLAN_FIELDS:
+            show_input(session, "plan", 0, settings_data(analysis.plan), field.name, "plan")
+
+
+@per_analysis
+def editable_source(analysis: Analysis) -> tuple[str, str]:
+    """The name and the text of the file that edits are made in. Raises ReadError if there can be none."""
+    [(name, text)] = editable(analysis.plan).source.files.items()
+    return name, text
+
+
+def _source(session: Session, analysis: Analysis) -> None:
+    assert session.draft
+    try:
+        name, text = editable_source(analysis)
+    except ReadError:
+        # A table with a bad value cannot be converted without losing it, so it is mended as it is.
+        name = analysis.errors[0].location.file if analysis.errors else ""
+        text = analysis.plan.source.files.get(name, "")
+    if len(text) > _LONGEST_SOURCE_IN_A_BOX:
+        st.info("This source is too long for a text box. Use the tables, or download it and use your own editor.")
+        return
+    unparsed = session.draft.unparsed
+    with st.container():
+        if unparsed is not None:
+            complain(f"{_why_unreadable(name, unparsed)} The verdict is that of the last plan that could be read.")
+    line_end = "\r\n" if "\r\n" in text else "\n"  # a text box turns every line end into \n
+    shown = (text if unparsed is None else unparsed).replace("\r\n", "\n")
+    key = bind(session, "source", shown, lambda typed: session.retype(name, typed.replace("\n", line_end)))
+    st.text_area("Source", key=key, height=480, label_visibility="collapsed")
+    st.caption("Press Ctrl+Enter, or leave the box, to check it.")
+
+
+def _why_unreadable(name: str, text: str) -> str:
+    try:
+        read_source(Source({name: text}))
+    except ReadError as error:
+        return str(error)
+    return "This plan is past a limit."
+
+
+def _changes(session: Session, analysis: Analysis) -> None:
+    assert session.draft
+    if session.draft.source == session.draft.opened:
+        st.caption("Nothing has changed since the plan was opened.")
+    else:
+        session.memory["opened analysis"] = before = analysis_of(session.draft.opened, session.whole)
+        changes.show_comparison(before, analysis)

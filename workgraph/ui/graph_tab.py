@@ -1,0 +1,131 @@
+"""The graph, with the selected task beside it."""
+
+from typing import NamedTuple, get_args
+
+import streamlit as st
+
+from workgraph.analysis import Analysis
+from workgraph.render.dot import to_dot
+from workgraph.render.picture import ColourBy, Picture, draw, natural_colouring
+from workgraph.render.views import View, opening_view
+from workgraph.ui import task_panel
+from workgraph.ui.analyses import per_analysis
+from workgraph.ui.inputs import bind, bind_attribute
+from workgraph.ui.markup import component, show
+from workgraph.ui.session import Session
+from workgraph.wording import names, shorten
+
+_KEY = "graph"
+
+
+class Drawing(NamedTuple):
+    picture: Picture
+    dot: str
+
+
+def show_tab(session: Session, analysis: Analysis) -> None:
+    if not analysis.plan.tasks:
+        st.info("There is nothing to draw yet. Add a task in the Edit tab.")
+        return
+    if session.selected not in _labels(analysis):
+        session.selected = None
+    left, right = st.columns([7, 3], gap="medium")
+    with left:
+        drawing = _show_controls(session, analysis)
+        _show_drawing(session, drawing)
+        show("parts.legend", drawing.picture)
+    with right, st.container(key="wg-panel"):
+        task_panel.show_panel(session, analysis)
+
+
+@per_analysis
+def _labels(analysis: Analysis) -> dict[str, str]:
+    return {
+        task.id: shorten(f"{task.id}: {task.title}" if task.title else task.id, 100) for task in analysis.plan.tasks
+    }
+
+
+@per_analysis
+def _drawing(
+    analysis: Analysis, view: View, colour_by: ColourBy, redundant: bool, threads: tuple[tuple[str, int], ...]
+) -> Drawing:
+    picture = draw(analysis, view, colour_by, redundant=redundant, threads=dict(threads))
+    return Drawing(picture, to_dot(picture))
+
+
+def _show_controls(session: Session, analysis: Analysis) -> Drawing:
+    memory = session.memory
+    colour_by = memory.get("colour by") or natural_colouring(analysis)
+    redundant = bool(memory.get("redundant") and analysis.relations.redundant_edges)
+    threads = tuple(session.threads.items())
+    view = session.view or opening_view(analysis)
+    drawing = _drawing(analysis, view, colour_by, redundant, threads)
+    # A task that was searched for, or reached from another tab, has to be in the picture.
+    if session.selected and all(box.id != session.selected for box in drawing.picture.boxes):
+        view = session.view = View("around", (session.selected,))
+        drawing = _drawing(analysis, view, colour_by, redundant, threads)
+
+    labels, views = _labels(analysis), _views(session, analysis, view)
+
+    def change_view(name: str) -> None:
+        session.view = views[name]
+        session.selected = session.selected if views[name].kind == "around" else None
+
+    with st.container(horizontal=True, vertical_alignment="center", key="wg-graph-controls"):
+        st.selectbox(
+            "Find a task",
+            list(labels),
+            index=None,
+            format_func=labels.__getitem__,
+            key=bind_attribute(session, "selected"),
+            placeholder="Find a task",
+            icon=":material/search:",
+            label_visibility="collapsed",
+        )
+        shown = next(name for name, each in views.items() if each == view)
+        st.selectbox("View", list(views), key=bind(session, "view", shown, change_view), label_visibility="collapsed")
+        st.selectbox(
+            "Colour",
+            get_args(ColourBy),
+            format_func="Colour by {}".format,
+            key=bind(session, "colour", colour_by, lambda by: memory.update({"colour by": by})),
+            label_visibility="collapsed",
+        )
+        if analysis.relations.redundant_edges:
+            key = bind(session, "redundant", redundant, lambda on: memory.update(redundant=on))
+            st.toggle("Redundant edges", key=key)
+    return drawing
+
+
+def _views(session: Session, analysis: Analysis, current: View) -> dict[str, View]:
+    fits = len(analysis.relations.tasks) <= current.most
+    views = {"All tasks" if fits else f"First {current.most} tasks": View()}
+    if analysis.estimate or current.kind == "critical":
+        views["Critical path"] = View("critical")
+    if current.kind == "groups" or any(task.group for task in analysis.relations.tasks):
+        views["Groups folded"] = View("groups")
+    if session.selected:
+        views[f"Around {names([session.selected])}"] = View("around", (session.selected,))
+    if current.kind == "around":
+        views[f"Around {names(current.focus, most=2) or 'the start'}"] = current
+    return views
+
+
+def _show_drawing(session: Session, drawing: Drawing) -> None:
+    boxes = drawing.picture.boxes
+
+    def take_click() -> None:
+        at = st.session_state[_KEY].get("click")
+        box = boxes[at] if isinstance(at, int) and 0 <= at < len(boxes) else None
+        if box and box.shape == "group":
+            tasks = session.analysis.relations.tasks if session.analysis else ()
+            session.view = View("around", tuple(task.id for task in tasks if (task.group or "No group") == box.id))
+        else:
+            session.selected = box.id if box and box.shape != "missing" else None
+
+    selected = next((at for at, box in enumerate(boxes) if box.id == session.selected), None)
+    with st.container(key="wg-graph"):
+        component("graph")(key=_KEY, data={"selected": selected}, on_click_change=take_click)
+        # A chart that is given new DOT morphs slowly into it. One in a new container is drawn afresh, ten times faster.
+        with st.container(key=f"wg-chart-{hash(drawing.dot):x}"):
+            st.graphviz_chart(drawing.dot, width="stretch", alt="The task graph")

@@ -1,0 +1,43 @@
+"""The plan's name, how it was read, and the actions that apply to all of it."""
+
+import streamlit as st
+
+from workgraph.analysis import Analysis
+from workgraph.model import Source
+from workgraph.ui.inputs import bind
+from workgraph.ui.markup import show
+from workgraph.ui.session import Session
+
+
+def show_header(session: Session, analysis: Analysis) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key="wg-header"):
+        show("page.title", analysis.plan, bool(session.draft and session.draft.edited))
+        _show_choice(session, analysis)
+        if len({task.status == "completed" for task in analysis.plan.tasks}) > 1:
+            st.toggle("Include completed", key=bind(session, "whole", session.whole, session.set_scope))
+        with st.container(horizontal=True, width="content", gap="xsmall", key="wg-actions"):
+            st.button("Undo", icon=":material/undo:", on_click=session.undo, disabled=not session.past)
+            st.button("Redo", icon=":material/redo:", on_click=session.redo, disabled=not session.future)
+            dialog_button(session, "Open", "open", ":material/folder_open:")
+            dialog_button(session, "Download", "download", ":material/download:")
+
+
+def dialog_button(session: Session, label: str, dialog: str, icon: str, primary: bool = False) -> None:
+    def open_dialog() -> None:
+        session.dialog, session.problem = dialog, None
+
+    st.button(
+        label, icon=icon, on_click=open_dialog, type="primary" if primary else "secondary", key=f"{dialog}-button"
+    )
+
+
+def _show_choice(session: Session, analysis: Analysis) -> None:
+    """Where the upload held several plans. It stays on offer after an edit, which undo can still bring back."""
+    assert session.draft
+    upload, plan = session.draft.opened, analysis.plan
+    if plan.choices:
+        session.memory["choices"] = (upload, plan.choices, plan.source.choice)
+    known_for, choices, chosen = session.memory.get("choices", (None, (), None))
+    if known_for is upload:
+        key = bind(session, "choice", chosen, lambda choice: session.open(Source(upload.files, choice)))
+        st.selectbox("Plan", choices, key=key, label_visibility="collapsed", width=260, icon=":material/layers:")

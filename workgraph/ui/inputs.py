@@ -1,0 +1,51 @@
+"""Widgets that show a value of the session's, and change it, without ever losing a change.
+
+Streamlit may abandon a run, callbacks included, when the next event arrives. So instead of a callback each widget
+leaves a *watch*, which compares its state with what was last taken from it. Every run starts with the watches.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from workgraph.ui.session import Session
+
+Value = TypeVar("Value")
+
+
+def current_session() -> Session:
+    if "session" not in st.session_state:
+        st.session_state.session = Session()
+    session: Session = st.session_state.session
+    return session
+
+
+def take_changes(session: Session) -> None:
+    for key, watch in list(session.watches.items()):
+        if key in st.session_state:
+            watch()
+        else:
+            del session.watches[key]
+
+
+def bind(session: Session, key: str, value: Value, change: Callable[[Value], object]) -> str:
+    """Makes the widget with this key show `value`, and call `change` when the user changes it. Returns the key."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    taken: Any = value
+
+    def watch() -> None:
+        nonlocal taken
+        if (entered := st.session_state[key]) != taken:
+            taken = entered
+            change(entered)
+
+    session.watches[key] = watch
+    return key
+
+
+def bind_attribute(session: Session, name: str, shown: Any = None) -> str:
+    """`bind` for one of the session's own attributes. `shown` stands in where that is None, or does not apply."""
+    value = getattr(session, name) if shown is None else shown
+    return bind(session, name, value, lambda entered: setattr(session, name, entered))

@@ -1,0 +1,51 @@
+"""How users' text reaches the screen as text: Streamlit renders Markdown in most labels, and fetches its images."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from workgraph.render import html
+from workgraph.render.markdown import literal
+
+__all__ = ["complain", "component", "literal", "page_of", "show", "show_style"]
+
+Item = TypeVar("Item")
+
+_TEMPLATES = html.environment(__package__)
+_FILES = files(__package__)
+_STYLE = f"<style>{html.STYLE}{(_FILES / 'templates/page.css').read_text(encoding='utf-8')}</style>"
+
+
+def show(macro: str, *arguments: Any) -> None:
+    """Draws a macro of the templates, named as `parts.verdict`, where every value is escaped."""
+    template, _, name = macro.partition(".")
+    st.html(str(getattr(_TEMPLATES.get_template(f"{template}.html").module, name)(*arguments)))
+
+
+def show_style() -> None:
+    st.html(_STYLE)
+
+
+def complain(message: str) -> None:
+    st.error(literal(message), icon=":material/error:")
+
+
+def component(name: str) -> Callable[..., Any]:
+    """The script `components/NAME.js`, with `NAME.html` if there is one, ready to mount."""
+    return st.components.v2.component(name, html=_asset(f"{name}.html"), js=_asset(f"{name}.js"), isolate_styles=False)
+
+
+@cache
+def _asset(name: str) -> str | None:
+    file = _FILES / "components" / name
+    return file.read_text(encoding="utf-8") if file.is_file() else None
+
+
+def page_of(items: Sequence[Item], size: int, key: str) -> Sequence[Item]:
+    """Draws a pager if one is needed, and gives the items of its page."""
+    pages = -(-len(items) // size)
+    page = st.pagination(pages, key=f"{key}-{pages}") if pages > 1 else 1
+    return items[(page - 1) * size : page * size]

@@ -1,0 +1,44 @@
+"""What can start now, with a brief for each, and what a failure holds up."""
+
+from collections import Counter
+
+import streamlit as st
+
+from workgraph.analysis import Analysis
+from workgraph.render import summary
+from workgraph.ui.markup import page_of, show
+from workgraph.ui.session import Session
+from workgraph.wording import count, listing, names, quote
+
+_PAGE = 6
+_MOST_LISTED = 20
+
+
+def show_tab(session: Session, analysis: Analysis) -> None:
+    relations, progress = analysis.relations, analysis.progress
+    statuses = Counter(task.status for task in analysis.plan.tasks)
+    st.caption(listing(f"{amount:,} {status}" for status, amount in statuses.most_common()))
+    if progress.held_up:
+        st.subheader("Held up by a failure", anchor=False)
+        show("parts.sentences", summary.held_up_sentences(analysis, _MOST_LISTED))
+
+    st.subheader("Can start now", anchor=False)
+    if not progress.can_start:
+        st.write(
+            "Everything is completed." if relations.retrospective and relations.tasks else "Nothing can start now."
+        )
+    elif unsure := sum(relations.undeclared >> relations.node_of[id] & 1 for id in progress.can_start):
+        st.caption(f"No conflict is known, but for {count(unsure, 'task')} the files are not declared.")
+    else:
+        st.caption("Their declared files meet neither each other's nor a running task's. Copy a brief for each agent.")
+    team = analysis.estimate and analysis.estimate.team
+    ids = page_of(progress.can_start, _PAGE, "briefs")
+    with st.container(horizontal=True, key="wg-briefs"):
+        for id in ids:
+            task = relations.tasks[relations.node_of[id]]
+            st.code(summary.brief(task, team.proposed.get(id) if team else None), language=None, wrap_lines=True)
+
+    if progress.must_wait:
+        st.subheader("Ready, but in conflict", anchor=False)
+        waits = [f"{quote(id)} should not run beside {names([rival])}." for id, rival in progress.must_wait.items()]
+        show("parts.sentences", page_of(waits, _MOST_LISTED, "waits"))
