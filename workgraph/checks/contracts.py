@@ -158,10 +158,10 @@ def _no_assignment(relations: Relations, contracts: Contracts, roles: list[int],
         return f"{quote(relations.tasks[node].id)} ({agents})"
 
     first, *others = impasse.nodes
-    neighbours = listing(map(with_agents, others), len(others)) or "its neighbours"
+    neighbours = listing(map(with_agents, others), len(others), word="or") or "its neighbours"
     verdict = "No agent can take" if impasse.proven else "A limited search found no agent for"
     message = (
-        f"{verdict} {with_agents(first)} without breaking a handoff among it and {neighbours}. "
+        f"{verdict} {with_agents(first)} without breaking a handoff with {neighbours}. "
         f"Widen the allowedHandoffs of these agents{'' if impasse.proven else ', or name agents for these tasks'}."
     )
     ids = tuple(dict.fromkeys(task.id for task in tasks))

@@ -27,15 +27,19 @@ def team_findings(relations: Relations, estimate: Estimate) -> list[Finding]:
     if not roles or not team:
         return []
     speed = times_faster(estimate.work / team.finish)
-    pace = "no faster than" if team.finish >= estimate.work else "hardly faster than"
-    pace = pace if speed == "1×" else f"only {speed} as fast as"
+    pace = "hardly faster than" if speed == "1×" else f"only {speed} as fast as"
+    pace = (
+        "take turns: together they are no faster than"
+        if team.finish >= estimate.work
+        else f"mostly take turns: together they are {pace}"
+    )
     if team.bottleneck:
         advice = f"One more instance of {quote(team.bottleneck)} would save {length(team.saving, estimate.unit)}."
     elif estimate.curve[-1].finish < team.finish:
         advice = "Spread the tasks over the agents more evenly, or give them all to one."
     else:
         advice = "Split the work into tasks that need not wait for each other, or give it all to one agent."
-    message = f"{names(roles, most=8)} mostly take turns: together they are {pace} one agent alone. {advice}"
+    message = f"{names(roles, most=8)} {pace} one agent alone. {advice}"
     first = {slot.agent.rpartition("#")[0]: slot.task for slot in reversed(team.slots) if slot.end > slot.start}
     tasks = tuple(first[role] for role in roles)
     place = relations.tasks[relations.node_of[tasks[0]]].place_of("agent")

@@ -6,7 +6,7 @@ leave possible, and what remains is searched with backtracking, for a fixed numb
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, reduce
-from operator import or_
+from operator import and_, or_
 from typing import NamedTuple
 
 from workgraph.estimate.contracts import Contracts
@@ -32,13 +32,12 @@ class Assignment(NamedTuple):
 
 
 def own_roles(relations: Relations, contracts: Contracts) -> list[int]:
-    """The role of each task's own agent, or else all that are eligible. None for a milestone or an unknown agent."""
-    role_of = contracts.role_of
+    """The role of each task's own agent, or else all that are eligible. 0 for a milestone or an unknown agent."""
+    named = {id: 1 << role for id, role in contracts.role_of.items()}
     return [
-        0 if task.is_milestone else (task.agent in role_of) << role_of.get(task.agent, 0)
-        if task.agent else contracts.eligible(task)
+        0 if task.is_milestone else named.get(task.agent, 0) if task.agent else contracts.eligible(task)
         for task in relations.tasks
-    ]  # fmt: skip
+    ]
 
 
 def assign(relations: Relations, contracts: Contracts, loads: Sequence[int]) -> Assignment:
@@ -56,7 +55,27 @@ def assign(relations: Relations, contracts: Contracts, loads: Sequence[int]) -> 
     possible = network.roles.copy()
     balance = _Balance(contracts, possible, loads)
     impasses = [impasse for group in network.open_groups() if (impasse := network.search(group, balance))]
-    return Assignment(possible, possible if impasses else network.widened(possible), impasses)
+    return Assignment(
+        possible, possible if impasses else _widened(relations, contracts, network.roles, possible), impasses
+    )
+
+
+def _widened(relations: Relations, contracts: Contracts, picks: Sequence[int], possible: Sequence[int]) -> list[int]:
+    """Gives each task back every role that suits all the roles of its neighbours, so that a schedule can choose."""
+    everyone, graph = contracts.everyone, relations.graph
+    milestones = [task.is_milestone for task in relations.tasks]
+    onwards, back = _common_to(contracts.receivers), _common_to(contracts.senders)
+    choices, may_precede, may_follow = list(picks), [everyone] * len(picks), [everyone] * len(picks)
+    for node in reversed(graph.order):
+        allowed = may_precede[node] if milestones[node] else back(picks[node])
+        for before in graph.predecessors[node]:
+            may_precede[before] &= allowed
+    for node in graph.order:
+        choices[node] |= possible[node] & may_precede[node] & may_follow[node]
+        allowed = may_follow[node] if milestones[node] else onwards(choices[node])
+        for after in graph.successors[node]:
+            may_follow[after] &= allowed
+    return choices
 
 
 class _Balance:
@@ -173,31 +192,10 @@ class _Network:
             masks, node, mask = self._trail.pop()
             masks[node] = mask
 
-    def widened(self, possible: Sequence[int]) -> list[int]:
-        """Gives each task back every role that suits all the roles of its neighbours, so that a schedule can choose."""
-        everyone, order = self._contracts.everyone, self._graph.order
-        sides = (self._contracts.receivers, self._contracts.senders)
-        onwards, back = (cache(lambda roles, side=side: _common(side, roles, everyone)) for side in sides)
-        choices = list(self.roles)
-        may_precede, may_follow = [everyone] * len(choices), [everyone] * len(choices)
-        for node in reversed(order):
-            allowed = may_precede[node] if self._milestones[node] else back(choices[node])
-            for before in self._graph.predecessors[node]:
-                may_precede[before] &= allowed
-        for node in order:
-            if self._open[node]:
-                choices[node] |= possible[node] & may_precede[node] & may_follow[node]
-            allowed = may_follow[node] if self._milestones[node] else onwards(choices[node])
-            for after in self._graph.successors[node]:
-                may_follow[after] &= allowed
-        return choices
-
 
 def _union_of(partners: Sequence[int]) -> Callable[[int], int]:
     return cache(lambda roles: reduce(or_, map(partners.__getitem__, members(roles)), 0))
 
 
-def _common(partners: Sequence[int], roles: int, common: int) -> int:
-    for role in members(roles):
-        common &= partners[role]
-    return common
+def _common_to(partners: Sequence[int]) -> Callable[[int], int]:
+    return cache(lambda roles: reduce(and_, map(partners.__getitem__, members(roles)), -1))

@@ -29,10 +29,10 @@ def contention_by_stage(relations: Relations, jobs: Jobs, stage_of: Sequence[int
     worst: dict[int, Contention] = {}
     for lock, nodes in chain(fan_outs, turns.heaviest() if any(jobs.rivals) else ()):
         by_stage: dict[int, list[int]] = {}
-        for node in nodes:
+        for node in filter(jobs.durations.__getitem__, nodes):
             by_stage.setdefault(stage_of[node], []).append(node)
         for stage, within in by_stage.items():
-            if len(within) > 1 or (len(nodes) == 1 and nodes[0] in relations.worker_locks):
+            if len(within) > 1 or within[0] in relations.worker_locks:
                 bound = turns.bound(within)
                 if stage not in worst or bound > worst[stage].bound:
                     worst[stage] = Contention(bound, lock, within)

@@ -1,5 +1,6 @@
 """What each agent's contract allows. A *role* is an agent's position in the team, and sets of roles are masks."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -72,9 +73,13 @@ class Contracts:
 
     def _writers_of(self, pattern: Pattern) -> int:
         if pattern not in self._writers:
-            near = self._prefixes_meeting(pattern).items()
-            inside = mask_of(role for role, prefixes in near if not path_outside(pattern, prefixes))
-            self._writers[pattern] = self._anywhere | inside
+            roles, stem = self._anywhere, pattern.stem
+            for depth in range(len(stem) + 1):
+                roles |= self._by_folder.get((pattern.outside, stem[:depth]), 0)
+            if self._with_globs & ~roles:
+                near = self._prefixes_meeting(pattern).items()
+                roles |= mask_of(role for role, prefixes in near if not path_outside(pattern, prefixes))
+            self._writers[pattern] = roles
         return self._writers[pattern]
 
     def _prefixes_meeting(self, pattern: Pattern) -> dict[int, list[Pattern]]:
@@ -89,9 +94,22 @@ class Contracts:
         return PathIndex(owners_by_pattern(agent.allowed_write_prefixes or () for agent in self.agents))
 
     @cached_property
+    def _by_folder(self) -> dict[tuple[bool, tuple[str, ...]], int]:
+        """Most prefixes are plain, and hold whatever starts with their segments."""
+        roles: dict[tuple[bool, tuple[str, ...]], int] = defaultdict(int)
+        for prefix, owners in self._prefixes.owners.items():
+            if prefix.kind != "glob":
+                roles[prefix.outside, prefix.stem] |= mask_of(owners)
+        return roles
+
+    @cached_property
+    def _with_globs(self) -> int:
+        return mask_of(role for each, roles in self._prefixes.owners.items() if each.kind == "glob" for role in roles)
+
+    @cached_property
     def _by_kind(self) -> dict[str, int]:
-        roles: dict[str, int] = {}
+        roles: dict[str, int] = defaultdict(int)
         for role, agent in enumerate(self.agents):
             for kind in agent.accepts or ():
-                roles[kind.casefold()] = roles.get(kind.casefold(), 0) | 1 << role
+                roles[kind.casefold()] |= 1 << role
         return roles

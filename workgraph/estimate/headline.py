@@ -7,26 +7,26 @@ from workgraph.model import Task
 from workgraph.relations import Relations
 from workgraph.wording import chain, count, length, listing, shorten
 
-WORTHWHILE = 1.2  # a smaller speed-up is "little useful parallelism"
+_WORTHWHILE = 1.2  # a smaller speed-up is "little useful parallelism"
 _NEXT = {1: "A second", 2: "A third", 3: "A fourth", 4: "A fifth", 5: "A sixth", 6: "A seventh", 7: "An eighth"}
 
 
 def serial_roles(estimate: Estimate) -> list[str]:
     """The agents that have work, in order of their first task, if they are several and hardly faster than one."""
     team = estimate.team
-    if not team or not team.finish or is_worthwhile(estimate.work, team.finish):
+    if not team or not team.finish or _is_worthwhile(estimate.work / team.finish):
         return []
     roles = dict.fromkeys(slot.agent.rpartition("#")[0] for slot in team.slots if slot.end > slot.start)
     return list(roles) if len(roles) > 1 else []
 
 
-def is_worthwhile(work: float, finish: float) -> bool:
-    return round(work / finish, 9) >= WORTHWHILE
+def _is_worthwhile(speedup: float) -> bool:
+    return round(speedup, 9) >= _WORTHWHILE
 
 
 def times_faster(speedup: float) -> str:
     """`2.4×`. Just under the threshold is never rounded up to it."""
-    return f"{min(speedup, 1.1) if round(speedup, 9) < WORTHWHILE else speedup:,.1f}".removesuffix(".0") + "×"
+    return f"{speedup if _is_worthwhile(speedup) else min(speedup, 1.1):,.1f}".removesuffix(".0") + "×"
 
 
 def headline(relations: Relations, estimate: Estimate, one_path: bool) -> str:
@@ -39,30 +39,27 @@ def headline(relations: Relations, estimate: Estimate, one_path: bool) -> str:
         left = " left" if relations.scope == "unfinished" and len(relations.plan.tasks) > len(relations.tasks) else ""
         return f"One task{takes}{left}: nothing to run in parallel."
     roles, reason = serial_roles(estimate), _reason(relations, estimate, one_path)
-    if not is_worthwhile(estimate.work, estimate.curve[-1].finish):
+    if not _is_worthwhile(estimate.speedup):
         return _little(relations, estimate, roles, reason)
     gap = _gap(relations, tasks)
     pace = _pace(relations, estimate, tasks, bool(gap))
     if roles and estimate.team:
-        return f"{_slow_team(estimate, estimate.team, roles)} {pace}"
+        return f"{_slow_team(estimate, estimate.team, roles)} {pace} {gap}".rstrip()
     return f"{pace} {gap or _more_agents(estimate, reason)}"
 
 
 def _little(relations: Relations, estimate: Estimate, roles: list[str], reason: str) -> str:
-    none = estimate.curve[-1].lower_bound == estimate.work
-    opening = "Little useful parallelism"
-    if not is_worthwhile(estimate.work, estimate.curve[-1].lower_bound):
-        opening = "No parallelism" if none and not roles else opening
-    else:
+    opening, last = "Little useful parallelism", estimate.curve[-1]
+    if last.lower_bound < last.finish and _is_worthwhile(estimate.work / last.lower_bound):
         opening += " was found"
+    blamed = [relations.tasks[relations.node_of[id]] for id in estimate.limit.tasks]
+    if estimate.limit.kind == "shared-write" and any(task.write_set_guessed for task in blamed):
+        reason += ", if the guessed files are right"
     if not roles or not estimate.team:
         return f"{opening}: {reason}."
-    if estimate.limit.kind != "chain":
-        return f"{opening} for {_roles(roles)}: {reason}."
-    tasks = [relations.tasks[relations.node_of[id]] for id in estimate.critical_path]
-    agents = (task.agent or estimate.team.proposed[task.id] for task in tasks if not task.is_milestone)
+    agents = (task.agent or estimate.team.proposed[task.id] for task in blamed if not task.is_milestone)
     on_chain = list(dict.fromkeys(agents))
-    if len(on_chain) > 1:
+    if estimate.limit.kind == "chain" and len(on_chain) > 1:
         return f"{opening}: {_roles(on_chain)} sit on one chain."
     return f"{opening} for {_roles(roles)}: {reason}."
 
@@ -108,12 +105,12 @@ def _more_agents(estimate: Estimate, reason: str) -> str:
     useful, last = estimate.useful_agents, estimate.curve[-1]
     finish = next(point.finish for point in estimate.curve if point.agents == useful)
     if finish == last.lower_bound:
-        return f"{_NEXT[useful] + ' adds' if useful in _NEXT else 'More add'} nothing: {reason}."
+        return f"{_NEXT[useful] + ' adds' if useful in _NEXT else 'More agents add'} nothing: {reason}."
     if last.finish == last.lower_bound:
         fewest = next(point.agents for point in estimate.curve if point.finish == last.finish)
-        who = f"{_NEXT[useful]} saves" if fewest == useful + 1 and useful in _NEXT else "More save"
+        who = f"{_NEXT[useful]} saves" if fewest == useful + 1 and useful in _NEXT else "More agents save"
         return f"{who} only {length(finish - last.finish, estimate.unit)}: {reason}."
-    return f"More save at most {length(finish - last.lower_bound, estimate.unit)}: {reason}."
+    return f"More agents save at most {length(finish - last.lower_bound, estimate.unit)}: {reason}."
 
 
 def _reason(relations: Relations, estimate: Estimate, one_path: bool) -> str:
@@ -123,7 +120,7 @@ def _reason(relations: Relations, estimate: Estimate, one_path: bool) -> str:
         if len(timed) > 1:
             return f"{chain(timed, 4)} is one chain" + (f" of {len(timed):,} tasks" if len(timed) > 4 else "")
         if estimate.unit == "steps":
-            return "no task waits for another"
+            return "all the work already runs at once"
         who = "each worker of {}" if relations.tasks[relations.node_of[timed[0]]].fan_out > 1 else "{} alone"
         return f"{who.format(shorten(timed[0], 40))} takes {length(estimate.span, estimate.unit)}"
     name = shorten(path or "", 60)

@@ -9,29 +9,32 @@ a counter for every role, which starts at such a value that its top bit is set w
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import islice
 
 from workgraph.estimate.gate import Staff
 from workgraph.estimate.jobs import NO_TASK, Jobs, Run
 from workgraph.graph import members
 
+_MOST_CHOICES = 12  # roles tried for one job
+
 
 class Inserter:
     def __init__(self, jobs: Jobs, agents: int, staff: Staff | None) -> None:
         size = len(jobs.durations)
-        instances = [min(each, size) for each in (staff.instances if staff else [agents])]
+        instances = staff.instances if staff else [agents]
+        choices = [
+            list(islice(members(staff.choices[node] if staff else 1), _MOST_CHOICES)) if duration else []
+            for node, duration in zip(jobs.nodes, jobs.durations, strict=True)
+        ]
         full = 1 << size.bit_length()
-        counters = [1 << size + role * full.bit_length() for role in range(len(instances))]
+        used = sorted({role for roles in choices for role in roles})
+        ones = {role: 1 << size + place * full.bit_length() for place, role in enumerate(used)}
         self._durations, self._for_team = jobs.durations, bool(staff)
-        self._idle = sum((full - each) * counter for each, counter in zip(instances, counters, strict=True))
+        self._idle = sum((full - min(instances[role], size)) * one for role, one in ones.items())
         # For each job and each role that may take it: the role, what in a state bars the job, and what the job adds.
         self._options = [
-            [
-                (role, rivals | full * counters[role], 1 << job | counters[role])
-                for role in (members(staff.choices[node]) if staff else (0,))
-            ]
-            if duration
-            else []
-            for job, (node, duration, rivals) in enumerate(zip(jobs.nodes, jobs.durations, _rivals(jobs), strict=True))
+            [(role, rivals | full * ones[role], 1 << job | ones[role]) for role in roles]
+            for job, (roles, rivals) in enumerate(zip(choices, _rivals(jobs), strict=True))
         ]
 
     def run(self, order: Sequence[int], onward: Sequence[Sequence[int]]) -> Run:
@@ -71,9 +74,9 @@ def _rivals(jobs: Jobs) -> Sequence[int]:
     for job, node in enumerate(jobs.nodes):
         if node not in (job, NO_TASK) and jobs.rivals[job]:
             workers[node] = workers.get(node, 0) | 1 << job
-    return [
-        rivals
-        and (rivals & ~(1 << node))
-        | sum(mask for other, mask in workers.items() if other != node and rivals >> other & 1)
-        for node, rivals in zip(jobs.nodes, jobs.rivals, strict=True)
-    ]
+    by_job = list(jobs.rivals)
+    for job, node in enumerate(jobs.nodes):
+        if by_job[job]:
+            others = by_job[job] & ~(1 << node)
+            by_job[job] = others | sum(extra for other, extra in workers.items() if others >> other & 1)
+    return by_job

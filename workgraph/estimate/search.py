@@ -92,5 +92,7 @@ class Search:
         jobs = self._jobs
         if not any(jobs.rivals):
             return Dispatcher(jobs, list(map(add, jobs.durations, jobs.tails)))
-        backwards = Dispatcher(jobs.mirrored(), list(map(add, jobs.durations, jobs.heads)))
-        return Dispatcher(jobs, backwards.run(len(jobs.durations)).ends)
+        size = len(jobs.durations)
+        # Of equals the later job goes first here, so that they end up in the file's order.
+        urgency = [end * size + job for job, end in enumerate(map(add, jobs.durations, jobs.heads))]
+        return Dispatcher(jobs, Dispatcher(jobs.mirrored(), urgency).run(size).ends)

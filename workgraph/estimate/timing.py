@@ -9,6 +9,7 @@ from workgraph.model import Task
 from workgraph.wording import count, length
 
 _FINENESS = 1_200_000  # parts of a minute or unit: milliseconds, and the midpoints between them, come out whole
+_MOST_DECIMALS = 30  # added for very small durations; with more, ticks could outgrow a float
 
 
 class Timing(NamedTuple):
@@ -46,7 +47,7 @@ def timing_of(tasks: Sequence[Task]) -> Timing:
         counts = "counts as its midpoint" if ranged == 1 else "count as their midpoints"
         assumptions.append(f"{count(ranged, 'range')} {counts}.")
 
-    scale = _FINENESS * 10 ** max(0, -floor(log10(known[0])))
+    scale = _FINENESS * 10 ** min(_MOST_DECIMALS, max(0, -floor(log10(known[0]))))
     parts = {amount: _scaled(median if amount is None else amount, scale) for amount in set(amounts)}
     # The longest tick that divides every duration: bounds may be rounded up to it.
     tick = gcd(*parts.values())
@@ -55,4 +56,4 @@ def timing_of(tasks: Sequence[Task]) -> Timing:
 
 def _scaled(amount: float, scale: int) -> int:
     above, below = amount.as_integer_ratio()
-    return (2 * above * scale + below) // (2 * below)
+    return max((2 * above * scale + below) // (2 * below), 1) if amount else 0
