@@ -59,11 +59,11 @@ class Crew:
         demand, narrowed = self._demand(instances), list(self._choices)
         for node, task in enumerate(self._scheduler.relations.tasks):
             if task.fan_out > 1 and narrowed[node].bit_count() > 1:  # all the workers of a task have the same agent
-                roles, load = list(members(narrowed[node])), self._loads[node]
-                share = load / sum(instances[role] for role in roles)
-                for role in roles:
+                able, load = list(members(narrowed[node])), self._loads[node]
+                share = load / sum(instances[role] for role in able)
+                for role in able:
                     demand[role] -= share
-                chosen = min(roles, key=lambda role: demand[role] + load / min(instances[role], task.fan_out))
+                chosen = min(able, key=lambda role: demand[role] + load / min(instances[role], task.fan_out))
                 demand[chosen] += load / instances[chosen]
                 narrowed[node] = 1 << chosen
         order = sorted(range(len(instances)), key=demand.__getitem__)

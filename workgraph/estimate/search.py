@@ -7,7 +7,6 @@ from operator import add
 
 from workgraph.estimate.dispatch import Dispatcher
 from workgraph.estimate.gate import Staff
-from workgraph.estimate.insertion import Inserter
 from workgraph.estimate.jobs import Jobs, Run, longest_chains
 
 _EFFORT = 400_000  # passes × jobs², so that a large plan gets a single pass
@@ -43,7 +42,9 @@ class Search:
 
         A pass that starts with what the last, going the other way, ended with closes gaps and opens none.
         """
-        from random import Random
+        from random import Random  # neither is needed by a large plan, or one whose first schedule is optimal
+
+        from workgraph.estimate.insertion import Inserter
 
         random = Random(0).random
         inserter = Inserter(self._jobs, agents, staff)
