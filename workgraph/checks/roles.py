@@ -26,13 +26,12 @@ def team_findings(relations: Relations, estimate: Estimate) -> list[Finding]:
     roles, team = serial_roles(estimate), estimate.team
     if not roles or not team:
         return []
-    speed = times_faster(estimate.work / team.finish)
-    pace = "hardly faster than" if speed == "1×" else f"only {speed} as fast as"
-    pace = (
-        "take turns: together they are no faster than"
-        if team.finish >= estimate.work
-        else f"mostly take turns: together they are {pace}"
-    )
+    if team.finish >= estimate.work:
+        pace = "take turns: together they are no faster than"
+    else:
+        speed = times_faster(estimate.work / team.finish)
+        faster = "hardly faster than" if speed == "1×" else f"only {speed} as fast as"
+        pace = f"mostly take turns: together they are {faster}"
     if team.bottleneck:
         advice = f"One more instance of {quote(team.bottleneck)} would save {length(team.saving, estimate.unit)}."
     elif estimate.curve[-1].finish < team.finish:
