@@ -35,8 +35,9 @@ Changes = Mapping[Section, SectionChanges]
 class _ListDraft:
     """A list that takes each edit in constant time."""
 
-    def __init__(self, entries: Iterable[str]) -> None:
-        self.places = {entry: place for place, entry in enumerate(entries)}
+    def __init__(self, entries: Iterable[str] | None) -> None:
+        self.absent = entries is None
+        self.places = {entry: place for place, entry in enumerate(entries or ())}
         self.size = len(self.places)
 
     def put(self, old: str | None, new: str | None) -> None:
@@ -45,8 +46,9 @@ class _ListDraft:
         if new is not None and place is not None:
             self.places.setdefault(new, place)
 
-    def entries(self) -> list[str]:
-        return sorted(self.places, key=self.places.__getitem__)
+    def entries(self) -> list[str] | None:
+        """Dropping from a list that is unknown must not declare it empty."""
+        return None if self.absent and not self.places else sorted(self.places, key=self.places.__getitem__)
 
 
 def gather(plan: Plan, edits: Iterable[Edit]) -> Changes:
@@ -78,21 +80,23 @@ def _draft(owner: Any, field: Field, values: dict[str, Any]) -> _ListDraft:
             owner = _changed(owner, {field.name: field}, {field.name: values[field.name]})
         if field.name in owner.unreadable:
             raise ReadError(f"Mend {field.name} first, or this edit would lose it.", *owner.place_of(field.name))
-        values[field.name] = _ListDraft(getattr(owner, field.attribute) or ())
+        values[field.name] = _ListDraft(getattr(owner, field.attribute))
     draft: _ListDraft = values[field.name]
     return draft
 
 
 def _news(owner: Any, section: Section, values: Mapping[str, Any]) -> dict[str, Any]:
-    news = {}
-    for name, given in values.items():
-        value = given.entries() if isinstance(given, _ListDraft) else given
-        field = FIELDS[section].get(name)
-        if not field or value is None or name in owner.unreadable:
-            news[name] = value
-        elif _read(field, value) != (getattr(owner, field.attribute), True):
-            news[name] = value
-    return news
+    settled = {name: value.entries() if isinstance(value, _ListDraft) else value for name, value in values.items()}
+    return {name: value for name, value in settled.items() if not _has_already(owner, section, name, value)}
+
+
+def _has_already(owner: Any, section: Section, name: str, value: Any) -> bool:
+    """A default or a null may be written out, so only the text can tell whether there is a field to remove."""
+    if value is None or name in owner.unreadable:
+        return False
+    if field := FIELDS[section].get(name):
+        return _read(field, value) == (getattr(owner, field.attribute), True)
+    return bool((owner.own_fields or {}).get(name) == value)
 
 
 def _read(field: Field, value: Any) -> tuple[Any, bool]:
@@ -108,8 +112,9 @@ def changed_plan(plan: Plan, changes: Changes) -> Plan:
     """The plan as it should read after the changes. Its source, lines and findings are still the old ones."""
     tasks = _changed_entries(plan, "tasks", changes["tasks"], Task(""))
     ids = {task.id for task in tasks}
+    settings: Plan = _changed(plan, FIELDS["plan"], changes["plan"].values.get(0, {}))
     return replace(
-        _changed(plan, FIELDS["plan"], changes["plan"].values.get(0, {})),
+        settings,
         tasks=tuple(_with_ids_split(task, ids) for task in tasks),
         agents=tuple(_changed_entries(plan, "agents", changes["agents"], Agent(""))),
     )

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 from workgraph import graph as graphs
 from workgraph.analysis import Analysis
+from workgraph.checks.tasks import MOST_NAMED
 from workgraph.editing.edits import (
     AddEntry,
     Edit,
@@ -29,7 +30,7 @@ from workgraph.wording import count, names, quote, shorten
 __all__ = ["Fix", "fix_data", "fixes_for", "recommended"]
 
 _MOST_EDITS = 25  # in one fix; a larger tangle is left to the recommended fixes
-_MOST_CHOICES = 6  # of the edges of one cycle
+_MOST_CHOICES = 6  # of the edges of one cycle, and of the tasks that make one input
 
 Offers = Iterator[tuple[str, Sequence[Edit]]]
 
@@ -64,6 +65,16 @@ class _Lookup:
         """Within the scope."""
         node, before = (self.relations.node_of[self.plan.tasks[at].id] for at in (index, other))
         return bool(self.relations.ancestors[node] >> before & 1)
+
+    def latest(self, ids: Sequence[str]) -> list[str]:
+        """Those for which none of the others waits. Of the members of a cycle, one."""
+        ancestors, node_of = self.relations.ancestors, self.relations.node_of
+        covered, needed = 0, set()
+        for id in sorted(ids, key=lambda id: -ancestors[node_of[id]].bit_count()):
+            if not covered >> node_of[id] & 1:
+                covered |= ancestors[node_of[id]]
+                needed.add(id)
+        return [id for id in ids if id in needed]
 
     def has_started(self, index: int) -> bool:
         return self.plan.tasks[index].status in ("running", "completed") and not self.relations.retrospective
@@ -179,15 +190,13 @@ def _fan_out_conflict(lookup: _Lookup, finding: Finding) -> Offers:
 
 
 def _missing_dependency(lookup: _Lookup, finding: Finding) -> Offers:
-    indexes = lookup.unique(finding.tasks) if len(finding.tasks) <= _MOST_EDITS else []
+    reader, *makers = finding.tasks
+    indexes = lookup.unique(finding.tasks) if len(makers) < MOST_NAMED else []  # or some are not named
     if indexes and all(lookup.may_wait(indexes[0], maker) for maker in indexes[1:]):
-        latest: list[int] = []
-        for maker in reversed(_in_turn(lookup, indexes[1:])):
-            if not any(lookup.waits_for(other, maker) for other in latest):
-                latest.append(maker)
-        ids = [lookup.plan.tasks[maker].id for maker in reversed(latest)]
-        label = f"Make {_short(finding.tasks[0])} wait for {names((shorten(id, 30) for id in ids), most=2)}"
-        yield label, [add_dependency(indexes[0], id) for id in ids]
+        ids = lookup.latest(makers)
+        if len(ids) <= _MOST_CHOICES:
+            label = f"Make {_short(reader)} wait for {names((shorten(id, 30) for id in ids), most=2)}"
+            yield label, [add_dependency(indexes[0], id) for id in ids]
 
 
 def _bad_dependency(lookup: _Lookup, finding: Finding) -> Offers:
@@ -257,10 +266,7 @@ def _misspelt_key(lookup: _Lookup, finding: Finding) -> Offers:
         task = lookup.plan.tasks[index]
         own = task.own_fields or {}
         for key, field in layout("task", tuple(own)).misspelt:
-            unset = not getattr(task, field.attribute) or (
-                field.type == "count" and getattr(task, field.attribute) == 1
-            )
-            if unset and field.name not in task.unreadable and f"{quote(key)} is not a field" in finding.message:
+            if field.name not in (task.lines or ()) and f"{quote(key)} is not a field" in finding.message:
                 edits = [SetField("tasks", index, key, None), SetField("tasks", index, field.name, own[key])]
                 yield f"Correct {_short(key)} to {field.name}", edits
 

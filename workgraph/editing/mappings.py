@@ -13,6 +13,7 @@ from workgraph.editing.splicing import Splicer
 from workgraph.fields import LIST_TYPES, USAGE_FIELDS, Field, plain_key, spellings
 from workgraph.formats.keys import SPELLINGS, layout
 from workgraph.formats.values import READERS, BadValue, split_list
+from workgraph.formats.writing import yaml_scalar
 
 _USAGE = spellings(USAGE_FIELDS)
 _BLOCK_SCALAR = re.compile(r"[^\n]*+\s*\n( ++)")
@@ -82,7 +83,7 @@ class MappingWriter:
                 removed.update(position for position, other in enumerate(keys) if other == key)
             elif key in keys:
                 self._set(*pairs[keys.index(key)], name, value)
-            else:
+            elif key or not (field and field.type == "ids" and value == []):  # its edges were written in reverse
                 added[name] = key or "", value
         key_like = pairs[0][0] if pairs else None
         new_pairs = dict(more)
@@ -127,7 +128,11 @@ class MappingWriter:
         if old.style in ("|", ">") and isinstance(value, str) and self._refill_block_scalar(old, value):
             return
         like = self._like(name) if old.is_null or (old.kind == "list" and not old.items) else old
-        if not (old.kind == "scalar" and old.data() == value):
+        # A comma outside quotes shows that the value stands in a block, where commas are safe.
+        unquoted = "," in old.value and not old.style and isinstance(value, str)
+        if unquoted and all(yaml_scalar(part) == part for part in value.split(", ")):
+            splicer.replace(old, value)
+        elif not (old.kind == "scalar" and old.data() == value):
             splicer.replace(old, splicer.value(value, like), key)
 
     def _refill_block_scalar(self, old: Node, text: str) -> bool:

@@ -8,12 +8,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from heapq import heappop, heappush
+from operator import attrgetter
 from typing import NamedTuple
 
 from workgraph.analysis import Analysis
 from workgraph.checks.artifacts import supplies
 from workgraph.editing.edits import Edit, Fix, SetListEntry, add_dependency, dependencies_of, make_fix
-from workgraph.estimate import best_starts
+from workgraph.estimate import best_finish, best_starts
 from workgraph.estimate.assignment import own_roles
 from workgraph.estimate.contracts import Contracts
 from workgraph.graph import Graph, mask_of, members
@@ -29,6 +30,9 @@ class _Wants(NamedTuple):
 
     settled: Sequence[int]  # the direction is given: they make its inputs, or they have started
     all: Sequence[int]  # those, and the ones in conflict with it
+
+
+_SETTLED, _ALL = attrgetter("settled"), attrgetter("all")
 
 
 def recommended_fix(analysis: Analysis) -> Fix | None:
@@ -64,21 +68,30 @@ class _Orderer:
         before = -1
         while before < len(self.edges) and any(self.wants.all):
             before = len(self.edges)
-            while self._link(lambda wants: wants.settled):
+            while self._adopt(self._pass(_SETTLED)):
                 pass
             if any(self.wants.all):
-                self._link(lambda wants: wants.all, _starts(self.relations))
+                self._adopt(self._as_scheduled())
             # What is left cannot go the way of the schedule, but perhaps the other way.
-            self._link(lambda wants: wants.all)
+            self._adopt(self._pass(_ALL))
         tasks = self.relations.tasks
         implied = {(tasks[first].id, tasks[then].id) for first, then, _ in self.relations.redundant_edges}
         return [edge for edge in self.edges if edge not in implied]
 
-    def _link(self, chosen: Callable[[_Wants], Sequence[int]], starts: Sequence[float] | None = None) -> bool:
-        """One pass. The line follows `starts` if given, and otherwise meets as many wishes as it can."""
+    def _as_scheduled(self) -> list[Edge]:
+        """The file's own order is the least surprising, so it is kept where it finishes as soon, or none can tell."""
+        tasks = self.relations.tasks
+        as_listed = self._pass(_ALL, range(len(tasks)))
+        if self.relations.graph.cycles:
+            return as_listed
+        candidates = as_listed, self._pass(_ALL, best_starts(self.relations))
+        return min(candidates, key=lambda edges: best_finish(self._related(_with_edges(tasks, edges))))
+
+    def _pass(self, chosen: Callable[[_Wants], Sequence[int]], starts: Sequence[float] | None = None) -> list[Edge]:
+        """The line follows `starts` if given, and otherwise meets as many wishes as it can."""
         wishes = chosen(self.wants)
         if not any(wishes):
-            return False
+            return []
         tasks = self.relations.tasks
         # Completed tasks are lined up too, since a cycle may pass through one.
         graph = graph_of([*tasks, *self.completed]) if self.completed else self.relations.graph
@@ -86,10 +99,12 @@ class _Orderer:
         priorities = [*(starts or range(len(tasks))), *(-1 for _ in padding)]
         line = _line_up(graph, priorities, [0] * len(priorities) if starts else [*wishes, *padding])
         lined = self._related([tasks[node] for node in line if node < len(tasks)])
-        edges = list(_sweep(lined, chosen(self._wants(lined))))
+        return list(_sweep(lined, chosen(self._wants(lined))))
+
+    def _adopt(self, edges: Sequence[Edge]) -> bool:
         if edges:
             self.edges += edges
-            self.relations = self._related(_with_edges(tasks, edges))
+            self.relations = self._related(_with_edges(self.relations.tasks, edges))
             self.wants = self._wants(self.relations)
         return bool(edges)
 
@@ -178,13 +193,6 @@ def _barred_handoffs(relations: Relations) -> list[int]:
             senders |= contracts.senders[role]
         barred[own] = sum(mask for others, mask in nodes.items() if others and not others & senders)
     return [barred[own] for own in roles]
-
-
-def _starts(relations: Relations) -> Sequence[float]:
-    """A cycle has no schedule. There, the task with the most behind it goes first."""
-    return (
-        [-behind.bit_count() for behind in relations.descendants] if relations.graph.cycles else best_starts(relations)
-    )
 
 
 def _line_up(graph: Graph, priorities: Sequence[float], wishes: Sequence[int]) -> list[int]:

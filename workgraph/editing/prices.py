@@ -3,7 +3,7 @@
 from workgraph.analysis import Analysis, enforce_limits, structural_findings, withholds_estimate
 from workgraph.editing.applying import apply_edits
 from workgraph.editing.changes import FIELDS, changed_plan, gather
-from workgraph.editing.edits import Fix
+from workgraph.editing.edits import Fix, SetListEntry
 from workgraph.estimate import best_finish
 from workgraph.limits import ReadError
 from workgraph.relations import Relations, relate
@@ -23,13 +23,14 @@ def price(analysis: Analysis, fix: Fix) -> float | None:
 def relations_after(analysis: Analysis, fix: Fix) -> Relations | None:
     """None unless the fixed plan would have an estimate."""
     plan = analysis.plan
+    lists_only = all(isinstance(edit, SetListEntry) for edit in fix.edits)  # these mend no value, and spoil none
     try:
         changes = gather(plan, fix.edits)
         fixed = changed_plan(plan, changes)
         # Only the reader can say what it would make of bad values and of other keys, so those go by way of the text.
         if (
-            any(finding.severity == "error" for finding in plan.findings)
-            or any(task.unreadable for task in fixed.tasks)
+            any(f.severity == "error" and not (f.field and lists_only) for f in plan.findings)
+            or (not lists_only and any(task.unreadable for task in fixed.tasks))
             or any(
                 values.keys() - FIELDS[section].keys()
                 for section, change in changes.items()

@@ -35,7 +35,7 @@ def rewrite(text: str, plan: Plan, changes: Changes, expected: Plan) -> tuple[st
     while _make_room(splicer, plan, changes):
         splicer = Splicer(splicer.result(), splicer.is_json)
     top = _top(splicer.root)
-    new_sections = {}
+    new_sections: dict[str, str] = {}
     for section in _LISTS:
         place = _section(top, section)
         if place and changes[section]:
@@ -74,7 +74,10 @@ def _entries(place: _Place, section: Section, plan: Plan) -> list[_Entry]:
     """Those that the plan has, in its order."""
     node = place.node.resolved
     if _is_keyed(node):
+        keys = [key.text for key in node.items[::2]]
+        first = {key: position for position, key in reversed(list(enumerate(keys)))}
         listed = [_Entry(position, *pair) for position, pair in enumerate(node.pairs())]
+        listed.sort(key=lambda entry: first[keys[entry.position]] < entry.position)  # a repeated key is read last
     else:
         items = node.items if node.kind == "list" else [node]
         listed = [_Entry(position, None, item) for position, item in enumerate(items)]

@@ -112,7 +112,8 @@ def yaml_tree(text: str) -> Tree:
     items: list[Node] = []
     enclosing, aliases = [], []
     anchors: dict[str, Node] = {}
-    for event in iter(yaml.CBaseLoader(text).get_event, None):
+    events: Iterator[Any] = iter(yaml.CBaseLoader(text).get_event, None)
+    for event in events:
         kind = type(event)
         if kind is yaml.ScalarEvent:
             node = Node("scalar", event.start_mark.index, event.end_mark.index, event.style, event.value)

@@ -1,7 +1,9 @@
 """The few changes that would make a plan finish sooner, each with the finish that it leads to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 from itertools import chain, count, islice, pairwise, zip_longest
+from operator import or_
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -22,6 +24,7 @@ from workgraph.editing.edits import (
 from workgraph.editing.prices import relations_after
 from workgraph.estimate import Estimate, best_finish
 from workgraph.formats.writing import task_data
+from workgraph.limits import NAME_LENGTH
 from workgraph.model import Task
 from workgraph.paths import common_path, looks_like_path, patterns
 from workgraph.relations import Relations
@@ -29,7 +32,7 @@ from workgraph.wording import length, names, quote, shorten
 
 _MOST_SHOWN = 5
 # Each trial schedules the whole plan, so a large plan gets fewer.
-_TASKS_TRIED, _FEWEST_TRIALS, _MOST_TRIALS = 6_000, 3, 24
+_TASKS_TRIED, _FEWEST_TRIALS, _MOST_TRIALS = 12_000, 3, 24
 
 
 class Speedup(NamedTuple):
@@ -77,30 +80,56 @@ class _Ideas:
     def _can_change(self, node: int) -> bool:
         return self.tasks[node].status in ("pending", "failed") or self.relations.retrospective
 
+    def _can_move(self, node: int) -> bool:
+        return self._can_change(node) and self.tasks[node].fan_out == 1
+
+    def _parts(self, path: str) -> Iterator[str]:
+        """Names that nobody writes yet: `src/routes_2.py` and so on, for `src/routes.py`."""
+        file = PurePosixPath(path)
+        parts = (str(file.with_name(f"{file.stem}_{number}{file.suffix}")) for number in count(2))
+        return (part for part in parts if patterns(part)[0] not in self.relations.writes.owners)
+
+    def _move(self, node: int, path: str, part: str) -> list[Edit]:
+        task = self.tasks[node]
+        return [
+            SetListEntry("tasks", self.indexes[node], field, entry, part)
+            for field, entries in (
+                ("writeSet", task.write_set),
+                ("outputs", filter(looks_like_path, task.outputs or ())),
+            )
+            for entry in entries or ()
+            if _file(entry) == path
+        ]
+
     def edges(self) -> Iterator[_Idea]:
-        """Critical dependencies that carry no declared artifact, and guard no file or resource."""
+        """Critical dependencies that carry no declared artifact, and guard nothing or just one file."""
         durations, supplied = self.estimate.durations, supplies(self.relations)
         for first, then in sorted(pairwise(self.critical), key=lambda edge: -min(durations[node] for node in edge)):
-            needed = self.relations.excludes[then] >> first & 1
-            needed |= any(supply.earlier >> first & 1 for supply in supplied.get(then, ()))
+            needed = any(supply.earlier >> first & 1 for supply in supplied.get(then, ()))
             needed |= any(supply.later >> then & 1 for supply in supplied.get(first, ()))
             if needed or not (durations[first] and durations[then] and self._can_change(then)):
                 continue
             one, other = self.tasks[first], self.tasks[then]
+            beside = f"{quote(other.id)} beside {quote(one.id)}"
             evidence = "lists no inputs" if other.inputs is None else f"reads nothing that {quote(one.id)} declares"
             why = f"{quote(other.id)} waits for {quote(one.id)} on the critical path, but {evidence}."
             if self.relations.undeclared & (1 << first | 1 << then):
                 why += " Their files are not all declared, so check that they do not clash."
-            yield _Idea(
-                f"Run {quote(other.id)} beside {quote(one.id)}", why, _untie(self.relations, self.indexes, first, then)
-            )
+            common = set(map(_file, one.write_set or ())).intersection(map(_file, other.write_set or ())) - {""}
+            if not self.relations.excludes[then] >> first & 1:
+                yield _Idea(f"Run {beside}", why, _untie(self.relations, self.indexes, first, then))
+            elif len(common) == 1 and self._can_move(then):
+                [path] = common
+                edits = _untie(self.relations, self.indexes, first, then)
+                edits += self._move(then, path, next(self._parts(path)))
+                yield _Idea(f"Split {shorten(path, 40)} to run {beside}", f"{why} Both write {path}.", edits)
 
     def files(self) -> Iterator[_Idea]:
         """Files that unordered tasks name outright. The first keeps the file, and each other gets one of its own."""
         contests = [
             (finding.path, [self.relations.node_of[id] for id in finding.tasks])
             for finding in self.findings
-            if finding.rule == "write-conflict" and finding.severity != "info" and finding.path
+            if finding.rule == "write-conflict" and finding.severity != "info" and finding.path and _file(finding.path)
         ]
 
         def promise(contest: tuple[str, list[int]]) -> tuple[bool, float]:
@@ -108,16 +137,10 @@ class _Ideas:
             return contest[0] != self.estimate.limit.path, min(self.estimate.slack[node] for node in contest[1]) - work
 
         for path, nodes in sorted(contests, key=promise):
-            pattern = patterns(path)[0]
-            writers = sorted(set(nodes).intersection(self.relations.writes.owners.get(pattern, ())))
-            writers.sort(key=self._can_change)
-            edits: list[Edit] = []
-            for number, node in enumerate(filter(self._can_change, writers[1:]), 2):
-                task = self.tasks[node]
-                for field, entries in (("writeSet", task.write_set), ("outputs", task.outputs)):
-                    written = (entry for entry in entries or () if len(entry) < 1000 and patterns(entry) == (pattern,))
-                    edits += (SetListEntry("tasks", self.indexes[node], field, e, _part(path, number)) for e in written)
-            if edits and pattern.kind == "file":
+            writers = sorted(set(nodes).intersection(self.relations.writes.owners.get(patterns(path)[0], ())))
+            moving = filter(self._can_move, sorted(writers, key=self._can_move)[1:])
+            moves = zip(moving, self._parts(path), strict=False)
+            if edits := [edit for node, part in moves for edit in self._move(node, path, part)]:
                 why = f"{names([self.tasks[node].id for node in writers])} take turns at {path}."
                 yield _Idea(f"Split {shorten(path, 40)}", f"{why} With a file each, they need not.", edits)
 
@@ -128,7 +151,7 @@ class _Ideas:
             task, index = self.tasks[node], self.indexes[node]
             if self.estimate.unit == "steps" or not (task.duration and task.duration.amount) or task.resources:
                 continue
-            if task.fan_out > 1 or not self._can_change(node) or not (halves := _halve(task)):
+            if task.fan_out > 1 or not self._can_change(node) or not (halves := _halve(task, self._parts)):
                 continue
             twin = next(id for number in count(2) if (id := f"{task.id}-{number}") not in ids)
             own = task.own_fields or {}
@@ -147,27 +170,27 @@ class _Ideas:
 
 def _untie(relations: Relations, indexes: Sequence[int], first: int, then: int) -> list[Edit]:
     """Drops one edge, and keeps the order of every other pair of tasks."""
-    tasks, graph = relations.tasks, relations.graph
+    tasks, graph, node_of = relations.tasks, relations.graph, relations.node_of
 
-    def reached(node: int, other: int, besides: int) -> bool:
-        befores = (before for before in graph.predecessors[node] if before != besides)
-        return any(relations.ancestors[before] >> other & 1 for before in befores)
+    def reach(node: int, besides: int) -> int:
+        return reduce(or_, (relations.ancestors[before] for before in graph.predecessors[node] if before != besides), 0)
 
     edits = drop_dependency(relations.plan, indexes[then], tasks[first].id)
+    kept = reach(then, first)
     for field, id in dependencies_of(tasks[first]):
-        if id in relations.node_of and not reached(then, relations.node_of[id], first):
+        if id in node_of and not kept >> node_of[id] & 1:
             edits.append(add_dependency(indexes[then], id, field))
-    afters = (after for after in graph.successors[then] if not reached(after, first, then))
+    afters = (after for after in graph.successors[then] if not reach(after, then) >> first & 1)
     return edits + [add_dependency(indexes[after], tasks[first].id) for after in afters]
 
 
-def _part(path: str, number: int) -> str:
-    """`src/routes_2.py` for `src/routes.py`."""
-    file = PurePosixPath(path)
-    return str(file.with_name(f"{file.stem}_{number}{file.suffix}"))
+def _file(entry: str) -> str:
+    """The one file that the entry names, or nothing. A part's name must stay within the limit too."""
+    pattern, *others = patterns(entry)
+    return pattern.text if pattern.kind == "file" and not others and len(entry) + 10 < NAME_LENGTH.most else ""
 
 
-def _halve(task: Task) -> tuple[dict[str, Any], dict[str, Any]] | None:
+def _halve(task: Task, parts: Callable[[str], Iterator[str]]) -> tuple[dict[str, Any], dict[str, Any]] | None:
     """The fields in which the two parts differ from the whole. None if its files cannot be shared out."""
     assert task.duration
     both: dict[str, Any] = {"duration": _half(task.duration.amount, task.duration.timed)}
@@ -177,9 +200,9 @@ def _halve(task: Task) -> tuple[dict[str, Any], dict[str, Any]] | None:
     if not entries:
         return both, both
     if len(entries) == 1:
-        if [pattern.kind for pattern in patterns(entries[0])] != ["file"]:
+        if not (path := _file(entries[0])):
             return None
-        entries.append(_part(patterns(entries[0])[0].text, 2))
+        entries.append(next(parts(path)))
     kept, given = entries[: (len(entries) + 1) // 2], entries[(len(entries) + 1) // 2 :]
     first, second = both | {"writeSet": kept}, both | {"writeSet": given}
     if task.outputs:
