@@ -105,8 +105,20 @@ CASES = {
         "- id: a\n\n- id: c\n\n- id: d\n",
     ),
     "the last task": ("- id: a\n", [RemoveEntry("tasks", 0)], "tasks: []\n"),
+    "the last step": ("steps:\n- id: a\n", [RemoveEntry("tasks", 0)], "tasks: []\n"),
+    "a comment in an empty list": ("tasks: [ # why\n]", [AddEntry("tasks", {"id": "a"})], "tasks: [ # why\n{id: a}]"),
     "a bare list gains a setting": ("# Plan\n- id: a", [SHARE], "# Plan\nsharedWrites: [x.py]\ntasks:\n- id: a"),
     "so does one in JSON": ('[{"id": "a"}]', [SHARE], '{"sharedWrites": ["x.py"], "tasks": [{"id": "a"}]}'),
+    "and one on the line that starts the document": (
+        "--- [{id: a}]\n",
+        [SHARE],
+        "--- {sharedWrites: [x.py], tasks: [{id: a}]}\n",
+    ),
+    "accents that are not composed": (
+        "- {id: a, needs: [cafe\u0301], e\u0301: 1}\n",
+        [add_dependency(0, "b"), put(0, "e\u0301", 2)],
+        "- {id: a, needs: [cafe\u0301, b], e\u0301: 2}\n",
+    ),
     "agents that are only names": (
         "agents: one, two\ntasks: [{id: a}]\n",
         [SetField("agents", 1, "instances", 2)],
@@ -142,6 +154,7 @@ def test_only_the_edited_text_changes(before, edits, after):
         ("- id: a\n", AddEntry("tasks", {"title": "x"}), "needs an id"),
         ("- id: a\n", RemoveEntry("tasks", -1), "no task number"),
         ("- {id: a, needs: [{x: 1}]}\n", add_dependency(0, "b"), "would lose it"),
+        ("--- !!seq\n- id: a\n", SHARE, "would not read back"),
         ("- id: a\n", put(0, "deps", ["b"]), "would not read back"),
         ("base: &base {own: 1}\ntasks: [{<<: *base, id: a}]\n", put(0, "own", None), "would not read back"),
     ],

@@ -220,6 +220,13 @@ def test_what_is_recommended(text, edges):
     assert {f"{edit.new} {id}" for edit, id in zip(fix.edits, fix.ids, strict=True)} == edges
 
 
+def test_a_large_knot_of_inputs_is_ordered():
+    tasks = [{"id": at, "writeSet": f"{at}.py", "inputs": [f"{at + 1}.py", f"{at * 7 % 500}.py"]} for at in range(500)]
+    plan = read(json.dumps(tasks))
+    findings = analyze(apply_edits(plan, recommended(analyze(plan)).edits)).findings
+    assert [finding for finding in findings if finding.severity != "info"] == []
+
+
 def test_a_bad_value_has_no_price():
     analysis = analyze(read("[{id: a, duration: 5m}]"))
     assert price(analysis, Fix("", [SetField("tasks", 0, "duration", "soon")])) is None

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable
 from pathlib import PurePosixPath
 from typing import Any
 
+from yaml import YAMLError
+
 from workgraph.editing.changes import FIELDS, changed_plan, gather
 from workgraph.editing.edits import Edit, Section, entries_of
 from workgraph.editing.rewriting import rewrite
@@ -47,13 +49,13 @@ def apply_edits(plan: Plan, edits: Iterable[Edit]) -> Plan:
         return plan
     expected = changed_plan(plan, changes)
     [(name, text)] = plan.source.files.items()
-    text, reversed_keys = rewrite(text, plan, changes, expected)
     try:
+        text, reversed_keys = rewrite(text, plan, changes, expected)
         edited = read_source(Source({name: text}))
         place = _first_difference(edited, expected, reversed_keys) if is_native(edited) else "the plan"
     except LimitError:
         raise
-    except ReadError:
+    except (ReadError, YAMLError):
         place = "the plan"
     if place:
         raise ReadError(f"Nothing was changed: {place} would not read back as asked. Edit the text instead.", name)

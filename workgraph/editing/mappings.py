@@ -12,7 +12,7 @@ from workgraph.editing.spans import Node
 from workgraph.editing.splicing import Splicer
 from workgraph.fields import LIST_TYPES, USAGE_FIELDS, Field, plain_key, spellings
 from workgraph.formats.keys import SPELLINGS, layout
-from workgraph.formats.values import READERS, BadValue, split_list
+from workgraph.formats.values import READERS, BadValue, split_list, tidy
 from workgraph.formats.writing import yaml_scalar
 
 _USAGE = spellings(USAGE_FIELDS)
@@ -182,7 +182,7 @@ def _on_one_line(field: Field, value: Any, several: bool) -> Any:
 
 def set_list(splicer: Splicer, key: Node, old: Node, entries: Sequence[Any]) -> None:
     """Entries that stay are not touched, and one that takes another's place keeps its quotes and its comment."""
-    places = {item.text.strip(): at for at, item in reversed(list(enumerate(old.items))) if item.resolved.value}
+    places = {tidy(item.text).strip(): at for at, item in reversed(list(enumerate(old.items))) if item.text}
     dash = splicer.dash(old)[1] if old.is_block else ""
     removed: set[int] = set()
     inserted: dict[int, list[str]] = {}

@@ -7,7 +7,7 @@ task to those before it that it should wait for. As every new edge points back a
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from heapq import heappop, heappush
+from math import inf
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from workgraph.editing.edits import Edit, Fix, SetListEntry, add_dependency, dep
 from workgraph.estimate import best_finish, best_starts
 from workgraph.estimate.assignment import own_roles
 from workgraph.estimate.contracts import Contracts
-from workgraph.graph import Graph, mask_of, members
+from workgraph.graph import Graph, descendants, make_graph, mask_of, members
 from workgraph.model import Finding, Task
 from workgraph.relations import Relations, graph_of, relate
 from workgraph.wording import count, listing
@@ -68,8 +68,7 @@ class _Orderer:
         before = -1
         while before < len(self.edges) and any(self.wants.all):
             before = len(self.edges)
-            while self._adopt(self._pass(_SETTLED)):
-                pass
+            self._adopt(self._pass(_SETTLED))
             if any(self.wants.all):
                 self._adopt(self._as_scheduled())
             # What is left cannot go the way of the schedule, but perhaps the other way.
@@ -96,7 +95,7 @@ class _Orderer:
         # Completed tasks are lined up too, since a cycle may pass through one.
         graph = graph_of([*tasks, *self.completed]) if self.completed else self.relations.graph
         padding = [0] * len(self.completed)
-        priorities = [*(starts or range(len(tasks))), *(-1 for _ in padding)]
+        priorities = [*(starts or range(len(tasks))), *(inf for _ in padding)]
         line = _line_up(graph, priorities, [0] * len(priorities) if starts else [*wishes, *padding])
         lined = self._related([tasks[node] for node in line if node < len(tasks)])
         return list(_sweep(lined, chosen(self._wants(lined))))
@@ -196,33 +195,28 @@ def _barred_handoffs(relations: Relations) -> list[int]:
 
 
 def _line_up(graph: Graph, priorities: Sequence[float], wishes: Sequence[int]) -> list[int]:
-    """Every node after its predecessors and, where that can be, after those that it wishes. Lowest priority first."""
-    predecessors = _without_cycles(graph)
-    successors = defaultdict(list)
-    for node, befores in enumerate(predecessors):
-        for before in befores:
-            successors[before].append(node)
-    waiting = list(map(len, predecessors))
-    # A node whose wish is still open goes back on the heap as deferred, and wakes when that wish is met.
-    heap = sorted((False, priorities[node], node) for node, left in enumerate(waiting) if not left)
-    watchers = defaultdict(list)
-    unplaced = (1 << len(waiting)) - 1
+    """The nodes by priority, each after its predecessors and after those that it wishes.
+
+    A depth-first walk. It passes over only a wish for a node that must itself wait for one on the walk, so the wishes
+    that it meets put that pair in order too, and no second try is needed.
+    """
+    acyclic = make_graph([sorted(befores) for befores in _without_cycles(graph)])
+    behind = descendants(acyclic)
+    unseen = (1 << len(behind)) - 1
     line = []
-    while heap:
-        deferred, priority, node = heappop(heap)
-        if not unplaced >> node & 1:
-            continue
-        if not deferred and (unmet := wishes[node] & unplaced):
-            watchers[unmet.bit_length() - 1].append(node)
-            heappush(heap, (True, priority, node))
-            continue
-        line.append(node)
-        unplaced ^= 1 << node
-        for after in successors[node]:
-            waiting[after] -= 1
-        for woken in (*watchers.pop(node, ()), *(after for after in successors[node] if not waiting[after])):
-            heappush(heap, (False, priorities[woken], woken))
-    return line
+    # Each step holds a node, its predecessors still to visit, and all that waits for the walk so far.
+    walk = [(-1, iter(sorted(range(len(behind)), key=priorities.__getitem__)), 0)]
+    while walk:
+        node, befores, waiting = walk[-1]
+        before = next((before for before in befores if unseen >> before & 1), None)
+        if before is None and node >= 0 and (wished := wishes[node] & unseen & ~waiting):
+            before = (wished & -wished).bit_length() - 1
+        if before is None:
+            line.append(walk.pop()[0])
+        else:
+            unseen ^= 1 << before
+            walk.append((before, iter(acyclic.predecessors[before]), waiting | behind[before]))
+    return line[:-1]
 
 
 def _without_cycles(graph: Graph) -> list[set[int]]:

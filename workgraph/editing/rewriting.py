@@ -9,6 +9,7 @@ from workgraph.editing.edits import Section, entries_of
 from workgraph.editing.mappings import MappingWriter
 from workgraph.editing.spans import Node
 from workgraph.editing.splicing import Splicer
+from workgraph.fields import plain_key
 from workgraph.formats.keys import layout, section_key
 from workgraph.formats.values import READERS, BadValue, read_text, split_list
 from workgraph.limits import ReadError
@@ -84,7 +85,7 @@ def _entries(place: _Place, section: Section, plan: Plan) -> list[_Entry]:
     wanted = len(entries_of(plan, section))
     entries = listed if len(listed) == wanted else [entry for entry in listed if _has_id(entry, section)]
     if len(entries) != wanted:
-        raise ReadError(f"The {section} are written in a way that cannot be edited here. Edit the text instead.")
+        raise ReadError(f"The {section} cannot be told apart in the text.")
     return entries
 
 
@@ -113,19 +114,31 @@ def _follow_reversed_edges(splicer: Splicer, plan: Plan, change: SectionChanges,
         fields = entry.node.resolved.fields()
         for key in set(layout("task", tuple(fields)).own).difference(plan.tasks[index].own_fields or ()):
             keys.add(key)
-            old = list(READERS["words"](fields[key].data() or []))
+            old = _ids_in(fields[key])
             waiting = [heirs[id] for id in old if id in heirs and index in became]
             if index in became and (new := [id for id, waits in waiting if became[index].id in waits]) != old:
                 change.values.setdefault(index, {})[key] = new
     return keys
 
 
+def _ids_in(node: Node) -> list[str]:
+    try:
+        return list(READERS["words"](node.data() or []))
+    except BadValue:
+        return []
+
+
 def _make_room(splicer: Splicer, plan: Plan, changes: Changes) -> bool:
     """Writes out one layer of the shorthand that is in the way of the changes. False if there is none left."""
     top = _top(splicer.root)
-    emptied = len(changes["tasks"].removed) == len(top.node.items) and not changes["tasks"].added
+    emptied = len(changes["tasks"].removed) == len(plan.tasks) > 0 and not changes["tasks"].added
     if top.node.kind == "list" and (changes["plan"] or changes["agents"] or (emptied and not splicer.is_json)):
         _name_bare_list(splicer, top)
+        return True
+    tasks = _section(top, "tasks")
+    key = tasks.key if tasks else None
+    if emptied and key and plain_key(key.text) != "tasks":  # with nothing under it, no other name marks a plan
+        splicer.replace(key, splicer.scalar("tasks", key))
         return True
     for section in _LISTS:
         if changes[section] and (place := _section(top, section)):
@@ -135,13 +148,15 @@ def _make_room(splicer: Splicer, plan: Plan, changes: Changes) -> bool:
 
 def _name_bare_list(splicer: Splicer, top: _Place) -> None:
     node = top.node
-    if splicer.is_json:
-        splicer.put(node.start, node.start, '{"tasks"' + splicer.colon)
+    if splicer.is_json or (node.style and not splicer.starts_line(node.start)):
+        splicer.put(node.start, node.start, "{" + splicer.scalar("tasks", None) + splicer.colon)
         splicer.put(node.end, node.end, "}")
     elif top.key:
         splicer.replace(top.key, "tasks")
     elif node.style:
         splicer.put(node.start, node.start, "tasks: ")
+    elif not splicer.starts_line(node.start):
+        raise ReadError("A list with a tag or an anchor cannot be given a key.")
     else:  # a list may stand as far left as its key, so no other line moves
         start = splicer.skip_back(node.start)
         splicer.put(start, start, "tasks:\n")
@@ -178,6 +193,11 @@ def _make_list_of_one(splicer: Splicer, node: Node) -> None:
 
 def _rewrite_section(splicer: Splicer, place: _Place, section: Section, plan: Plan, change: SectionChanges) -> None:
     under, node = place
+    if not node.items and "#" in splicer.text[node.start : node.end] and node.kind == "list":
+        splicer.rearrange(
+            node, (), {-1: list(_listed_entries(MappingWriter(splicer, section, []), change.added, node, None))}
+        )
+        return
     if not node.items:
         top = _top(splicer.root).node
         text = _new_section(splicer, section, change.added, top, under)

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+import yaml
+
 from workgraph.formats.document import Bare
-from workgraph.formats.values import tidy
 
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s,:\[\]{}"]++')
 _WORDS = {"true": True, "false": False} | dict.fromkeys(["", "~", "null", "Null", "NULL"])
@@ -28,8 +29,8 @@ class Node:
 
     @property
     def text(self) -> str:
-        """A scalar as the reader sees it."""
-        return tidy(self.resolved.value)
+        """Of a scalar, or of an alias of one."""
+        return self.resolved.value
 
     @property
     def is_null(self) -> bool:
@@ -107,8 +108,6 @@ def json_tree(text: str) -> Tree:
 
 def yaml_tree(text: str) -> Tree:
     """The text must be valid, and have no byte-order mark: libyaml's marks count every character but that."""
-    import yaml
-
     items: list[Node] = []
     enclosing, aliases = [], []
     anchors: dict[str, Node] = {}

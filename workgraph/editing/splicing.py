@@ -48,7 +48,7 @@ class Splicer(Style):
             pieces += (self._original[done:start], text.replace("\n", self.newline))
             done = max(done, end)
         text = "".join(pieces) + self._original[done:]
-        return text.removesuffix(self.newline) if self._open_ended else text
+        return text.rstrip("\r\n") if self._open_ended else text
 
     def _write_out_aliases(self) -> None:
         """An alias must not change along with its anchor, so it gets the old value in full."""
