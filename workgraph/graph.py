@@ -49,6 +49,16 @@ def make_graph(predecessors: Edges) -> Graph:
     for node, befores in enumerate(predecessors):
         for before in befores:
             successors[before].append(node)
+    order = _free_first(predecessors, successors)
+    if len(order) == len(predecessors):
+        return Graph(predecessors, successors, order, [])
+    groups = _strong_groups(sorted(set(range(len(predecessors))).difference(order)), predecessors, successors)
+    order += (node for group in groups for node in group)
+    return Graph(predecessors, successors, order, [group for group in groups if len(group) > 1])
+
+
+def _free_first(predecessors: Edges, successors: Edges) -> list[int]:
+    """Kahn's order. It leaves out what lies on a cycle or behind one."""
     waiting = list(map(len, predecessors))
     order = [node for node, left in enumerate(waiting) if not left]
     for node in order:
@@ -56,10 +66,7 @@ def make_graph(predecessors: Edges) -> Graph:
             waiting[after] -= 1
             if not waiting[after]:
                 order.append(after)
-    # What is left lies on a cycle or behind one.
-    groups = _strong_groups([node for node, left in enumerate(waiting) if left], predecessors, successors)
-    order += (node for group in groups for node in group)
-    return Graph(predecessors, successors, order, [group for group in groups if len(group) > 1])
+    return order
 
 
 def _strong_groups(nodes: list[int], predecessors: Edges, successors: Edges) -> list[list[int]]:
@@ -115,12 +122,12 @@ def descendants(graph: Graph) -> list[int]:
     return _closure(graph.order[::-1], graph.successors, graph.cycles)
 
 
-def _closure(order: Sequence[int], edges: Edges, cycles: Edges, own: Sequence[int] | None = None) -> list[int]:
+def _closure(order: Sequence[int], edges: Edges, cycles: Edges) -> list[int]:
     reach = [0] * len(edges)
     cycle_of = {node: cycle for cycle in cycles for node in cycle}
     for node in order:
         if node not in cycle_of:
-            mask = 1 << node if own is None else own[node]
+            mask = 1 << node
             for neighbour in edges[node]:
                 mask |= reach[neighbour]
             reach[node] = mask
@@ -159,69 +166,53 @@ def redundant_edges(graph: Graph, reach: Sequence[int]) -> list[tuple[int, int, 
     return found
 
 
-def width(graph: Graph, reach: Sequence[int], weights: Sequence[int]) -> int:
-    """The greatest total weight of pairwise unordered nodes in a graph without cycles. `reach` is its `ancestors`.
+def width(graph: Graph, weights: Sequence[int]) -> int:
+    """The greatest total weight of pairwise unordered nodes, in a graph without cycles.
 
     By Dilworth's theorem this is the fewest chains that cover every unit of weight, and each link that joins a unit
     to an earlier one saves a chain. So it is the total weight less a maximum matching.
     """
-    if all(weight == 1 for weight in weights):
-        return len(weights) - _most_links([(1 << node, reach[node]) for node in graph.order])
-    own, total = [0] * len(weights), 0
-    for node in graph.order:
-        own[node] = ((1 << weights[node]) - 1) << total
-        total += weights[node]
-    reach = _closure(graph.order, graph.predecessors, (), own)
-    units: list[tuple[int, int]] = []
-    for node in graph.order:
-        earlier = reach[node] ^ own[node]
-        units += ((1 << unit, earlier | 1 << unit) for unit in members(own[node]))
-    return total - _most_links(units)
+    # Each unit gets a bit. The nearer to the graph's end, the higher: those have the fewest units to be linked from.
+    order = _free_first(graph.successors, graph.predecessors)[::-1]
+    through = [0] * len(weights)
+    choices: list[int] = []
+    for node in order:
+        earlier = 0
+        for before in graph.predecessors[node]:
+            earlier |= through[before]
+        through[node] = earlier | ((1 << weights[node]) - 1) << len(choices)
+        choices += [earlier] * weights[node]
+    return len(choices) - _most_links(choices)
 
 
-def _most_links(units: Sequence[tuple[int, int]]) -> int:
-    """A maximum matching of units to earlier ones. Each unit is its bit and its reach, in dependency order."""
-    follower: dict[int, int] = {}  # by the bit length of the unit that is followed
-    ends = 0  # the units that nothing follows yet
+def _most_links(choices: list[int]) -> int:
+    """A maximum matching, given for each unit the mask of those that it may follow."""
+    follower: dict[int, int] = {}  # by the bit length of the unit that is followed: the choices of its follower
+    ends = (1 << len(choices)) - 1  # the units that nothing follows yet
     unlinked = []
-    for unit, (bit, reach) in enumerate(units):
-        if choices := reach & ends:
-            followed = choices.bit_length()
-            follower[followed] = unit
-            ends ^= 1 << (followed - 1)
-        elif reach != bit:
-            unlinked.append(unit)
-        ends |= bit
-    linked = -1
-    while linked < len(follower):
-        linked = len(follower)
-        unlinked, ends = _relink(units, unlinked, follower, ends)
-    return linked
+    # Linking the pickiest first, each to its least wanted choice, leaves few for the slower search below.
+    for earlier in sorted(filter(None, choices), key=int.bit_count):
+        if end := (earlier & ends).bit_length():
+            follower[end] = earlier
+            ends ^= 1 << (end - 1)
+        else:
+            unlinked.append(earlier)
 
-
-def _relink(
-    units: Sequence[tuple[int, int]], unlinked: list[int], follower: dict[int, int], ends: int
-) -> tuple[list[int], int]:
-    """One round of augmenting paths that share no unit (Pothen and Fan). Returns the unlinked and the ends."""
-    unvisited = mask_of(followed - 1 for followed in follower)
-    left = []
-    for start in unlinked:
-        path, taken = [start], []
-        while path:
-            bit, reach = units[path[-1]]
-            earlier = reach ^ bit
-            if choices := earlier & ends:
-                taken.append(choices.bit_length())
-                ends ^= 1 << (taken[-1] - 1)
-                follower.update(zip(taken, path, strict=True))
-                break
-            if choices := earlier & unvisited:
-                taken.append(choices.bit_length())
-                unvisited ^= 1 << (taken[-1] - 1)
-                path.append(follower[taken[-1]])
+    movable = ((1 << len(choices)) - 1) ^ ends  # followed, by a unit that may have somewhere else to go
+    for earlier in unlinked:
+        unvisited, path, taken = movable, [earlier], []
+        while path and not (end := (path[-1] & ends).bit_length()):
+            if followed := (path[-1] & unvisited).bit_length():
+                unvisited ^= 1 << (followed - 1)
+                taken.append(followed)
+                path.append(follower[followed])
             else:
                 path.pop()
                 del taken[-1:]
+        if path:
+            follower.update(zip([*taken, end], path, strict=True))
+            ends ^= 1 << (end - 1)
+            movable |= 1 << (end - 1)
         else:
-            left.append(start)
-    return left, ends
+            movable = unvisited  # where one search has failed, every later one would
+    return len(follower)

@@ -97,7 +97,7 @@ class Relations:
     @cached_property
     def rivals(self) -> Mapping[Pattern, int]:
         """For each entry of `writes` that two or more tasks meet, those tasks."""
-        met = ((pattern, self.writes.owners_meeting(pattern)) for pattern in self.writes.owners)
+        met = ((pattern, self.writes.owners_meeting(pattern)) for pattern in self.writes.crowded())
         distinct: dict[int, int] = {}  # equal masks share their memory
         return {pattern: distinct.setdefault(mask, mask) for pattern, mask in met if mask.bit_count() > 1}
 
@@ -154,7 +154,7 @@ class Relations:
     @cached_property
     def _write_indexes(self) -> tuple[PathIndex, PathIndex]:
         owners = owners_by_pattern(task.write_set or () for task in self.tasks)
-        merged = {pattern: owners.pop(pattern) for pattern in list(owners) if self.is_merged(pattern)}
+        merged = {pattern: owners.pop(pattern) for pattern in list(filter(self.is_merged, owners))}
         return PathIndex(owners), PathIndex(merged)
 
     @cached_property

@@ -55,7 +55,7 @@ def test_width_is_the_heaviest_antichain():
         rng = random.Random(seed)
         weights = [rng.choice([0, 1, 1, 2, 5]) if seed % 2 else 1 for _ in oracle]
         heaviest = max(sum(weights[node] for node in antichain) for antichain in nx.antichains(oracle))
-        assert graphs.width(graph, graphs.ancestors(graph), weights) == heaviest
+        assert graphs.width(graph, weights) == heaviest
 
 
 def test_width_of_larger_graphs_agrees_with_a_maximum_matching():
@@ -63,7 +63,7 @@ def test_width_of_larger_graphs_agrees_with_a_maximum_matching():
         graph, oracle = random_graph(seed, acyclic=True, most=150)
         pairs = nx.Graph((("out", a), ("in", b)) for a, b in nx.transitive_closure_dag(oracle).edges)
         matching = nx.bipartite.maximum_matching(pairs, [node for node in pairs if node[0] == "out"])
-        assert graphs.width(graph, graphs.ancestors(graph), [1] * len(oracle)) == len(oracle) - len(matching) // 2
+        assert graphs.width(graph, [1] * len(oracle)) == len(oracle) - len(matching) // 2
 
 
 def test_a_long_loop_needs_no_recursion():

@@ -99,7 +99,7 @@ _NO_CHECK = Answer("unknown", "Nothing says how to verify it. Add a check: a com
 def _verifiable(judged: Judgement | None) -> Answer:
     if judged is None:
         return _NO_CHECK
-    check = quote(" ".join(judged.check.split()))
+    check = judged.quoted
     if judged.kind == "weak":
         return Answer("fail", f"{check} {judged.flaw}.")
     if judged.kind == "prose":

@@ -11,6 +11,12 @@ class Judgement(NamedTuple):
     check: str
     flaw: str = ""  # why a weak check proves nothing
 
+    @property
+    def quoted(self) -> str:
+        """On one line. A long one keeps its end, which is where a command hides its failure."""
+        text = " ".join(self.check.split())
+        return f'"{text}"' if len(text) <= 110 else f'"{text[:65]} … {text[-40:]}"'
+
 
 _PROGRAMS = frozenset(
     "ansible-lint awk bash bats bazel biome black buf bun bunx bundle cargo cat cd clang cmake cmp composer ctest curl "

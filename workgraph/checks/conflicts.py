@@ -103,9 +103,9 @@ def _conflict_finding(relations: Relations, path: str, contest: _Contest) -> Fin
         sentences.append(f"{listing(entries)} differ only by letter case, so they meet on macOS and Windows.")
     elif wider := [entry for entry in entries if entry != path]:
         sentences.append(f"It lies in {listing(wider)}.")
+    sentences += _contradicted_claim(relations, contest.tasks)
     if contest.same_case and not contest.certain:
         sentences.append("The path was guessed from prose, and may only be read.")
-    sentences += _contradicted_claim(relations, contest.tasks)
     sentences.append(
         "They could have overwritten each other."
         if relations.retrospective

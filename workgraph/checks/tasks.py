@@ -57,7 +57,7 @@ def weak_checks(relations: Relations, evidence: Evidence) -> Iterator[Finding]:
         if judged.kind == "weak":
             task = relations.tasks[node]
             message = (
-                f"The check of {quote(task.id)}, {quote(judged.check)}, {judged.flaw}. "
+                f"The check of {quote(task.id)}, {judged.quoted}, {judged.flaw}. "
                 "Use a command that exits with an error when the work is wrong."
             )
             yield Finding("weak-check", "warning", message, (task.id,), task.place_of("check"))

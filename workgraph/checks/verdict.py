@@ -89,7 +89,7 @@ def _established(relations: Relations, verdicts: Counter[str]) -> str:
 def _what_would_settle(gaps: Sequence[Gap]) -> str:
     if not gaps:
         return ""
-    needs = {"check": "a command in check", "writeSet": "a declared writeSet"}
-    wanted = [f"{needs.get(gap.field, gap.field)} on {count(len(gap.tasks), 'task')}" for gap in gaps]
-    unknown = sum(gap.answers for gap in gaps)
-    return f"{count(unknown, 'answer is', 'answers are')} unknown for want of {listing(wanted)}."
+    first, *rest = ("a command in check" if gap.field == "check" else gap.field for gap in gaps)
+    unknown = count(sum(gap.answers for gap in gaps), "answer is", "answers are")
+    start = f"{first} on {count(len(gaps[0].tasks), 'task')}"
+    return f"{unknown} unknown: declare {f'{start} first, then {listing(rest)}' if rest else start}."

@@ -1,5 +1,6 @@
 """What the subcommands share: reading the plan, talking to a terminal, and failing politely."""
 
+import atexit
 import gc
 import sys
 import threading
@@ -57,7 +58,9 @@ def input_files(path: str) -> dict[str, bytes]:
 
 
 def read_plan(path: str, tag: str | None, files: dict[str, bytes] | None = None) -> Plan:
-    gc.disable()  # a plan is a great many small objects and no garbage, and the process is about to end
+    # A plan is a great many small objects and no garbage, and the process is about to end.
+    gc.disable()
+    atexit.register(gc.freeze)
     with working("Reading the plan"):
         plan = formats.read_bytes(files or input_files(path), tag)
     if plan.choices and not tag:

@@ -11,7 +11,7 @@ from workgraph.editing.edits import Edit, Section, entries_of
 from workgraph.editing.rewriting import rewrite
 from workgraph.formats import read_source
 from workgraph.formats.values import tidy
-from workgraph.formats.writing import _inline, to_yaml
+from workgraph.formats.writing import inline_value, to_yaml
 from workgraph.limits import LimitError, ReadError
 from workgraph.model import Plan, Source
 from workgraph.wording import quote
@@ -78,7 +78,7 @@ def _first_difference(plan: Plan, expected: Plan, reversed_keys: Collection[str]
 def _content(entry: Any, section: Section, reversed_keys: Collection[str]) -> dict[str, Any]:
     """The user's own values are compared as text, which is how they are read."""
     own = {str(key): value for key, value in (entry.own_fields or {}).items() if key not in reversed_keys}
-    content: dict[str, Any] = {key: _inline(value, lambda text: tidy(text).strip()) for key, value in own.items()}
+    content: dict[str, Any] = {key: inline_value(value, lambda text: tidy(text).strip()) for key, value in own.items()}
     content |= {name: getattr(entry, field.attribute) for name, field in FIELDS[section].items()}
     if reversed_keys and section == "tasks":  # edges that are written in reverse are read last
         content["dependsOn"] = set(entry.depends_on)

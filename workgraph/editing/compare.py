@@ -11,7 +11,7 @@ from workgraph.editing.edits import Section, dependencies_of, entries_of
 from workgraph.editing.prices import finish_of
 from workgraph.estimate.figures import Unit
 from workgraph.fields import USAGE_FIELDS
-from workgraph.formats.writing import _inline
+from workgraph.formats.writing import inline_value
 from workgraph.model import Duration, Finding, Plan, Usage
 
 __all__ = ["Comparison", "compare", "source_diff"]
@@ -152,5 +152,5 @@ def _text(value: Any) -> str:
         figures = zip(USAGE_FIELDS, value, strict=True)
         return ", ".join(f"{field.name} {figure:,.12g}" for field, figure in figures if figure is not None)
     if isinstance(value, tuple):
-        return ", ".join(_inline(entry, str) for entry in value) or "none"
-    return "" if value is None else _inline(value, str)
+        return ", ".join(inline_value(entry, str) for entry in value) or "none"
+    return "" if value is None else inline_value(value, str)

@@ -6,7 +6,7 @@ from typing import Any
 
 from workgraph.editing.spans import Node
 from workgraph.formats.document import Bare
-from workgraph.formats.writing import _inline, _quoted, yaml_scalar
+from workgraph.formats.writing import inline_value, quoted, yaml_scalar
 
 _JSON_NUMBER = re.compile(r"(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 _YAML_NUMBER = re.compile(r"[0-9][0-9.]*")
@@ -45,7 +45,7 @@ class Style:
         if like and not like.style and number.fullmatch(like.value) and number.fullmatch(text):
             return text
         if self.is_json or (like and like.style == '"'):
-            return _quoted(text)
+            return quoted(text)
         if like and like.style == "'" and text.isprintable():
             return "'" + text.replace("'", "''") + "'"
         return str(text) if isinstance(text, Bare) and _WORD.fullmatch(text) else yaml_scalar(text)
@@ -54,7 +54,7 @@ class Style:
         """Safe in a block and inside brackets alike."""
 
         def one_line(inner: Any) -> str:
-            return _inline(inner, lambda text: self.scalar(text, like))
+            return inline_value(inner, lambda text: self.scalar(text, like))
 
         if isinstance(value, Mapping):
             key_like = like.items[0] if like and like.kind == "map" and like.items else None

@@ -39,7 +39,7 @@ class Scheduler:
     @cached_property
     def width(self) -> int:
         weights = [0 if task.is_milestone else task.fan_out for task in self.relations.tasks]
-        return graphs.width(self.relations.graph, self.relations.ancestors, weights)
+        return graphs.width(self.relations.graph, weights)
 
     @cached_property
     def unlimited(self) -> Run:

@@ -134,6 +134,11 @@ def marked(text: str, is_id: bool = False) -> str:
     return f"'{text}" if _is_special(text.lstrip("'"), is_id) else text
 
 
+def inert(text: str) -> str:
+    """The same, for a table that is only for people: just what would run as a formula is marked."""
+    return f"'{text}" if text.startswith(_FORMULA_START) else text
+
+
 def _unmarked(text: str, is_id: bool = False) -> str:
     return text[1:] if text[0] == "'" and _is_special(text.lstrip("'"), is_id) else text
 

@@ -75,15 +75,15 @@ def _plan_data(plan: Plan) -> dict[str, Any]:
 def yaml_scalar(text: str) -> str:
     """The text as YAML, in quotes only where it needs them. Safe in a block and inside brackets."""
     plain = _PLAIN.fullmatch(text) and (_WHOLE_NUMBER.fullmatch(text) or not _NOT_TEXT.fullmatch(text))
-    return str(text) if plain and tidy(text) == text else _quoted(text)
+    return str(text) if plain and tidy(text) == text else quoted(text)
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     quoted = json.dumps(text, ensure_ascii=False)
     return _UNPRINTABLE.sub(lambda character: f"\\u{ord(character[0]):04x}", quoted)
 
 
-def _inline(value: Any, text_as: Callable[[str], str]) -> str:
+def inline_value(value: Any, text_as: Callable[[str], str]) -> str:
     """A value on one line, in the syntax that JSON and YAML share."""
     pieces: list[str] = []
     pending: list[tuple[str, Any]] = [("", value)]  # punctuation, and the value that follows it
@@ -119,10 +119,10 @@ def to_yaml(plan: Plan) -> str:
 
 
 def _yaml_field(key: str, value: Any) -> Iterator[str]:
-    line = f"{yaml_scalar(key)}: {_inline(value, yaml_scalar)}"
+    line = f"{yaml_scalar(key)}: {inline_value(value, yaml_scalar)}"
     if len(line) > _WIDTH and isinstance(value, list) and value:
         yield f"{yaml_scalar(key)}:"
-        yield from (f"  - {_inline(entry, yaml_scalar)}" for entry in value)
+        yield from (f"  - {inline_value(entry, yaml_scalar)}" for entry in value)
     else:
         yield line
 
@@ -138,8 +138,8 @@ def _json_object(data: Mapping[str, Any], indent: str) -> str:
         if not indent and key in ("agents", "tasks") and value:
             text = "[\n    " + ",\n    ".join(_json_object(entry, "    ") for entry in value) + "\n  ]"
         else:
-            text = _inline(value, _quoted)
-        lines.append(f"{indent}  {_quoted(key)}: {text}")
+            text = inline_value(value, quoted)
+        lines.append(f"{indent}  {quoted(key)}: {text}")
     return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
 
 
@@ -150,7 +150,7 @@ def to_csv(plan: Plan) -> str:
     rows = [_row(data, ids) for data in settings.pop("tasks")]
     if settings:
         rows = rows or [{}]
-        rows[0][columns.PLAN_SETTINGS.name] = _inline(settings, _quoted)
+        rows[0][columns.PLAN_SETTINGS.name] = inline_value(settings, quoted)
     used = dict.fromkeys(["id", "dependsOn", *(heading for row in rows for heading in row)])
     first = [field.name for field in (*TASK_FIELDS, *USAGE_FIELDS) if field.name in used]
     last = [field.name for field in (columns.OWN_FIELDS, columns.PLAN_SETTINGS) if field.name in used]
@@ -180,7 +180,7 @@ def _row(data: Mapping[str, Any], ids: set[str]) -> dict[str, str]:
             row[key] = columns.marked(value, is_id=key == "id")
         else:
             rest[key] = value
-    return row | ({columns.OWN_FIELDS.name: _inline(rest, _quoted)} if rest else {})
+    return row | ({columns.OWN_FIELDS.name: inline_value(rest, quoted)} if rest else {})
 
 
 def _survives(value: Any) -> bool:
@@ -198,4 +198,4 @@ def _list_cell(field: Field, entries: list[str], ids: set[str]) -> str:
             read = [text] if text in ids else split_list(text)
         if read == entries:
             return text
-    return _inline(entries, _quoted)
+    return inline_value(entries, quoted)

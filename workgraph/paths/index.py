@@ -6,7 +6,7 @@ indexed pattern at once: each pair of positions holds the mask of the patterns t
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from workgraph.graph import mask_of, members
@@ -102,6 +102,21 @@ class PathIndex:
                 self._plain.setdefault(stem, []).append(number)
         self._plain_depths = sorted(set(map(len, self._plain)))
         self._owners_of_chunk = lru_cache(maxsize=4096)(self._find_owners_of_chunk)
+
+    def crowded(self) -> Iterator[Pattern]:
+        """The patterns that may meet another, or have several owners. Most are files of one task's own, and do not."""
+        if self._globs:
+            yield from self.owners
+            return
+        alone = set()
+        start = 0
+        for number, stem in enumerate([*self._stems, None]):
+            # In sorted order, whatever lies in a folder comes straight after it.
+            if stem is None or stem[: len(self._stems[start])] != self._stems[start]:
+                if number == start + 1:
+                    alone.add(self._patterns[start].text)
+                start = number
+        yield from (pattern for pattern, owners in self.owners.items() if len(owners) > 1 or pattern.text not in alone)
 
     def meeting(self, pattern: Pattern) -> list[Pattern]:
         """The indexed patterns that have a path in common with this one."""

@@ -27,11 +27,14 @@ def plan_name(plan: Plan) -> str:
 
 
 def what_was_read(plan: Plan) -> str:
-    """`Spec Kit: 89 tasks, 14 dependencies and 102 implied ones`."""
+    """`Spec Kit: 89 tasks, 14 dependencies and 102 implied dependencies`."""
+    written = sum(len(task.depends_on) for task in plan.tasks)
+    implied = sum(len(task.implied_depends_on) for task in plan.tasks)
     parts = [count(len(plan.tasks), "task")]
-    parts.append(count(sum(len(task.depends_on) for task in plan.tasks), "dependency", "dependencies"))
-    if implied := sum(len(task.implied_depends_on) for task in plan.tasks):
-        parts.append(count(implied, "implied one"))
+    if written or not implied:
+        parts.append(count(written, "dependency", "dependencies"))
+    if implied:
+        parts.append(count(implied, "implied dependency", "implied dependencies"))
     return f"{FORMAT_NAMES[plan.format]}: {listing(parts)}"
 
 
@@ -105,31 +108,32 @@ def figures(analysis: Analysis) -> list[Figure]:
     ]
 
 
-def finish_sentence(who: str, timing: Schedule | Team, estimate: Estimate) -> str:
-    proof = (
-        "which is optimal"
-        if timing.finish <= timing.lower_bound
-        else f"and no schedule can beat {length(timing.lower_bound, estimate.unit)}"
-    )
-    return f"With {who} it takes {length(timing.finish, estimate.unit)}, {proof}."
+def _finish_sentence(analysis: Analysis, who: str, timing: Schedule | Team, unit: str) -> str:
+    if timing.finish > timing.lower_bound:
+        proof = f"and no schedule can beat {length(timing.lower_bound, unit)}"
+    else:
+        proof = "which is optimal" + (" for what is declared" if analysis.relations.undeclared else "")
+    return f"With {who} it takes {length(timing.finish, unit)}, {proof}."
 
 
-def schedule_sentence(schedule: Schedule, estimate: Estimate) -> str:
-    sentence = finish_sentence(count(schedule.agents, "agent"), schedule, estimate)
+def schedule_sentence(analysis: Analysis, schedule: Schedule, estimate: Estimate) -> str:
+    sentence = _finish_sentence(analysis, count(schedule.agents, "agent"), schedule, estimate.unit)
     if schedule.wave_finish > schedule.finish:
         sentence += f" Run wave by wave, it takes {length(schedule.wave_finish, estimate.unit)}."
     return sentence
 
 
-def team_sentences(team: Team, estimate: Estimate) -> list[str]:
-    sentences = [finish_sentence("the plan's own team", team, estimate)]
+def team_sentences(analysis: Analysis, team: Team, estimate: Estimate) -> list[str]:
+    sentences = [_finish_sentence(analysis, "the plan's own team", team, estimate.unit)]
     if team.bottleneck:
         saving = length(team.saving, estimate.unit)
         sentences.append(f"The bottleneck is {names([team.bottleneck])}: one more instance would save {saving}.")
+    elif team.finish > estimate.span:
+        sentences.append("One more instance of any one role was not found to save time.")
     else:
-        sentences.append("No schedule was found in which one more instance of a role saves time.")
+        sentences.append("No role is a bottleneck.")
     if team.never_together:
-        pairs = listing((" with ".join(pair) for pair in team.never_together), most=6)
+        pairs = listing((" with ".join(pair) for pair in team.never_together), most=3)
         sentences.append(f"Roles that can never work at the same time: {pairs}.")
     return sentences
 
@@ -168,9 +172,9 @@ def estimate_sentences(analysis: Analysis) -> list[str]:
     estimate = analysis.estimate
     if not estimate:
         return []
-    sentences = [schedule_sentence(estimate.schedule, estimate)] if estimate.work else []
+    sentences = [schedule_sentence(analysis, estimate.schedule, estimate)] if estimate.work else []
     if estimate.team:
-        sentences.append(" ".join(team_sentences(estimate.team, estimate)))
+        sentences.append(" ".join(team_sentences(analysis, estimate.team, estimate)))
     if estimate.usage:
         sentences.append(" ".join(usage_sentences(estimate.usage, analysis.plan.budget)))
     return [*sentences, *progress_sentences(analysis), *estimate.assumptions]
