@@ -141,7 +141,7 @@ class Visitor:
         self.page.locator(".st-key-download-button button").click()
         self.settle()
         text = self.download(name)
-        self.page.keyboard.press("Escape")
+        self.dialog.get_by_role("button", name="Close").click()
         expect(self.dialog).to_have_count(0)
         self.settle()
         return text

@@ -40,7 +40,7 @@ def show_downloads(session: Session) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         if is_native(plan):
             [text] = plan.source.files.values()
-            _offer("Plan file", lambda: text, file if "." in file else f"{stem}.{plan.format}", primary=True)
+            _offer("Plan file", text, file if "." in file else f"{stem}.{plan.format}", primary=True)
         try:
             written = {form: write(plan) for form, write in exports.PLAN_WRITERS.items()}
         except ReadError as error:

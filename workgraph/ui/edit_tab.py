@@ -16,7 +16,7 @@ from workgraph.ui import changes
 from workgraph.ui.analyses import analysis_of, per_analysis
 from workgraph.ui.cells import FIELDS, from_cell
 from workgraph.ui.field_inputs import dependency_options, say_if_converted, show_delete, show_input
-from workgraph.ui.inputs import bind
+from workgraph.ui.inputs import bind, show_tabs
 from workgraph.ui.markup import complain
 from workgraph.ui.session import Session
 from workgraph.ui.tables import show_table
@@ -31,12 +31,10 @@ _NEW_FIELDS: dict[Section, tuple[str, ...]] = {
 def show_tab(session: Session, analysis: Analysis) -> None:
     views = {"Tasks": _tasks, "Agents": _agents, "Plan": _settings, "Source": _source, "Changes": _changes}
     view = session.memory.setdefault("edit view", "Tasks")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        key = bind(session, "edit-view", view, lambda name: session.memory.update({"edit view": name}))
-        st.segmented_control("View", list(views), key=key, required=True, label_visibility="collapsed")
+    key = bind(session, "wg-edit-views", view, lambda name: session.memory.update({"edit view": name}))
+    with st.container(key="wg-edit-notice"):
         say_if_converted(analysis)
-    with st.container(key=f"wg-edit-{view}"):
-        views[view](session, analysis)
+    show_tabs(session, key, views, with_tables=("Tasks", "Agents"))
 
 
 def _tasks(session: Session, analysis: Analysis) -> None:

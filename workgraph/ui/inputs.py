@@ -4,14 +4,19 @@ Streamlit may abandon a run, callbacks included, when the next event arrives. So
 leaves a *watch*, which compares its state with what was last taken from it. Every run starts with the watches.
 """
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, TypeVar
 
 import streamlit as st
 
+from workgraph.analysis import Analysis
 from workgraph.ui.session import Session
 
+_LINGER_SECONDS = 1
+
 Value = TypeVar("Value")
+TabView = Callable[[Session, Analysis], None]
 
 
 def current_session() -> Session:
@@ -49,3 +54,21 @@ def bind_attribute(session: Session, name: str, shown: Any = None) -> str:
     """`bind` for one of the session's own attributes. `shown` stands in where that is None, or does not apply."""
     value = getattr(session, name) if shown is None else shown
     return bind(session, name, value, lambda entered: setattr(session, name, entered))
+
+
+def show_tabs(session: Session, key: str, views: Mapping[str, TabView], with_tables: Collection[str]) -> None:
+    """Fills only the tab that is open.
+
+    A table reports an edit only after a pause, and not at all once it is gone. So a tab that has one is filled for a
+    moment longer after it was left.
+    """
+    assert session.analysis
+    tabs = st.tabs(list(views), key=key, on_change="rerun")
+    shown, left, left_at = session.memory.get(f"{key} left", (None, None, 0.0))
+    if shown != st.session_state[key]:
+        shown, left, left_at = session.memory[f"{key} left"] = st.session_state[key], shown, time.monotonic()
+    lingering = left if left in with_tables and time.monotonic() - left_at < _LINGER_SECONDS else None
+    for tab, (name, show_view) in zip(tabs, views.items(), strict=True):
+        if name in (shown, lingering):
+            with tab:
+                show_view(session, session.analysis)

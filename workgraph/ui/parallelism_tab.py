@@ -38,7 +38,7 @@ def show_tab(session: Session, analysis: Analysis) -> None:
         st.subheader("Who does what when", anchor=False)
         st.slider("Agents", 1, most, key=bind_attribute(session, "agents", agents))
         schedule = _schedule(analysis, agents)
-        show("parts.sentences", [summary.schedule_sentence(schedule, estimate)])
+        show("parts.sentences", [summary.schedule_sentence(analysis, schedule, estimate)])
         show("parts.gantt", schedule.slots, estimate, "Agent ")
     helps = st.container()
     _show_team(analysis, estimate)
@@ -108,7 +108,7 @@ def _show_team(analysis: Analysis, estimate: Estimate) -> None:
     if not estimate.team:
         st.info("The team cannot be scheduled while an error stands in its contracts. See Findings.")
         return
-    show("parts.sentences", summary.team_sentences(estimate.team, estimate))
+    show("parts.sentences", summary.team_sentences(analysis, estimate.team, estimate))
     left, right = st.columns([2, 3], gap="large")
     with left:
         show("page.loads", estimate.team, estimate.unit)

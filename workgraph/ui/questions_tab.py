@@ -5,7 +5,7 @@ import streamlit as st
 
 from workgraph.analysis import Analysis
 from workgraph.checks.answers import QUESTIONS, Answers
-from workgraph.formats.columns import marked
+from workgraph.formats.columns import inert
 from workgraph.model import Task
 from workgraph.render import summary
 from workgraph.ui.markup import page_of, show
@@ -56,4 +56,4 @@ def _matches(task: Task, five: Answers, words: str, verdict: str | None, questio
 def to_csv(rows: list[tuple[Task, Answers]]) -> bytes:
     headings = ["id", "title", *(heading for key in QUESTIONS for heading in (key, f"{key} reason"))]
     cells = [[task.id, task.label, *(text for answer in five for text in answer[:2])] for task, five in rows]
-    return pd.DataFrame(cells, columns=headings).map(marked).to_csv(index=False).encode("utf-8-sig")
+    return pd.DataFrame(cells, columns=headings).map(inert).to_csv(index=False).encode("utf-8-sig")

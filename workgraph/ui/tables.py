@@ -24,7 +24,7 @@ _ROW_PIXELS = 34
 def show_table(session: Session, analysis: Analysis, section: Section) -> None:
     """Rows are added and deleted elsewhere: only with fixed rows does Streamlit keep a table whose values change.
 
-    Its state holds every cell that was edited since it appeared, so a change is whatever differs from the last state.
+    Its state holds each edited cell until the data agrees with it, so a change is what differs from the last state.
     """
     frame = _frame(analysis, section)
     key = f"table-{section}-{session.epoch}-{session.memory.get('tables', 0)}-{len(frame)}"
@@ -43,7 +43,7 @@ def show_table(session: Session, analysis: Analysis, section: Section) -> None:
         frame,
         key=key,
         hide_index=True,
-        height=min(len(frame) + 1, 14) * _ROW_PIXELS + 16,
+        height=min(len(frame) + 1, 14) * _ROW_PIXELS + 4,
         row_height=_ROW_PIXELS,
         column_config={name: _column(analysis, FIELDS[section].get(name)) for name in frame.columns},
         placeholder="",
@@ -66,8 +66,8 @@ def _apply(session: Session, section: Section, changed: dict[tuple[int, str], An
             return [edit for (row, name), cell in batch.items() for edit in edits_for(plan, section, row, name, cell)]
 
         done &= session.edit(build)
-    if renames or not done:
-        # The table would go on showing what was typed over cells that now say something else.
+    if not done:
+        # The table would go on showing a change that was refused.
         session.memory["tables"] = session.memory.get("tables", 0) + 1
 
 

@@ -1,0 +1,179 @@
+"""Changing a plan in the page, and losing nothing."""
+
+import yaml
+from playwright.sync_api import expect
+
+from tests.dashboard import serving
+
+PLAN = """\
+# Agreed on Monday
+tasks:
+  - id: a
+    ticket: X-1  # ours
+  - {id: b, dependsOn: [a]}
+  - {id: c, dependsOn: [b]}
+  - {id: d}
+"""
+COLUMN_MIDDLES = {"id": 55, "title": 210, "dependsOn": 405, "writeSet": 610, "duration": 775}
+
+
+def type_in_cell(user, row, column, text):
+    """The table is a canvas, so its cells are found by position."""
+    user.page.get_by_test_id("stDataFrame").dblclick(position={"x": COLUMN_MIDDLES[column], "y": 34 * row + 52})
+    box = user.page.locator("#portal textarea")
+    box.fill(text)
+    box.press("Enter")
+
+
+def edit_view(user, name):
+    user.page.get_by_role("tab", name=name, exact=True).click()
+
+
+def saved_tasks(user):
+    return {task["id"]: task for task in yaml.safe_load(user.export())["tasks"]}
+
+
+def test_a_five_task_plan_from_blank(user):
+    user.click("Start from blank")
+    for number, (id, after) in enumerate([("a", ""), ("b", "a"), ("c", "a"), ("d", "a"), ("e", "d")], 1):
+        if after:
+            user.choose("dependsOn", after)
+            user.page.keyboard.press("Escape")
+        for label, text in (("New task's id", id), ("writeSet", f"{id}.py"), ("duration", "1h")):
+            user.page.get_by_role("textbox", name=label).fill(text)
+        user.click("Add task")
+        user.see(f"YAML: {number} task")
+    expect(user.verdict).to_contain_text("2 agents finish in 3 h")
+    assert saved_tasks(user)["e"] == {"id": "e", "dependsOn": ["d"], "writeSet": ["e.py"], "duration": "1h"}
+
+
+def test_ten_quick_edits_across_tabs_all_arrive(user):
+    user.upload("plan.yaml", PLAN)
+    user.node("d").click()
+    for label, text in (("inputs", "spec.md"), ("outputs", "d.py"), ("check", "pytest"), ("writeSet", "d.py")):
+        user.type(label, text)
+    user.page.get_by_role("tab", name="Edit").click()
+    for row, id in enumerate("abc"):
+        type_in_cell(user, row, "title", f"Task {id}")
+    type_in_cell(user, 0, "duration", "2h")
+    edit_view(user, "Plan")
+    user.type("title", "Renamed")
+    user.type("sharedWrites", "CHANGELOG.md")
+    user.page.get_by_role("tab", name="Graph").click()
+    user.settle()
+
+    text = user.export()
+    assert text.startswith("# Agreed on Monday\n") and "ticket: X-1  # ours" in text
+    assert yaml.safe_load(text) == {
+        "title": "Renamed",
+        "sharedWrites": ["CHANGELOG.md"],
+        "tasks": [
+            {"id": "a", "ticket": "X-1", "title": "Task a", "duration": "2h"},
+            {"id": "b", "dependsOn": ["a"], "title": "Task b"},
+            {"id": "c", "dependsOn": ["b"], "title": "Task c"},
+            {"id": "d", "inputs": ["spec.md"], "outputs": ["d.py"], "check": "pytest", "writeSet": ["d.py"]},
+        ],
+    }
+
+
+def test_one_click_mends_the_conflict_and_undo_takes_it_back(user):
+    user.click("A hidden write conflict")
+    user.tab("Findings")
+    expect(user.button('Run "audit" before "invoices"')).to_contain_text("finish 2 h 5 min (+5 min)")
+    user.click('Run "audit" before "invoices"')
+    expect(user.verdict).to_contain_text("Ready")
+    expect(user.verdict).to_contain_text("2 h 5 min")
+    user.tab("Edit")
+    edit_view(user, "Changes")
+    user.see("audit → invoices")
+    user.click("Undo")
+    expect(user.verdict).to_contain_text("Blocked")
+    user.click("Redo")
+    expect(user.verdict).to_contain_text("Ready")
+
+
+def test_recommended_fixes_show_their_diff_first(user):
+    user.click("A hidden write conflict")
+    user.tab("Findings")
+    user.click("Apply recommended fixes")
+    expect(user.dialog).to_contain_text("+    dependsOn: [schema, invoices]")
+    expect(user.page.locator(".wg-verdict")).to_contain_text("Blocked")
+    user.dialog.get_by_role("button", name="Apply").click()
+    expect(user.verdict).to_contain_text("Ready")
+
+
+def test_a_speedup_is_tried_with_one_click(user):
+    user.click("Three roles, one chain")
+    user.tab("Parallelism")
+    card = user.page.locator(".wg-answer", has_text='Run "email" beside "tokens"')
+    expect(card).to_contain_text("finish 1 h 35 min")
+    card.locator("xpath=ancestor::*[.//button][1]").get_by_role("button").click()
+    expect(user.verdict).to_contain_text("1 h 35 min")
+
+
+def test_renaming_and_deleting_keep_the_order(user):
+    user.upload("plan.yaml", PLAN)
+    user.tab("Edit")
+    type_in_cell(user, 0, "id", "first")
+    user.see("edited")
+    user.page.get_by_text("Delete tasks").click()
+    user.choose("Tasks to delete", "b")
+    user.page.keyboard.press("Escape")
+    user.page.locator(".st-key-table-delete button").click()
+    user.see("YAML: 3 tasks")
+    assert saved_tasks(user)["c"]["dependsOn"] == ["first"]
+
+
+def test_text_that_does_not_parse_stays_through_a_change_of_tab_and_a_reload(user):
+    user.upload("plan.yaml", PLAN)
+    user.tab("Edit")
+    edit_view(user, "Source")
+    broken = PLAN + "  - {id: e, writeSet: [*.ts]}\n"
+    user.type("Source", broken)
+    user.see("plan.yaml:8")
+    user.tab("Graph")
+    user.page.reload()
+    user.see("YAML: 4 tasks")
+    user.tab("Edit")
+    edit_view(user, "Source")
+    expect(user.page.get_by_role("textbox", name="Source")).to_have_value(broken)
+    user.type("Source", broken.replace("*.ts", '"*.ts"'))
+    user.see("YAML: 5 tasks")
+
+
+def test_undo_brings_back_an_edited_plan_after_another_was_opened(user):
+    user.upload("plan.yaml", PLAN)
+    user.node("d").click()
+    user.type("check", "pytest")
+    user.click("Open")
+    user.click("Map and reduce")
+    user.see("Licence audit")
+    user.click("Undo")
+    assert saved_tasks(user)["d"]["check"] == "pytest"
+
+
+def test_another_format_says_that_it_becomes_yaml_before_it_does(user):
+    user.upload("plan.csv", "id,dependsOn\na,\nb,a\n")
+    user.node("b").click()
+    user.see("An edit turns this CSV plan into workgraph YAML")
+    user.type("writeSet", "none")
+    user.see("YAML: 2 tasks")
+    assert saved_tasks(user)["b"] == {"id": "b", "dependsOn": ["a"], "writeSet": []}
+
+
+def test_the_draft_outlives_the_server(visit, tmp_path):
+    with serving(tmp_path) as first:
+        user = visit(first.url)
+        user.upload("plan.yaml", PLAN)
+        user.node("d").click()
+        user.type("check", "pytest")
+        user.see("edited")
+        user.settle()
+    connected = user.page.locator('[data-test-connection-state="CONNECTED"]')
+    expect(connected).to_have_count(0)
+    with serving(tmp_path, port=first.port):
+        expect(connected).to_have_count(1, timeout=60_000)
+        user.page.wait_for_function("window.workgraphPage.greetings > 1")
+        user.settle()
+        user.see("edited")
+        assert saved_tasks(user)["d"]["check"] == "pytest"
