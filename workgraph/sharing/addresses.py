@@ -30,11 +30,15 @@ def snapshot_link(base: str, snapshot: Snapshot) -> str:
 
 
 def review_link(base: str, address: ReviewAddress) -> str:
+    return base_url(base) + review_query(address)
+
+
+def review_query(address: ReviewAddress) -> str:
     given = {name: value for name, value in address._asdict().items() if value is not None}
     query = urlencode(given, quote_via=quote, errors="replace")
     if query[-1] in "._-~":  # a chat would take it for the sentence's own punctuation
         query = f"{query[:-1]}%{ord(query[-1]):X}"
-    return f"{base_url(base)}?{query}"
+    return f"?{query}"
 
 
 def read_query(query: Mapping[str, str]) -> ReviewAddress | None:

@@ -4,18 +4,21 @@ A new session knows nothing, whether after a reload, a dropped connection or a r
 and greets it with both. From then on the session tells the script what to keep.
 """
 
-from typing import Any
+import json
+from typing import Annotated, Any
 
 import msgspec
 import streamlit as st
+from msgspec.structs import asdict
 
 from workgraph.analysis import Analysis
-from workgraph.limits import ReadError
+from workgraph.limits import WORKERS, ReadError
 from workgraph.model import Source
 from workgraph.sharing import snapshot
 from workgraph.ui import served
 from workgraph.ui.analyses import per_analysis
 from workgraph.ui.markup import component
+from workgraph.ui.review import links, login
 from workgraph.ui.session import Draft, Session
 
 _KEY = "browser"
@@ -30,14 +33,36 @@ class _Kept(msgspec.Struct):
     revision: int | None = None
     unparsed: str | None = None
     whole: bool = False
+    owner: str = ""  # who was logged in: the next to log in at this tab does not get their draft
+
+
+class _Place(msgspec.Struct):
+    tab: str = "Graph"
+    task: str | None = None
+    agents: Annotated[int, msgspec.Meta(ge=1, le=WORKERS.most)] | None = None
+    name: str = ""
 
 
 class _Greeting(msgspec.Struct):
     token: str
     number: int  # rises when the user enters another link, which loads no new page if only the fragment differs
+    query: str
     fragment: str
     kept: str | None
-    place: dict[str, Any] | None
+    place: str | None
+
+    @property
+    def link(self) -> str:
+        if snapshot.is_snapshot(self.fragment):
+            return self.fragment
+        return self.query if "review" in links.query_of(self.query) else ""
+
+
+def open_query(session: Session) -> None:
+    """A review link need not wait for the greeting, since the first run has its query."""
+    if "first query" not in session.memory:
+        query = st.query_params.to_dict()
+        session.memory["first query"] = (query, links.open_review(session, query))
 
 
 def take_greeting(session: Session) -> None:
@@ -48,42 +73,59 @@ def take_greeting(session: Session) -> None:
     if greeting.token != session.token or greeting.number == session.memory.get("greeting"):
         return
     session.memory["greeting"] = greeting.number
-    restored = not session.greeted and _restore(session, greeting)
-    session.greeted = True
-    from_this_link = restored and session.draft and session.draft.link == greeting.fragment
-    if snapshot.is_snapshot(greeting.fragment) and not from_this_link:
-        _open_snapshot(session, greeting.fragment)
+    link, first, session.greeted = greeting.link, not session.greeted, True
+    if not first and (not link or (session.draft and session.draft.link == link)):
+        return
+    opened = bool(link) and _open_link(session, link, first)
+    problem = session.problem if link else None
+    if first:
+        _restore(session, greeting, opened)
+    session.problem = problem or session.problem
+    session.memory["link problem"] = None if opened else problem
 
 
-def _restore(session: Session, greeting: _Greeting) -> bool:
+def _open_link(session: Session, link: str, first: bool) -> bool:
+    if link.startswith("#"):
+        return links.open_snapshot(session, link)
+    query, opened = session.memory["first query"]
+    return opened if first and query == links.query_of(link) else links.open_review(session, links.query_of(link))
+
+
+def _restore(session: Session, greeting: _Greeting, link_opened: bool) -> None:
     """What is damaged, or from another release, is passed over: the page must open in any case."""
     try:
+        place = msgspec.json.decode(greeting.place or "{}", type=_Place)
+        session.memory["name"] = place.name
         kept = msgspec.json.decode(greeting.kept or "", type=_Kept)
         source, opened = snapshot.decode(kept.source).source, snapshot.decode(kept.opened).source
     except (msgspec.DecodeError, ReadError):
-        return False
-    if not session.open_draft(Draft(source, opened, kept.link, kept.revision, kept.unparsed), kept.whole):
-        return False
-    place = greeting.place or {}
-    session.tab, session.selected = str(place.get("tab") or session.tab), str(place.get("task") or "") or None
-    return True
-
-
-def _open_snapshot(session: Session, fragment: str) -> None:
-    try:
-        shared = snapshot.decode(fragment)
-    except ReadError as error:
-        session.problem = str(error)
         return
-    if session.open(shared.source, link=fragment, whole=shared.whole_plan):
-        session.tab, session.agents = "Graph", shared.agents
+    if kept.owner != _owner():
+        return
+    draft = Draft(source, opened, kept.link, kept.revision, kept.unparsed)
+    if link_opened and greeting.link != kept.link:
+        session.past.append(draft)
+        return
+    if link_opened and not draft.edited:
+        session.set_scope(kept.whole)  # the link stands: its review may have a newer revision by now
+    elif not session.open_draft(draft, kept.whole):
+        return
+    session.tab, session.selected, session.agents = place.tab, place.task, place.agents
+
+
+def _owner() -> str:
+    author = login.verified_author()
+    return author.name if author else ""
 
 
 def keep_in_step(session: Session) -> None:
     data: dict[str, Any] = {"token": session.token, "greeted": session.greeted}
     if session.draft and session.analysis:
-        data |= {"link": session.draft.link, "kept": _kept(session, session.draft, session.analysis)}
-        data["place"] = {"tab": session.tab, "task": session.selected}
+        # A link that failed stays in the address bar as long as its message does, so that a reload tries it again.
+        failed = session.problem and session.problem == session.memory.get("link problem")
+        place = _Place(session.tab, session.selected, session.agents, session.memory.get("name", ""))
+        data["link"] = None if failed else session.draft.link
+        data |= {"kept": _kept(session, session.draft, session.analysis), "place": json.dumps(asdict(place))}
     component("browser")(key=_KEY, data=data, on_greeting_change=lambda: None, on_full_change=lambda: None)
 
 
@@ -97,7 +139,7 @@ def _kept(session: Session, draft: Draft, analysis: Analysis) -> str | None:
     if known_for is not draft.opened:
         opened = _encode(draft.opened)
         session.memory["kept opened"] = (draft.opened, opened)
-    kept = _Kept(_encoded(analysis), opened, draft.link, draft.revision, draft.unparsed, session.whole)
+    kept = _Kept(_encoded(analysis), opened, draft.link, draft.revision, draft.unparsed, session.whole, _owner())
     return msgspec.json.encode(kept).decode()
 
 

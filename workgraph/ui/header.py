@@ -6,6 +6,7 @@ from workgraph.analysis import Analysis
 from workgraph.model import Source
 from workgraph.ui.inputs import bind
 from workgraph.ui.markup import show
+from workgraph.ui.review.login import show_log_out
 from workgraph.ui.session import Session
 
 
@@ -20,15 +21,16 @@ def show_header(session: Session, analysis: Analysis) -> None:
             st.button("Redo", icon=":material/redo:", on_click=session.redo, disabled=not session.future)
             dialog_button(session, "Open", "open", ":material/folder_open:")
             dialog_button(session, "Download", "download", ":material/download:")
+            dialog_button(session, "Share", "share", ":material/share:", primary=True)
+            show_log_out()
 
 
-def dialog_button(session: Session, label: str, dialog: str, icon: str, primary: bool = False) -> None:
+def dialog_button(session: Session, label: str, dialog: str, icon: str, primary: bool = False, key: str = "") -> None:
     def open_dialog() -> None:
-        session.dialog, session.problem = dialog, None
+        session.dialog, session.problem, session.memory["refusal"] = dialog, None, None
 
-    st.button(
-        label, icon=icon, on_click=open_dialog, type="primary" if primary else "secondary", key=f"{dialog}-button"
-    )
+    key = key or f"{dialog}-button"
+    st.button(label, icon=icon, on_click=open_dialog, type="primary" if primary else "secondary", key=key)
 
 
 def _show_choice(session: Session, analysis: Analysis) -> None:

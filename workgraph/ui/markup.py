@@ -16,7 +16,8 @@ Item = TypeVar("Item")
 
 _TEMPLATES = html.environment(__package__)
 _FILES = files(__package__)
-_STYLE = f"<style>{html.STYLE}{(_FILES / 'templates/page.css').read_text(encoding='utf-8')}</style>"
+_SHEETS = [(_FILES / "templates" / name).read_text(encoding="utf-8") for name in ("page.css", "review.css")]
+_STYLE = f"<style>{html.STYLE}{''.join(_SHEETS)}</style>"
 
 
 def show(macro: str, *arguments: Any) -> None:

@@ -17,8 +17,10 @@ from workgraph.ui import (
     questions_tab,
     served,
 )
-from workgraph.ui.inputs import bind_attribute, current_session, take_changes
+from workgraph.ui.inputs import bind_attribute, current_session, show_tabs, take_changes
 from workgraph.ui.markup import complain, show, show_style
+from workgraph.ui.review import history, login, share, status
+from workgraph.ui.review import tab as review_tab
 from workgraph.ui.session import Session
 
 TABS = {
@@ -28,11 +30,16 @@ TABS = {
     "Parallelism": parallelism_tab.show_tab,
     "Progress": progress_tab.show_tab,
     "Edit": edit_tab.show_tab,
+    "Review": review_tab.show_tab,
 }
 DIALOGS = {
     "open": ("Open a plan", opening.show_sources),
     "download": ("Download", downloads.show_downloads),
     "fixes": ("Recommended fixes", findings_tab.show_recommended),
+    "share": ("Share", share.show_share),
+    "shared": ("Your review is ready", share.show_share),
+    "save": ("Save as a new revision", history.show_save),
+    "missed": ("Someone saved before you", history.show_missed),
 }
 
 gc.freeze()  # Streamlit collects garbage after runs, and need not walk every imported library each time
@@ -41,13 +48,18 @@ gc.freeze()  # Streamlit collects garbage after runs, and need not walk every im
 def show_page() -> None:
     st.set_page_config(page_title="workgraph", layout="wide")
     show_style()
+    if not login.admit():
+        return
     session = current_session()
     with st.container(key="wg-busy"), st.spinner("Working…", show_time=True):
         take_changes(session)
-        browser.take_greeting(session)
         served.open_at_first_visit(session)
+        browser.open_query(session)
+        browser.take_greeting(session)
+    # A link may name a tab in any letter case, or one that does not exist.
+    session.tab = next((name for name in TABS if name.casefold() == session.tab.casefold()), "Graph")
     # Each part keeps its place whatever the others draw, so that the browser does not rebuild what is being typed in.
-    unseen, notices, body = st.container(key="wg-unseen"), st.container(key="wg-notices"), st.container()
+    unseen, notices, body = (st.container(key=f"wg-{name}") for name in ("unseen", "notices", "body"))
     with notices:
         if session.problem and session.analysis and not session.dialog:
             complain(session.problem)
@@ -58,8 +70,11 @@ def show_page() -> None:
             _show_plan(session)
         else:
             opening.show_welcome(session)
+            with st.container(key="wg-account"):
+                login.show_log_out()
     with unseen:
         browser.keep_in_step(session)
+        status.keep_current(session)
     if session.dialog:
         _show_dialog(session, session.dialog)
 
@@ -67,12 +82,10 @@ def show_page() -> None:
 def _show_plan(session: Session) -> None:
     assert session.analysis
     header.show_header(session, session.analysis)
+    with st.container():
+        status.show_status(session)
     show("parts.verdict", session.analysis)
-    tabs = st.tabs(list(TABS), key=bind_attribute(session, "tab"), on_change="rerun")
-    for tab, (name, show_tab) in zip(tabs, TABS.items(), strict=True):
-        with tab:
-            if name == session.tab:
-                show_tab(session, session.analysis)
+    show_tabs(session, bind_attribute(session, "tab"), TABS, with_tables=("Edit",))
 
 
 def _show_dialog(session: Session, name: str) -> None:

@@ -89,6 +89,20 @@ class Session:
             self._advance(replace(self.draft, unparsed=text), self.whole)
         self.epoch += 1
 
+    def mark_saved(self, source: Source, link: str, revision: int | None) -> None:
+        """The draft is now stored as `source`. Undo still steps through its edits, which then count from there."""
+        saved = self.draft
+        assert saved
+
+        def rebased(draft: Draft) -> Draft:
+            if draft.opened is not saved.opened:
+                return draft
+            return Draft(
+                source if draft.source == saved.source else draft.source, source, link, revision, draft.unparsed
+            )
+
+        self.draft, self.past, self.future = rebased(saved), [*map(rebased, self.past)], [*map(rebased, self.future)]
+
     def set_scope(self, whole: bool) -> None:
         if self.draft:
             self._show(self.draft, whole)

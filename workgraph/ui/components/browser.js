@@ -2,29 +2,39 @@
 
 const DRAFT = "workgraph.draft"
 const PLACE = "workgraph.place"
+const ARRIVAL = "workgraph.arrival" // see arrival.js
 
 export default function ({ data, setStateValue }) {
   const page = (window.workgraphPage ??= { greetings: 0, full: false })
 
   function greet() {
     page.token = data.token
+    const arrival = attempt(() => sessionStorage.getItem(ARRIVAL))
+    attempt(() => sessionStorage.removeItem(ARRIVAL))
+    const resumed = arrival && !location.search && !location.hash
+    if (resumed) history.replaceState(history.state, "", location.pathname + arrival)
+    if (page.greetings === 0 && (resumed || location.hash)) document.body.classList.add("wg-arriving")
     setStateValue("greeting", {
       token: data.token,
       number: ++page.greetings,
+      query: location.search,
       fragment: location.hash,
       kept: attempt(() => sessionStorage.getItem(DRAFT)) ?? null,
-      place: attempt(() => JSON.parse(sessionStorage.getItem(PLACE))) ?? null,
+      place: attempt(() => sessionStorage.getItem(PLACE)) ?? null,
     })
   }
 
   window.onhashchange = greet
   if (page.token !== data.token) return greet()
-  if (!data.greeted || !data.place) return
+  if (!data.greeted) return
+  document.body.classList.remove("wg-arriving")
+  if (!data.place) return
 
-  const wanted = location.pathname + data.link
-  if (location.pathname + location.search + location.hash !== wanted) history.replaceState(history.state, "", wanted)
+  if (data.link !== null && location.search + location.hash !== data.link) {
+    history.replaceState(history.state, "", location.pathname + data.link)
+  }
 
-  attempt(() => sessionStorage.setItem(PLACE, JSON.stringify(data.place)))
+  attempt(() => sessionStorage.setItem(PLACE, data.place))
   if (page.kept === data.kept) return
   page.kept = data.kept
   const stored = attempt(() => {

@@ -1,0 +1,95 @@
+"""A review's revisions: listing, comparing and saving them."""
+
+import streamlit as st
+
+from workgraph.limits import ReadError
+from workgraph.sharing.addresses import ReviewAddress, review_query
+from workgraph.sharing.reviews import Author, Review, Revision, StoreError
+from workgraph.ui.changes import show_comparison
+from workgraph.ui.markup import complain, page_of, show
+from workgraph.ui.review import login
+from workgraph.ui.review.feeds import Feed, store
+from workgraph.ui.review.links import current_feed, open_revision, revisions_to_compare
+from workgraph.ui.review.widgets import local_zone, remembered
+from workgraph.ui.review.writing import action_button, show_refusal, show_text, snapshot_of, write_button
+from workgraph.ui.session import Session
+
+_PAGE = 6
+
+
+def show_history(session: Session, feed: Feed, review: Review, shown: int) -> None:
+    with st.container(gap="xsmall", key="wg-revisions"):
+        for revision in page_of(review.revisions[::-1], _PAGE, "revisions"):
+            with st.container(horizontal=True, vertical_alignment="center", border=True):
+                show("review.revision", revision, review, local_zone())
+                if revision.number == shown:
+                    st.caption("On screen", width="content")
+                else:
+                    show_open_button(session, review, revision.number, "history")
+    latest = review.latest.number
+    if latest == 1:
+        st.caption("Edit the plan and save it, and the revisions can be compared here.")
+        return
+    st.subheader("Compare", anchor=False)
+    with st.container(horizontal=True):
+        for label, usual in (("From", latest - 1), ("To", latest)):
+            if (session.memory.get(label) or latest + 1) > latest:
+                session.memory[label] = usual
+            st.selectbox(label, range(latest, 0, -1), format_func="Revision {}".format, key=remembered(session, label))
+    _show_difference(session, feed, session.memory["From"], session.memory["To"])
+
+
+def show_open_button(session: Session, review: Review, number: int, place: str) -> None:
+    def open_it() -> None:
+        open_revision(session, review.id, number)
+
+    edited = session.draft and session.draft.edited
+    hint = "Undo brings your unsaved edits back." if edited else None
+    action_button(session, f"Open revision {number}", f"open-{place}-{number}", open_it, help=hint)
+
+
+def _show_difference(session: Session, feed: Feed, before: int, after: int) -> None:
+    try:
+        analyses = revisions_to_compare(session, feed, before, after)
+    except (StoreError, ReadError) as error:
+        complain(str(error))
+    else:
+        show_comparison(*analyses)
+
+
+def show_save(session: Session) -> None:
+    """The dialog that saves the edits as a new revision."""
+    feed, draft, analysis = current_feed(session), session.draft, session.analysis
+    assert feed and draft and draft.revision and analysis
+
+    def save(author: Author, note: str) -> None:
+        shared = snapshot_of(session)
+        saved = store().save(feed.id, shared, author, note, based_on=draft.revision)
+        session.mark_saved(shared.source, review_query(ReviewAddress(feed.id)), saved.number)
+        session.memory.update({"saved": saved, "missed": None, "From": None, "To": None})
+        session.dialog = "missed" if saved.missed else None
+
+    if draft.unparsed is not None:
+        complain("The source that you typed cannot be read yet. Mend it in the Edit tab, or undo it, and then save.")
+        return
+    newer = feed.review.revisions[draft.revision :] if feed.review else ()
+    show("review.saving", draft.revision, newer, analysis.plan.source)
+    login.show_name(session, "dialog")
+    show_text(session, "revision", "What did you change?", placeholder="Optional")
+    show_refusal(session, "revision")
+    write_button(session, "revision", "Save revision", save, plan=True, type="primary")
+
+
+def show_missed(session: Session) -> None:
+    """The dialog that follows a save which others had got ahead of."""
+    feed = current_feed(session)
+    saved: Revision = session.memory["saved"]
+    assert feed
+    show("review.missed", saved)
+    if feed.review and feed.review.latest.number >= saved.number:
+        key = remembered(session, "missed", saved.missed[-1])
+        if len(saved.missed) > 1:
+            st.selectbox("Show the changes of", saved.missed[::-1], format_func="Revision {}".format, key=key)
+        theirs = feed.review.revisions[session.memory["missed"] - 1]
+        show("review.revision", theirs, feed.review, local_zone())
+        _show_difference(session, feed, theirs.based_on or 1, theirs.number)

@@ -1,0 +1,136 @@
+"""The Share dialog."""
+
+from typing import Any
+
+import streamlit as st
+
+from workgraph.analysis import Analysis
+from workgraph.limits import ReadError
+from workgraph.render.summary import plan_name
+from workgraph.sharing import addresses, snapshot
+from workgraph.sharing.addresses import ReviewAddress
+from workgraph.sharing.reviews import Author
+from workgraph.ui.analyses import per_analysis
+from workgraph.ui.markup import complain, component, literal, show
+from workgraph.ui.review import login
+from workgraph.ui.review.feeds import Feed, store
+from workgraph.ui.review.links import current_feed
+from workgraph.ui.review.widgets import remembered
+from workgraph.ui.review.writing import action_button, show_refusal, snapshot_of, write_button
+from workgraph.ui.session import Session
+from workgraph.wording import count, quote
+
+_LONGEST_ADDRESS = 1_000_000  # characters; Firefox opens nothing much longer
+
+
+def show_share(session: Session) -> None:
+    analysis, draft, feed = session.analysis, session.draft, current_feed(session)
+    assert analysis and draft
+    try:
+        base = addresses.public_url() or addresses.base_url(st.context.url or addresses.DEFAULT_BASE)
+    except ReadError as error:
+        complain(str(error))
+        return
+    show("review.files", analysis.plan.source)
+    with st.container():
+        if draft.unparsed is not None:
+            st.warning("The source that you typed cannot be read yet, so this shares the last plan that could.")
+    with st.container(border=True, gap="xsmall", key="wg-review-link"):
+        show("review.review_audience", addresses.is_local(base), bool(login.verified_author()))
+        if feed and not feed.gone:
+            _show_review_link(session, feed, base)
+        else:
+            _offer_review(session, analysis)
+    with st.container(border=True, gap="xsmall", key="wg-snapshot-link"):
+        _show_snapshot_link(session, analysis, base)
+    if feed and not feed.gone:
+        with st.expander("Delete this review"):
+            _offer_deletion(session, feed)
+
+
+def _show_copyable(label: str, text: str) -> None:
+    component("copy")(key=f"copy {label}", data={"label": label, "text": text})
+
+
+@per_analysis
+def _snapshot_link(analysis: Analysis, base: str, whole: bool, agents: int | None) -> str:
+    return addresses.snapshot_link(base, snapshot.Snapshot(analysis.plan.source, whole, agents))
+
+
+def _show_snapshot_link(session: Session, analysis: Analysis, base: str) -> None:
+    show("review.snapshot_audience", addresses.is_local(base))
+    try:
+        link = _snapshot_link(analysis, base, session.whole, session.agents)
+    except ReadError as error:
+        complain(str(error))
+        return
+    if len(link) > snapshot.CHAT_LENGTH:
+        where = "a browser" if len(link) > _LONGEST_ADDRESS else "most chats"
+        st.warning(f"At {len(link):,} characters this link is too long for {where}. Use a review link, which is short.")
+    if len(link) <= _LONGEST_ADDRESS:
+        _show_copyable("Snapshot link", link)
+
+
+def _offer_review(session: Session, analysis: Analysis) -> None:
+    def create(author: Author, _: str) -> None:
+        shared = snapshot_of(session)
+        new = store().create(plan_name(analysis.plan), shared, author)
+        session.memory.setdefault("delete keys", {})[new.id] = new.delete_key
+        session.mark_saved(shared.source, addresses.review_query(ReviewAddress(new.id)), 1)
+        session.dialog = "shared"  # a change of dialog runs the whole page again, which is now a review's
+
+    with st.container(horizontal=True, vertical_alignment="bottom", key="wg-create"):
+        login.show_name(session, "dialog")
+        write_button(session, "create", "Create review link", create, plan=True, type="primary")
+    show_refusal(session, "create")
+
+
+def _show_review_link(session: Session, feed: Feed, base: str) -> None:
+    assert session.draft
+    link = st.container()
+    pins: dict[str, Any] = {}
+    with st.container(horizontal=True, vertical_alignment="center", key="wg-pins"):
+        st.caption("Open it at", width="content")
+        for name, (value, label) in _pins_on_offer(session).items():
+            if st.checkbox(literal(label), key=remembered(session, f"pin {name}", False)):
+                pins[name] = value
+    with link:
+        _show_copyable("Review link", addresses.review_link(base, ReviewAddress(feed.id, **pins)))
+    with st.container():
+        if session.draft.edited:
+            st.warning("Your unsaved edits are not in the review. Save them as a new revision first.")
+    keys: dict[str, str] = session.memory.get("delete keys", {})
+    if feed.id in keys:
+        with st.container(gap="xsmall", key="wg-delete-key"):
+            show("review.delete_key")
+            _show_copyable("Your delete key", keys[feed.id])
+            action_button(session, "I have kept the key", "key-kept", lambda: keys.pop(feed.id, None))
+
+
+def _pins_on_offer(session: Session) -> dict[str, tuple[object, str]]:
+    """Each field of the address that could be pinned, with its value and its label."""
+    assert session.draft
+    revision, agents = session.draft.revision, session.agents
+    task = session.memory.get("about") if session.tab == "Review" else session.selected
+    pins = {
+        "revision": (revision, f"revision {revision}"),
+        "tab": (session.tab, f"the {session.tab} tab"),
+        "task": (task, f"task {quote(task or '')}"),
+        "agents": (agents, count(agents or 0, "agent")),
+    }
+    return {name: pin for name, pin in pins.items() if pin[0]}
+
+
+def _offer_deletion(session: Session, feed: Feed) -> None:
+    def delete(*_: object) -> None:
+        store().delete(feed.id, session.memory["delete key"])
+        feed.refresh()
+        session.mark_saved(snapshot_of(session).source, "", None)
+        session.dialog, session.memory["delete key"] = None, ""
+        st.toast("The review was deleted.")
+
+    st.caption("Its revisions, comments and decisions go for good. The plan stays open in this tab.")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input("Delete key", key=remembered(session, "delete key", ""), autocomplete="off")
+        write_button(session, "delete", "Delete for everyone", delete, icon=":material/delete:")
+    show_refusal(session, "delete")

@@ -1,0 +1,70 @@
+"""The line that says where a review stands, on every tab, and the polling that keeps it true."""
+
+from collections import Counter
+from collections.abc import Hashable
+
+import streamlit as st
+
+from workgraph.sharing.reviews import Review
+from workgraph.ui.header import dialog_button
+from workgraph.ui.markup import literal, show
+from workgraph.ui.review.feeds import Feed
+from workgraph.ui.review.history import show_open_button
+from workgraph.ui.review.links import current_feed
+from workgraph.ui.session import Session
+
+_POLL_SECONDS = 3
+_TABS_WITH_COUNTS = ("Graph", "Five questions")
+
+
+def show_status(session: Session) -> None:
+    """Also counts the open threads, so it comes before the tabs."""
+    feed, draft = current_feed(session), session.draft
+    if not (feed and draft and draft.revision):
+        session.threads = {}
+        return
+    session.memory["news"] = _news(session, feed)
+    review, shown = feed.review, draft.revision
+    session.threads = _open_threads(review)
+
+    def compare() -> None:
+        session.tab = "Review"
+        session.memory.update({"review view": "History", "From": shown, "To": None})
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="wg-status"):
+        show("review.status", review, shown, draft.edited)
+        if review and review.latest.number > shown:
+            st.button("See what changed", on_click=compare)
+            show_open_button(session, review, review.latest.number, "status")
+        if draft.edited and not feed.gone:
+            dialog_button(session, "Save as a new revision", "save", ":material/save:", primary=True)
+    if feed.failure:
+        st.warning(literal(f"{feed.failure} Your plan is still here, and checking works as usual."))
+
+
+def _open_threads(review: Review | None) -> dict[str, int]:
+    threads = review.threads if review else ()
+    return Counter(thread.topic.task for thread in threads if thread.topic.task and not thread.resolved_by)
+
+
+def _news(session: Session, feed: Feed) -> Hashable:
+    """All that this tab shows of the review. The page is run again only when it changes."""
+    review, shown = feed.review, session.draft and session.draft.revision
+    if not (review and shown):
+        return str(feed.failure)
+    counts = tuple(_open_threads(review).items()) if session.tab in _TABS_WITH_COUNTS else None
+    discussion = review.changes if session.tab == "Review" else counts
+    return str(feed.failure), review.latest.number, review.verdict(shown), discussion
+
+
+def keep_current(session: Session) -> None:
+    if feed := current_feed(session):
+        _poll(session, feed)
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _poll(session: Session, feed: Feed) -> None:
+    feed.poll()
+    if (news := _news(session, feed)) != session.memory.get("news"):
+        session.memory["news"] = news
+        st.rerun()

@@ -1,0 +1,151 @@
+"""The discussion: threads on the plan, on a task, or on one of its five answers."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from workgraph.analysis import Analysis
+from workgraph.checks.answers import QUESTIONS
+from workgraph.sharing.reviews import Author, Review, Thread, Topic
+from workgraph.ui.analyses import per_analysis
+from workgraph.ui.markup import show
+from workgraph.ui.review.feeds import store
+from workgraph.ui.review.links import review_id_of
+from workgraph.ui.review.widgets import local_zone, remembered
+from workgraph.ui.review.writing import show_refusal, show_text, write_button
+from workgraph.ui.session import Session
+from workgraph.wording import count, shorten
+
+_AT_FIRST = 8  # threads; more are shown on request
+
+
+def show_discuss_button(session: Session, task_id: str) -> None:
+    """Leads to the task's threads. Outside a review it draws nothing."""
+
+    def discuss() -> None:
+        session.tab = "Review"
+        session.memory.update({"review view": "Discussion", "about": task_id, "question": None, "status": "Open"})
+
+    if review_id_of(session.draft):
+        threads = session.threads.get(task_id)
+        label = f"Discuss ({count(threads, 'open thread')})" if threads else "Discuss"
+        st.button(label, icon=":material/forum:", key="discuss", on_click=discuss)
+
+
+@per_analysis
+def _labels(analysis: Analysis) -> dict[str, str]:
+    return {task.id: shorten(task.id if not task.title else f"{task.id}: {task.title}") for task in analysis.plan.tasks}
+
+
+def show_discussion(session: Session, analysis: Analysis, review: Review, revision: int) -> None:
+    labels = _labels(analysis)
+    if session.memory.get("about") not in labels:
+        session.memory["about"] = None
+    about = session.memory["about"]
+    with st.container(border=True, gap="xsmall"):
+        _show_composer(session, analysis, review, revision)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show("review.threads_heading", about)
+        if about:
+            st.button("Show all threads", type="tertiary", on_click=session.memory.update, args=({"about": None},))
+        key = remembered(session, "status", "Open")
+        st.segmented_control("Status", ["Open", "Resolved"], key=key, required=True, label_visibility="collapsed")
+    resolved = session.memory["status"] == "Resolved"
+    # The thread that is being answered stays, even if someone else resolves it meanwhile.
+    threads = [
+        thread
+        for thread in reversed(review.threads)
+        if about in (None, thread.topic.task)
+        and (bool(thread.resolved_by) == resolved or thread.number == session.memory.get("answering"))
+    ]
+    _show_threads(session, analysis, review, threads)
+    if not threads:
+        st.caption("No thread has been resolved." if resolved else "There are no open threads.")
+
+
+def _show_composer(session: Session, analysis: Analysis, review: Review, revision: int) -> None:
+    labels, memory = _labels(analysis), session.memory
+    answers = analysis.answers(memory["about"]) if memory["about"] else None
+    with st.container(horizontal=True, gap="xsmall", key="wg-topic"):
+        st.selectbox(
+            "About",
+            list(labels),
+            index=None,
+            format_func=labels.__getitem__,
+            key=remembered(session, "about"),
+            placeholder="About the whole plan, or choose a task",
+            label_visibility="collapsed",
+        )
+        if answers:
+            st.selectbox(
+                "Answer",
+                list(QUESTIONS),
+                index=None,
+                format_func=lambda key: f"{key.capitalize()}: {QUESTIONS[key]}",
+                key=remembered(session, "question"),
+                placeholder="The whole task, or choose an answer",
+                label_visibility="collapsed",
+            )
+    question = memory["question"] if answers else None
+    with st.container():
+        if question:
+            show("page.answer", QUESTIONS[question], getattr(answers, question))
+    show_text(session, "thread", "Comment", 90, placeholder="Start a thread", label_visibility="collapsed")
+    show_refusal(session, "thread")
+
+    def topic() -> Topic:
+        """As it is at the click, which may have come together with a change of task."""
+        return Topic(memory["about"], memory["question"] if memory["about"] and answers else None)
+
+    def start(author: Author, text: str) -> None:
+        store().start_thread(review.id, revision, topic(), author, text)
+        memory["status"] = "Open"
+
+    write_button(session, "thread", "Comment", start, type="primary")
+
+
+def _show_threads(session: Session, analysis: Analysis, review: Review, threads: Sequence[Thread]) -> None:
+    """The thread with the reply box has a container to itself, so that others come and go without rebuilding it."""
+    most, answering = session.memory.get("most threads", _AT_FIRST), session.memory.get("answering")
+    shown = [thread for at, thread in enumerate(threads) if at < most or thread.number == answering]
+    middle = next((at for at, thread in enumerate(shown) if thread.number == answering), len(shown))
+    for part in (shown[:middle], shown[middle : middle + 1], shown[middle + 1 :]):
+        with st.container():
+            for thread in part:
+                with st.container(border=True, gap="xsmall"):
+                    missing = thread.topic.task is not None and thread.topic.task not in _labels(analysis)
+                    show("review.thread", thread, missing, review.latest.number, local_zone())
+                    _show_actions(session, review, thread, thread.number == answering)
+    if older := len(threads) - len(shown):
+        more = {"most threads": most + 3 * _AT_FIRST}
+        st.button(f"Show older threads ({older:,})", key="older", on_click=session.memory.update, args=(more,))
+
+
+def _show_actions(session: Session, review: Review, thread: Thread, answering: bool) -> None:
+    number = thread.number
+    replies, status = f"reply-{review.id}-{number}", f"status-{number}"
+
+    def answer(number: int | None) -> None:
+        session.memory["answering"] = number
+
+    def reply(author: Author, text: str) -> None:
+        store().reply(review.id, number, author, text)
+        answer(None)
+
+    def toggle(author: Author, _: str) -> None:
+        if thread.resolved_by:
+            store().reopen(review.id, number)
+        else:
+            store().resolve(review.id, number, author)
+
+    if answering:
+        show_text(session, replies, "Reply", placeholder="Reply", label_visibility="collapsed")
+    show_refusal(session, replies if answering else status)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if answering:
+            write_button(session, replies, "Send reply", reply, type="primary")
+            st.button("Cancel", type="tertiary", key="cancel-reply", on_click=answer, args=(None,))
+        else:
+            st.button("Reply", icon=":material/reply:", type="tertiary", key=replies, on_click=answer, args=(number,))
+            label, icon = ("Reopen", ":material/refresh:") if thread.resolved_by else ("Resolve", ":material/check:")
+            write_button(session, status, label, toggle, type="tertiary", icon=icon)

@@ -1,0 +1,80 @@
+"""Text that waits to be sent, and buttons that write to the store. A write that fails loses nothing."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from workgraph.limits import ReadError
+from workgraph.sharing.quotas import RateLimit
+from workgraph.sharing.reviews import Author, StoreError
+from workgraph.sharing.snapshot import Snapshot
+from workgraph.ui.inputs import bind
+from workgraph.ui.markup import complain
+from workgraph.ui.review.links import current_feed
+from workgraph.ui.review.login import author_of, show_name
+from workgraph.ui.session import Session
+
+Write = Callable[[Author, str], object]  # it is given the text that was typed in its place
+
+_RATE = RateLimit()
+
+
+def show_text(session: Session, place: str, label: str, height: int = 68, **options: Any) -> None:
+    """What is typed here stays, through a change of tab too, until a write from the same place succeeds."""
+    unsent: dict[str, str] = session.memory.setdefault("unsent", {})
+    key = _text_key(session, place)
+    bind(session, key, unsent.get(key, ""), lambda text: unsent.update({key: text}))
+    st.text_area(label, key=key, height=height, **options)
+
+
+def _text_key(session: Session, place: str) -> str:
+    """A new box follows each write, so that a late message from the browser cannot bring the sent text back."""
+    return f"{place}-text-{session.memory.get(f'{place} writes', 0)}"
+
+
+def action_button(session: Session, label: str, key: str, action: Callable[[], object], **options: Any) -> None:
+    """Acts as a watch, and so after the text that came with the click has been taken, and under the spinner."""
+
+    def once() -> None:
+        del session.watches[key]
+        action()
+
+    st.button(label, key=key, on_click=lambda: session.watches.update({key: once}), **options)
+
+
+def write_button(session: Session, place: str, label: str, write: Write, plan: bool = False, **options: Any) -> None:
+    """`plan` says that the write stores the open plan, which counts for more against the rate limit."""
+    key = _text_key(session, place)
+
+    def attempt() -> None:
+        if key != _text_key(session, place):  # the second half of a double click
+            return
+        author, unsent = author_of(session), session.memory.get("unsent", {})
+        try:
+            _RATE.admit(author.name if author.verified else session.token, snapshot_of(session) if plan else None)
+            write(author, unsent.get(key, ""))
+        except (StoreError, ReadError) as error:
+            session.memory["refusal"] = (place, str(error), not author.name)
+            return
+        unsent.pop(key, None)
+        session.memory.update({"refusal": None, f"{place} writes": session.memory.get(f"{place} writes", 0) + 1})
+        if feed := current_feed(session):
+            feed.refresh()
+
+    action_button(session, label, f"{place}-{label}", attempt, **options)
+
+
+def show_refusal(session: Session, place: str) -> None:
+    where, message, nameless = session.memory.get("refusal") or (None, "", False)
+    with st.container():
+        if where == place:
+            complain(message)
+            if nameless and not session.dialog:  # the tab's own input may be out of sight
+                show_name(session, "refusal")
+
+
+def snapshot_of(session: Session) -> Snapshot:
+    """The plan's own files, and never the rest of the upload that they came in."""
+    assert session.analysis
+    return Snapshot(session.analysis.plan.source, session.whole, session.agents)
