@@ -11,8 +11,9 @@ export default function ({ data, setStateValue }) {
     page.token = data.token
     const arrival = attempt(() => sessionStorage.getItem(ARRIVAL))
     attempt(() => sessionStorage.removeItem(ARRIVAL))
-    const resumed = arrival && !location.search && !location.hash
+    const resumed = arrival && !address()
     if (resumed) history.replaceState(history.state, "", location.pathname + arrival)
+    page.address = address()
     if (page.greetings === 0 && (resumed || location.hash)) document.body.classList.add("wg-arriving")
     setStateValue("greeting", {
       token: data.token,
@@ -24,14 +25,16 @@ export default function ({ data, setStateValue }) {
     })
   }
 
-  window.onhashchange = greet
-  if (page.token !== data.token) return greet()
+  // A run may end between a new link and its event, and must not write the old link over it.
+  window.onhashchange = () => address() !== page.address && greet()
+  if (page.token !== data.token || address() !== page.address) return greet()
   if (!data.greeted) return
   document.body.classList.remove("wg-arriving")
   if (!data.place) return
 
-  if (data.link !== null && location.search + location.hash !== data.link) {
+  if (data.link !== null && address() !== data.link) {
     history.replaceState(history.state, "", location.pathname + data.link)
+    page.address = address()
   }
 
   attempt(() => sessionStorage.setItem(PLACE, data.place))
@@ -43,6 +46,10 @@ export default function ({ data, setStateValue }) {
     return true
   })
   if (page.full === !!stored) setStateValue("full", (page.full = !stored))
+}
+
+function address() {
+  return location.search + location.hash
 }
 
 // Storage may be full, or switched off.
