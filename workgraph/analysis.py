@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 
-from workgraph import limits
 from workgraph.checks import conflicts, roles, structure
 from workgraph.checks import tasks as task_rules
 from workgraph.checks.answers import Answers, answer_all
 from workgraph.checks.progress import Progress, progress_of
+from workgraph.checks.size import enforce_limits
 from workgraph.checks.verdict import Verdict, verdict_of
 from workgraph.estimate import estimate
 from workgraph.estimate.figures import Estimate
+from workgraph.lazy import cached_property
 from workgraph.model import Finding, Plan
-from workgraph.paths import looks_like_path, patterns
 from workgraph.relations import Relations, relate
 
 STRUCTURAL_RULES = (
@@ -105,19 +104,3 @@ def withholds_estimate(structural: Sequence[Finding]) -> bool:
 
 def _concerns_agents(finding: Finding) -> bool:
     return finding.severity == "error" and (finding.field or "").startswith(("agent", "kind"))
-
-
-def enforce_limits(plan: Plan) -> None:
-    tasks = plan.tasks
-    limits.WORKERS.enforce(sum([task.fan_out for task in tasks]), plan.location.file)
-    limits.DEPENDENCIES.enforce(sum([len(t.depends_on) + len(t.implied_depends_on) for t in tasks]), plan.location.file)
-    for task in tasks:
-        try:
-            limits.NAME_LENGTH.enforce(max(map(len, (task.id, *task.depends_on))))
-            for entry in task.write_set or ():
-                patterns(entry)
-            for entry in (task.inputs or ()) + (task.outputs or ()):
-                if looks_like_path(entry):
-                    patterns(entry)
-        except limits.LimitError as error:
-            raise limits.LimitError(error.cause, *task.location) from None

@@ -35,4 +35,5 @@ WORKERS = Limit(25_000, "25,000 workers (tasks, with each worker of a fan-out co
 DEPENDENCIES = Limit(250_000, "250,000 dependencies")
 NESTING = Limit(100, "100 levels of nesting")
 NAME_LENGTH = Limit(1_000, "1,000 characters in an id or a path")
+PATHS = Limit(300_000, "300,000 paths in one plan, with each choice in braces counted")
 GLOB_EXPANSIONS = Limit(1_000, "1,000 expansions of one glob")

@@ -6,12 +6,12 @@ A *node* is a task's position in `Relations.tasks`, and a *mask* is a set of nod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 from typing import Literal, NamedTuple
 
 from workgraph import graph as graphs
 from workgraph.graph import Graph, make_graph, mask_of, members
+from workgraph.lazy import cached_property
 from workgraph.model import Plan, Task
 from workgraph.paths import PathIndex, Pattern, has_placeholder, path_outside, patterns
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from workgraph.analysis import enforce_limits
+from workgraph.checks.size import enforce_limits
 from workgraph.cli import console
 from workgraph.cli.console import Refusal, read_plan, tell, write
 from workgraph.render.summary import plan_name

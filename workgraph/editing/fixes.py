@@ -1,7 +1,6 @@
 """The fixes that are offered beside a finding. Every report lists them all, so nothing here schedules or parses."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import combinations, islice, pairwise
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -22,6 +21,7 @@ from workgraph.editing.edits import (
     make_fix,
 )
 from workgraph.formats.keys import layout
+from workgraph.lazy import cached_property
 from workgraph.model import Finding, Plan
 from workgraph.paths import common_path, path_outside, patterns
 from workgraph.relations import Relations, graph_of, nodes_by_id

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 from workgraph.editing.changes import FIELDS
@@ -14,6 +13,7 @@ from workgraph.fields import LIST_TYPES, USAGE_FIELDS, Field, plain_key, spellin
 from workgraph.formats.keys import SPELLINGS, layout
 from workgraph.formats.values import READERS, BadValue, split_list, tidy
 from workgraph.formats.writing import yaml_scalar
+from workgraph.lazy import cached_property
 
 _USAGE = spellings(USAGE_FIELDS)
 _BLOCK_SCALAR = re.compile(r"[^\n]*+\s*\n( ++)")

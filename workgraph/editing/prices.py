@@ -1,6 +1,7 @@
 """The finish time that a fix leads to."""
 
-from workgraph.analysis import Analysis, enforce_limits, structural_findings, withholds_estimate
+from workgraph.analysis import Analysis, structural_findings, withholds_estimate
+from workgraph.checks.size import enforce_limits
 from workgraph.editing.applying import apply_edits
 from workgraph.editing.changes import FIELDS, changed_plan, gather
 from workgraph.editing.edits import Fix, SetListEntry

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
 from heapq import heappop, heappush
 from itertools import accumulate
 from operator import add
 from typing import NamedTuple
+
+from workgraph.lazy import cached_property
 
 
 class Window(NamedTuple):

@@ -1,13 +1,13 @@
 """Bounds from tasks that must take turns, for a path or a resource."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
 from workgraph.estimate.bounds import Window, in_turn
 from workgraph.estimate.jobs import Jobs
 from workgraph.graph import mask_of, members
+from workgraph.lazy import cached_property
 from workgraph.relations import Lock, Relations
 
 _EFFORT = 2_000  # tasks looked at in detail, beyond the plan's own number

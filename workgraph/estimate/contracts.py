@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 
 from workgraph.graph import mask_of, members
+from workgraph.lazy import cached_property
 from workgraph.model import Agent, Plan, Task
 from workgraph.paths import PathIndex, Pattern, path_outside, patterns
 from workgraph.relations import owners_by_pattern

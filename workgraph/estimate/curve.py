@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import accumulate
 from operator import add
 
@@ -12,6 +11,7 @@ from workgraph.estimate.jobs import Run, jobs_of
 from workgraph.estimate.search import Search
 from workgraph.estimate.stages import Stages
 from workgraph.estimate.timing import timing_of
+from workgraph.lazy import cached_property
 from workgraph.relations import Relations
 
 _EVERY_COUNT_UP_TO = 16

@@ -5,11 +5,11 @@ quadratic when thousands wait for one file.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 from heapq import heappush
 from typing import NamedTuple
 
 from workgraph.graph import members
+from workgraph.lazy import cached_property
 
 _FEW = 4  # so few are quicker to wake all at once than to sift
 _SHORT = 24  # so few are quicker to compare one by one

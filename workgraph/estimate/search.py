@@ -1,13 +1,13 @@
 """The shortest schedule that a fixed number of passes can find."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from itertools import count
 from operator import add
 
 from workgraph.estimate.dispatch import Dispatcher
 from workgraph.estimate.gate import Staff
 from workgraph.estimate.jobs import Jobs, Run, longest_chains
+from workgraph.lazy import cached_property
 
 _EFFORT = 400_000  # passes × jobs², so that a large plan gets a single pass
 _MOST_PASSES = 300

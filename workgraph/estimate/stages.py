@@ -4,11 +4,10 @@ A *stage* is a set of tasks that waits for all of the stages before it, as a pha
 and its join. Stages cannot overlap in time, so their bounds add up. Many plans are one stage.
 """
 
-from functools import cached_property
-
 from workgraph.estimate.bounds import Workload
 from workgraph.estimate.contention import contention_by_stage
 from workgraph.estimate.jobs import Jobs
+from workgraph.lazy import cached_property
 from workgraph.relations import Relations
 
 _MOST_DETAILED = 100  # stages, the largest, that get every kind of bound

@@ -7,10 +7,10 @@ its plans by content, cheaply, and leaves the real work to `Candidate.read`.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple, NoReturn
 
 from workgraph.formats.document import parse_json, parse_yaml
+from workgraph.lazy import cached_property
 from workgraph.limits import LimitError, ReadError
 from workgraph.model import Finding, Location, Plan
 

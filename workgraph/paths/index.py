@@ -7,9 +7,10 @@ indexed pattern at once: each pair of positions holds the mask of the patterns t
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from workgraph.graph import mask_of, members
+from workgraph.lazy import cached_property
 from workgraph.paths.pattern import ANY_DEPTH, Pattern, is_wild
 
 _CHUNK_BITS = 256

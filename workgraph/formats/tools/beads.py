@@ -49,6 +49,7 @@ def _is_json_lines(text: str) -> bool:
 def _read_lines(file: File) -> Plan:
     notes, rows, damage = Notes(), [], []
     decoder = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)
+    _refuse_too_many(file)
     lines = file.text.split("\n")
     for position, line in enumerate(lines):
         if not line.strip():
@@ -69,6 +70,11 @@ def _read_lines(file: File) -> Plan:
     for message, location in damage:
         notes.lost(message, location)
     return _plan(rows, notes, replace(file, text="\n".join(lines)))
+
+
+def _refuse_too_many(file: File) -> None:
+    """Counted in the text, since parsing a file that is far past the limit takes seconds."""
+    limits.WORKERS.enforce(file.text.count('"issue_type"') - file.text.count('"tombstone"'), file.name)
 
 
 def _read_list(file: File) -> Plan:

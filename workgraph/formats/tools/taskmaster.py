@@ -21,6 +21,8 @@ from workgraph.wording import quote
 
 _SIGN = re.compile(r'"(?:subtasks|testStrategy|master)"\s*:')
 _SHARED_KEYS = frozenset({"id", "title", "status", "dependencies"})  # with workgraph's own format
+_PLAN_KEYS = frozenset({"agents", "budget", "sharedWrites"})  # only workgraph's own format has these
+_UNREAD_KEYS = frozenset({"dependsOn", "inputs", "outputs", "check", "resources", "agent", "fanOut", "maxAttempts"})
 _KEY = re.compile(r'[\s{,]*+("(?:[^"\\]|\\.)*+")\s*+:\s*+', re.DOTALL)
 
 
@@ -34,6 +36,8 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
         except ReadError as error:
             if _SIGN.search(file.text):
                 found.append(damaged(file, error))
+            continue
+        if None in tags and not _PLAN_KEYS.isdisjoint(file.document):
             continue
         if "master" in tags or any(_is_task_master(items, tag) for tag, items in tags.items()):
             for tag in sorted(tags, key=lambda tag: (not tags[tag], tag != "master")):
@@ -142,6 +146,9 @@ def _task(
     keys = {"id": "id", "dependsOn": "dependencies", "impliedDependsOn": "dependencies", "check": "testStrategy"}
     keys |= {"status": "status", "writeSet": "writeSet", "duration": "duration"}
     # Task Master has no field for files or time, so workgraph's own two may be added to its tasks.
+    for key in sorted(_UNREAD_KEYS.intersection(item)):
+        wording = "This was read as Task Master, so {} is left out. Export it to YAML to use workgraph's own fields."
+        notes.add(wording, location, key)
     write_set = None
     if "writeSet" in item:
         with suppress(BadValue):

@@ -1,0 +1,35 @@
+"""Refuses a plan that is past a limit, wherever it came from, before any real work is spent on it."""
+
+from collections.abc import Iterator, Sequence
+
+from workgraph import limits
+from workgraph.model import Location, Plan
+from workgraph.paths import looks_like_path, patterns
+
+
+def enforce_limits(plan: Plan) -> None:
+    """Raises LimitError. Once it has passed, no path of the plan can raise one later."""
+    file = plan.location.file
+    limits.WORKERS.enforce(sum([task.fan_out for task in plan.tasks]), file)
+    limits.DEPENDENCIES.enforce(sum([len(t.depends_on) + len(t.implied_depends_on) for t in plan.tasks]), file)
+    paths = 0
+    for location, ids, entries in _names(plan):
+        try:
+            limits.NAME_LENGTH.enforce(max(map(len, ids), default=0))
+            for entry in entries:
+                paths += len(patterns(entry))
+                limits.PATHS.enforce(paths)
+        except limits.LimitError as error:
+            raise limits.LimitError(error.cause, *location) from None
+
+
+def _names(plan: Plan) -> Iterator[tuple[Location, Sequence[str], Sequence[str]]]:
+    """Each place, with the ids and the paths that are written there."""
+    yield plan.place_of("sharedWrites"), (), plan.shared_writes
+    for agent in plan.agents:
+        yield agent.location, (agent.id,), agent.allowed_write_prefixes or ()
+    for task in plan.tasks:
+        entries = task.write_set or ()
+        if task.inputs or task.outputs:
+            entries += tuple(filter(looks_like_path, (task.inputs or ()) + (task.outputs or ())))
+        yield task.location, (task.id, *task.depends_on, *task.implied_depends_on), entries
