@@ -1,0 +1,16 @@
+"""Bytes to a plan, in each format."""
+
+from benchmarks import table_plans, tool_plans
+from benchmarks.timing import Rows, fastest
+from workgraph.formats import read_bytes
+
+
+def run(quick: bool) -> Rows:
+    rows = []
+    for name, generate in (table_plans.GENERATORS | tool_plans.GENERATORS).items():
+        times = []
+        for size in (1000,) if quick else (1000, 10_000):
+            files = {file: data if isinstance(data, bytes) else data.encode() for file, data in generate(size).items()}
+            times.append(f"{fastest(read_bytes, files, times=2):.2f} s")
+        rows.append((name, ", ".join(times)))
+    return rows
