@@ -53,6 +53,10 @@ class Relations:
             return 0
         return among ^ (among & (self.ancestors[node] | self.descendants[node] | self._namesakes.get(node, 0)))
 
+    def company(self, node: int) -> int:
+        """How many tasks are unordered with the node."""
+        return len(self.tasks) - (self.ancestors[node] | self.descendants[node]).bit_count()
+
     def conflicts(self, node: int) -> int:
         """The unordered tasks whose write sets overlap the node's."""
         return self.unordered(node, self.overlaps[node])

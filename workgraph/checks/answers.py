@@ -141,7 +141,7 @@ def _overlap(relations: Relations, node: int) -> Answer:
 
 def _undeclared_overlap(relations: Relations, node: int) -> Answer:
     task = relations.tasks[node]
-    beside = len(relations.tasks) - (relations.ancestors[node] | relations.descendants[node]).bit_count()
+    beside = relations.company(node)
     company = f"it can run beside {count(beside, 'task')}" if beside else "no task can run beside it"
     if task.write_set:
         reason = (

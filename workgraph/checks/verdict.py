@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from workgraph.checks.answers import Answers
+from workgraph.graph import members
 from workgraph.model import Finding
 from workgraph.relations import Relations
 from workgraph.wording import count, listing
@@ -24,7 +25,7 @@ class Verdict(NamedTuple):
     name: VerdictName
     scope: str  # "1 of 89 tasks left"
     summary: str
-    gaps: Sequence[Gap]  # the one that settles the most first
+    gaps: Sequence[Gap]  # write sets first, as the estimate rests on them too; then by the answers that each settles
 
 
 def verdict_of(relations: Relations, findings: Sequence[Finding], answers: Sequence[Answers | None]) -> Verdict:
@@ -72,10 +73,16 @@ def _gaps(relations: Relations, answers: Sequence[Answers | None]) -> list[Gap]:
             if answer.field:
                 lacking.setdefault(answer.field, []).append(task.id)
     gaps = [
-        Gap(field, relations.ids(relations.undeclared) if field == "writeSet" else tuple(ids), len(ids))
+        Gap(field, _undeclared(relations) if field == "writeSet" else tuple(ids), len(ids))
         for field, ids in lacking.items()
     ]
-    return sorted(gaps, key=lambda gap: -gap.answers)
+    return sorted(gaps, key=lambda gap: (gap.field != "writeSet", -gap.answers))
+
+
+def _undeclared(relations: Relations) -> tuple[str, ...]:
+    """First those that can run beside the most others, and so leave the most in doubt."""
+    nodes = sorted(members(relations.undeclared), key=relations.company, reverse=True)
+    return tuple(relations.tasks[node].id for node in nodes)
 
 
 def _established(relations: Relations, verdicts: Counter[str]) -> str:

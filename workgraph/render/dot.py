@@ -4,8 +4,7 @@ import textwrap
 
 import graphviz
 
-from workgraph.graph import make_graph
-from workgraph.render.picture import AMBER, GREY, INDIGO, RED, Box, LinkKind, Picture
+from workgraph.render.picture import AMBER, GREY, INDIGO, RED, Box, LinkKind, Picture, spans
 from workgraph.render.text import printable
 
 NO_GRAPHVIZ = (
@@ -18,20 +17,21 @@ LINK_STYLES: dict[LinkKind, dict[str, str]] = {
     "implied": {"style": "dashed", "arrowhead": "empty"},
     "redundant": {"style": "dotted"},
     "critical": {"color": INDIGO, "penwidth": "2.4", "weight": "8"},
+    "implied-critical": {"color": INDIGO, "penwidth": "2.4", "weight": "8", "style": "dashed", "arrowhead": "empty"},
     "cycle": {"color": RED, "penwidth": "2.4"},
     "missing": {"color": RED, "style": "dotted", "penwidth": "1.6"},
     "conflict": {"color": RED, "style": "dashed", **_UNORDERED},
     "guessed-conflict": {"color": AMBER, "style": "dotted", **_UNORDERED},
 }
 _SHAPES = {"task": "box", "missing": "box", "milestone": "hexagon", "stack": "box3d", "group": "tab"}
-_HASTY = {"nslimit": "1", "nslimit1": "1", "mclimit": "0.1", "splines": "line", "searchsize": "5"}
-_MOST_CAREFUL_CROSSINGS = 600
+_HASTY = {"nslimit": "1", "nslimit1": "1", "mclimit": "0.1", "searchsize": "5"}
+_MOST_CAREFUL_SPAN = 600
 
 
 def to_dot(picture: Picture) -> str:
     """Nodes are named n0, n1, … by position: the graphviz package misreads ids such as `a:b`."""
     layout = {"rankdir": "LR", "bgcolor": "transparent", "nodesep": "0.28", "ranksep": "0.5", "pad": "0.15"}
-    if _rank_crossings(picture) > _MOST_CAREFUL_CROSSINGS:
+    if sum(spans(picture.links, len(picture.boxes))) > _MOST_CAREFUL_SPAN:
         layout |= _HASTY
     if picture.omitted:
         layout["comment"] = picture.omitted
@@ -68,7 +68,7 @@ def _box_attributes(box: Box) -> dict[str, str]:
         "color": RED if box.in_cycle else INDIGO if box.critical else box.colour,
         "fillcolor": box.colour + ("14" if box.faded else "2b"),  # translucent, to suit light and dark alike
         "penwidth": "2.4" if box.in_cycle or box.critical else "1",
-        "class": f"{box.shape} faded" if box.faded else box.shape,
+        "class": " ".join([box.shape, *(name for name in ("faded", "critical", "in_cycle") if getattr(box, name))]),
     }
     if box.join and shape == "box":
         attributes["peripheries"] = "2"
@@ -79,15 +79,3 @@ def _box_attributes(box: Box) -> dict[str, str]:
 def _literal(text: str) -> str:
     text = printable(text).replace("\ufffe", "").replace("\uffff", "")  # XML has no such characters
     return str(graphviz.escape(text.replace("&", "&amp;")))
-
-
-def _rank_crossings(picture: Picture) -> int:
-    """How many columns the links span in all, which is what the time of a layout grows with."""
-    predecessors: list[list[int]] = [[] for _ in picture.boxes]
-    for start, end, kind in picture.links:
-        if start != end and "conflict" not in kind:
-            predecessors[end].append(start)
-    column = [0] * len(predecessors)
-    for node in make_graph(predecessors).order:
-        column[node] = 1 + max((column[before] for before in predecessors[node]), default=0)
-    return sum(abs(column[end] - column[start]) for start, end, _ in picture.links)

@@ -1,8 +1,9 @@
 """The forms in which a plan can be saved or drawn, for the command and the page alike."""
 
+import sys
+
 from workgraph.analysis import Analysis
 from workgraph.formats import writing
-from workgraph.limits import WORKERS
 from workgraph.render.dot import to_dot
 from workgraph.render.mermaid import to_mermaid
 from workgraph.render.picture import Picture, draw
@@ -14,7 +15,7 @@ GRAPH_WRITERS = {"dot": to_dot, "mermaid": to_mermaid}
 
 def whole_picture(analysis: Analysis) -> Picture:
     """For DOT and Mermaid, which are only written out."""
-    return draw(analysis, View(most=WORKERS.most * 4))
+    return draw(analysis, View(most=sys.maxsize))
 
 
 def bounded_picture(analysis: Analysis) -> Picture:

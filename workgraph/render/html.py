@@ -20,6 +20,7 @@ _MOST_LANES = 40
 _MOST_BARS = 1500
 _LINK_MEANINGS = {
     "critical": "critical path",
+    "implied-critical": "critical path, implied",
     "implied": "implied dependency",
     "redundant": "redundant dependency",
     "cycle": "cycle",

@@ -15,7 +15,7 @@ from workgraph.wording import shorten
 # A comment on GitHub holds 65,536 characters, and Mermaid draws 500 edges.
 _MOST_FINDINGS_OF_A_RULE = 8
 _MOST_TASKS = 60
-_PLAIN_WORD = re.compile(r"""(?!www\.)["(]?(?:[^\W_]+(?:['-][^\W_]+)*|[\d.,]+[%×]?|[→…·≤]|\d+[\d.]*)[",.:;?)]*""")
+_PLAIN_WORD = re.compile(r"""(?!.*(?i:www)\.)["(]?(?:[^\W_]+(?:['._-][^\W_]+)*…?|[\d.,]+[%×]?|[→…·≤])[",.:;?)]*""")
 
 
 def literal(text: str) -> str:

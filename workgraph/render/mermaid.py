@@ -2,13 +2,13 @@
 
 import re
 
-from workgraph.render.picture import AMBER, INDIGO, RED, Picture
+from workgraph.render.dot import LINK_STYLES
+from workgraph.render.picture import Picture
 from workgraph.render.text import printable
 from workgraph.wording import shorten
 
 _BRACKETS = {"task": "()", "missing": "()", "milestone": "{{}}", "stack": "[[]]", "group": "[]"}
 _ARROWS = {"written": "-->", "critical": "==>", "cycle": "==>", "conflict": "-.-", "guessed-conflict": "-.-"}
-_STROKES = {"critical": INDIGO, "cycle": RED, "missing": RED, "conflict": RED, "guessed-conflict": AMBER}
 
 
 def to_mermaid(picture: Picture) -> str:
@@ -22,9 +22,10 @@ def to_mermaid(picture: Picture) -> str:
     for start, end, kind in picture.links:
         label = "|conflict|" if "conflict" in kind else ""
         lines.append(f"n{start} {_ARROWS.get(kind, '-.->')}{label} n{end}")
-    for stroked, colour in _STROKES.items():
-        if numbers := [str(at) for at, link in enumerate(picture.links) if link.kind == stroked]:
-            lines.append(f"linkStyle {','.join(numbers)} stroke:{colour}")
+    for kind, style in LINK_STYLES.items():
+        numbers = [str(at) for at, link in enumerate(picture.links) if link.kind == kind]
+        if numbers and "color" in style:
+            lines.append(f"linkStyle {','.join(numbers)} stroke:{style['color']}")
     for at, box in enumerate(picture.boxes):
         dashes = ",stroke-dasharray:4" if box.shape == "missing" else ""
         lines.append(f"style n{at} fill:{box.colour}2b,stroke:{box.colour}{dashes}")

@@ -2,18 +2,28 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
 from workgraph.analysis import Analysis
-from workgraph.graph import mask_of, members
+from workgraph.graph import make_graph, mask_of, members
 from workgraph.model import NOTHING, Task
 from workgraph.render.summary import MARKS, worst_verdict
 from workgraph.render.views import View, tasks_in
 from workgraph.wording import count, length, shorten
 
 ColourBy = Literal["answers", "status", "kind", "agent"]
-LinkKind = Literal["written", "implied", "redundant", "critical", "cycle", "missing", "conflict", "guessed-conflict"]
+LinkKind = Literal[
+    "written",
+    "implied",
+    "redundant",
+    "critical",
+    "implied-critical",
+    "cycle",
+    "missing",
+    "conflict",
+    "guessed-conflict",
+]
 
 RED, AMBER, GREEN, BLUE, GREY, INDIGO = "#e5484d", "#e08c00", "#2f9e62", "#3b82f6", "#8b8d98", "#6366f1"
 _FIXED_COLOURS = {
@@ -23,6 +33,7 @@ _FIXED_COLOURS = {
 _PALETTE = (BLUE, AMBER, "#12a594", "#ab4aba", "#e93d82", "#8db600", "#ad7f58", "#00a2c7")
 _ANSWER_WORDS = {"pass": "all pass", "unknown": "some unknown", "fail": "some fail"}
 _LINKS_PER_BOX = 3
+_SPAN_PER_BOX = 14
 _MOST_CONFLICT_LINKS = 40
 
 
@@ -84,18 +95,37 @@ def draw(
     ]
     missing = dict.fromkeys(id for task in tasks for id in task.depends_on if id not in by_id)
     boxes += (Box(id, id, "no such task", "missing", RED) for id in list(missing)[: view.most // 5])
-    links = sorted(
-        _dependencies(analysis, tasks, boxes, cycle_of, redundant), key=lambda link: link.kind == "redundant"
-    )
-    most_links = view.most * _LINKS_PER_BOX
+    links = list(_dependencies(analysis, tasks, boxes, cycle_of, redundant))
+    kept = _affordable(links, len(boxes), view.most)
     conflicts = list(_conflicts(analysis, tasks))
     in_scope = sum(not box.faded for box in boxes[: len(tasks)])
     omitted = _omitted(
         (len(analysis.relations.node_of) - in_scope, "task", ""),
-        (len(links) - most_links, "dependency", "dependencies"),
+        (len(links) - len(kept), "dependency", "dependencies"),
         (len(conflicts) - _MOST_CONFLICT_LINKS, "conflict", ""),
     )
-    return Picture(boxes, links[:most_links] + conflicts[:_MOST_CONFLICT_LINKS], colours, omitted)
+    return Picture(boxes, kept + conflicts[:_MOST_CONFLICT_LINKS], colours, omitted)
+
+
+def spans(links: Sequence[Link], boxes: int) -> list[int]:
+    """How many columns each link crosses. The time that a layout takes grows with their sum, and faster."""
+    predecessors: list[list[int]] = [[] for _ in range(boxes)]
+    for start, end, kind in links:
+        if start != end and "conflict" not in kind:
+            predecessors[end].append(start)
+    column = [0] * boxes
+    for node in make_graph(predecessors).order:
+        column[node] = 1 + max((column[before] for before in predecessors[node]), default=0)
+    return [abs(column[end] - column[start]) for start, end, _ in links]
+
+
+def _affordable(links: Sequence[Link], boxes: int, most_boxes: int) -> list[Link]:
+    """Of too many links, those that are not redundant come first, and of those the shortest."""
+    lengths = spans(links, boxes)
+    ranked = sorted(range(len(links)), key=lambda at: (links[at].kind == "redundant", lengths[at]))
+    totals = accumulate(lengths[at] for at in ranked[: most_boxes * _LINKS_PER_BOX])
+    kept = [at for at, total in zip(ranked, totals, strict=False) if total <= most_boxes * _SPAN_PER_BOX]
+    return [links[at] for at in sorted(kept)]
 
 
 def _omitted(*amounts: tuple[int, str, str]) -> str:
@@ -167,7 +197,7 @@ def _dependencies(
             elif (id, task.id) in needless and (id, task.id) not in critical:
                 kind = "redundant"
             elif id not in task.depends_on:
-                kind = "implied"
+                kind = "implied-critical" if (id, task.id) in critical else "implied"
             else:
                 kind = "critical" if (id, task.id) in critical else "written"
             if redundant or kind != "redundant":
@@ -212,6 +242,6 @@ def _folded(analysis: Analysis, tasks: Sequence[Task], most: int) -> Picture:
         if group_of.get(id) in position and group_of[task.id] in position
     }
     links = [Link(start, end, "written") for start, end in sorted(pairs) if start != end]
-    most_links = most * _LINKS_PER_BOX
-    omitted = _omitted((len(groups) - most, "group", ""), (len(links) - most_links, "dependency", "dependencies"))
-    return Picture(boxes, links[:most_links], colours, omitted)
+    kept = _affordable(links, len(boxes), most)
+    omitted = _omitted((len(groups) - most, "group", ""), (len(links) - len(kept), "dependency", "dependencies"))
+    return Picture(boxes, kept, colours, omitted)

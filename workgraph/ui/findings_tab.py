@@ -83,8 +83,15 @@ def _source_lines(analysis: Analysis, file: str) -> list[str]:
 
 
 def _source_line(analysis: Analysis, finding: Finding) -> str:
+    """Where a list only opens on that line, the entry at fault is shown with it."""
     file, line = finding.location
-    return shorten("".join(_source_lines(analysis, file)[line - 1 : line]).strip(), 240) if line else ""
+    if not line:
+        return ""
+    first, *following = [text.strip() for text in _source_lines(analysis, file)[line - 1 : line + 40]] or [""]
+    entry = finding.value or finding.path
+    if entry and first.endswith((":", "[")):
+        first += next((f" … {text}" for text in following if entry in text), "")
+    return shorten(first, 240)
 
 
 @per_analysis

@@ -73,12 +73,7 @@ def _show_curve(estimate: Estimate, agents: int) -> None:
             "field": "Agents",
             "type": "quantitative",
             "scale": {"type": "log" if widest > 24 else "linear", "domain": [1, max(widest, 2)], "nice": False},
-            "axis": {
-                "format": "d",
-                "values": [p.agents for p in estimate.curve],
-                "labelOverlap": "greedy",
-                "grid": False,
-            },
+            "axis": {"format": "d", "tickMinStep": 1, "grid": False},
         },
         "y": {
             "field": "y",

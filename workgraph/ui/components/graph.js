@@ -2,6 +2,7 @@
 // Zoom and pan edit the viewBox, and selection sets classes, so neither needs a new layout.
 
 const LARGEST_FIT = 1.3 // pixels per point: a plan of three tasks should not fill the frame
+const SMALLEST_FIT = 0.45 // a picture that would be smaller opens on a part that can be read
 const READABLE = 0.75
 const DRAG_PIXELS = 4
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }
@@ -15,6 +16,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
 function attach(frame) {
   const graph = { selected: null }
+  const map = frame.querySelector(".wg-map")
   let svg, whole, camera // the camera is a centre and a scale, or null while the picture is fitted to the frame
 
   function fitted() {
@@ -26,7 +28,18 @@ function attach(frame) {
     if (!svg || !frame.clientWidth) return
     const { x, y, scale } = camera ?? fitted()
     const [width, height] = [frame.clientWidth / scale, frame.clientHeight / scale]
-    svg.setAttribute("viewBox", `${x - width / 2} ${y - height / 2} ${width} ${height}`)
+    const seen = { x: x - width / 2, y: y - height / 2, width, height }
+    svg.setAttribute("viewBox", Object.values(seen).join(" "))
+    for (const side in seen) map.lastChild.setAttribute(side, seen[side])
+    map.style.display = width < whole.width - 1 || height < whole.height - 1 ? "" : "none"
+  }
+
+  // Puts a point of the picture in the middle, as far as that does not bring empty space into the frame.
+  function centreOn({ x, y }, scale) {
+    const within = (at, size, seen) => (seen >= size ? size / 2 : Math.min(Math.max(at, seen / 2), size - seen / 2))
+    const [width, height] = [frame.clientWidth / scale, frame.clientHeight / scale]
+    camera = { x: within(x, whole.width, width), y: within(y, whole.height, height), scale }
+    aim()
   }
 
   function pan(dx, dy) {
@@ -50,10 +63,8 @@ function attach(frame) {
     const box = node.getBoundingClientRect()
     const [dx, dy] = offset(box.left + box.width / 2, box.top + box.height / 2)
     const hidden = Math.abs(dx) > frame.clientWidth / 2 || Math.abs(dy) > frame.clientHeight / 2
-    if (!hidden && (camera ?? fitted()).scale >= READABLE * 0.7) return
-    pan(-dx, -dy)
-    camera.scale = Math.max(camera.scale, READABLE)
-    aim()
+    const { scale } = camera ?? fitted()
+    if (hidden || scale < SMALLEST_FIT) centreOn(middleOf(node), Math.max(scale, READABLE))
   }
 
   function select(node, reveal) {
@@ -71,6 +82,11 @@ function attach(frame) {
     if (!whole || Math.abs(width / whole.width - 1) + Math.abs(height / whole.height - 1) > 0.15) camera = null
     svg = found
     whole = { width, height }
+    const nodes = [...svg.querySelectorAll(".node")]
+    map.setAttribute("viewBox", `0 0 ${width} ${height}`)
+    map.firstChild.setAttribute("d", nodes.map(middleOf).map(({ x, y }) => `M${x - 70} ${y - 22}h140v44h-140z`).join(""))
+    const start = svg.querySelector(".in_cycle") ?? svg.querySelector(".critical")
+    if (!camera && nodes.length && fitted().scale < SMALLEST_FIT) centreOn(middleOf(start ?? nodes[0]), READABLE)
     aim()
     select(graph.selected, true)
   }
@@ -117,7 +133,9 @@ function attach(frame) {
     if (!svg || dragged) return
     if (action === "fit") (camera = null), aim()
     else if (action) zoom(Number(action))
-    else if (svg.contains(event.target)) {
+    else if (map.contains(event.target)) {
+      centreOn(new DOMPoint(event.clientX, event.clientY).matrixTransform(map.getScreenCTM().inverse()), camera.scale)
+    } else if (svg.contains(event.target)) {
       const element = event.target.closest(".node")
       const node = element ? Number(element.id.slice(1)) : null
       if (node === graph.selected) return
@@ -130,6 +148,11 @@ function attach(frame) {
   new ResizeObserver(aim).observe(frame)
   adoptNewChart()
   return graph
+}
+
+function middleOf(node) {
+  const { x, y, width, height } = node.getBBox()
+  return new DOMPoint(x + width / 2, y + height / 2).matrixTransform(node.parentNode.transform.baseVal.consolidate().matrix)
 }
 
 // Dims all but the node, what it waits for, what waits for it, and its rivals. An edge's id is "e" + start-end-kind.
