@@ -153,6 +153,19 @@ def test_what_is_offered(text, rule, labels):
     assert [fix.label for fix in offered(text, rule)] == labels
 
 
+def test_each_broken_contract_can_be_widened():
+    plan = read(
+        """
+        agents: [{id: x, accepts: [docs], allowedWritePrefixes: [], allowedHandoffs: []}, {id: y, accepts: []}]
+        tasks: [{id: a, agent: x, kind: code, writeSet: [a.py]}, {id: b, agent: y, dependsOn: [a]}]
+        """
+    )
+    analysis = analyze(plan)
+    fixes = [fix for finding in analysis.errors for fix in fixes_for(analysis, finding)]
+    assert {fix.label for fix in fixes} == {'Let "x" accept code', 'Let "x" write a.py', 'Let "x" hand off to y'}
+    assert analyze(apply_edits(plan, [edit for fix in fixes for edit in fix.edits])).ok
+
+
 def test_the_report_names_tasks_by_id():
     [fix, _] = offered("[{id: test}, {id: a, dependsOn: tset}]", "unknown-dependency")
     edit = {"action": "replace", "task": "a", "field": "dependsOn", "value": "tset", "with": "test"}

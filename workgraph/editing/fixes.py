@@ -46,6 +46,10 @@ class _Lookup:
         return nodes_by_id(self.plan.tasks)
 
     @cached_property
+    def agent_indexes(self) -> Mapping[str, int]:
+        return {agent.id: index for index, agent in reversed(list(enumerate(self.plan.agents)))}
+
+    @cached_property
     def ancestors(self) -> Sequence[int]:
         """By index in the whole plan, since a cycle may pass through a completed task."""
         whole = len(self.relations.tasks) == len(self.plan.tasks)
@@ -261,6 +265,21 @@ def _wrong_agent(lookup: _Lookup, finding: Finding) -> Offers:
         yield f"Give it to {_short(finding.suggestion)}", edits
 
 
+def _broken_contract(lookup: _Lookup, finding: Finding) -> Offers:
+    """Another agent, or a wider contract for the first task's own."""
+    yield from _wrong_agent(lookup, finding)
+    tasks = [lookup.plan.tasks[index] for index in lookup.unique(finding.tasks)]
+    if not tasks or (agent := lookup.agent_indexes.get(tasks[0].agent or "")) is None:
+        return
+    verb, field, entry = {
+        "kind-not-accepted": ("accept", "accepts", finding.value),
+        "write-not-allowed": ("write", "allowedWritePrefixes", finding.value),
+        "handoff-not-allowed": ("hand off to", "allowedHandoffs", tasks[-1].agent),
+    }[finding.rule]
+    label = f"Let {_short(tasks[0].agent or '')} {verb} {shorten(entry or '', 40)}"
+    yield label, [SetListEntry("agents", agent, field, None, entry)]
+
+
 def _misspelt_key(lookup: _Lookup, finding: Finding) -> Offers:
     for index in lookup.unique(finding.tasks[:1]) if finding.field is None else ():
         task = lookup.plan.tasks[index]
@@ -283,7 +302,8 @@ _OFFERS: dict[str, Callable[[_Lookup, Finding], Offers]] = {
     "output-outside-write-set": _stray_output,
     "unsafe-retry": _unsafe_retry,
     "unknown-agent": _wrong_agent,
-    "kind-not-accepted": _wrong_agent,
-    "write-not-allowed": _wrong_agent,
+    "kind-not-accepted": _broken_contract,
+    "write-not-allowed": _broken_contract,
+    "handoff-not-allowed": _broken_contract,
     "invalid-field": _misspelt_key,
 }
