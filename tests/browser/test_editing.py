@@ -177,3 +177,22 @@ def test_the_draft_outlives_the_server(visit, tmp_path):
         user.settle()
         user.see("edited")
         assert saved_tasks(user)["d"]["check"] == "pytest"
+
+
+def test_a_file_that_is_not_edited_comes_back_byte_for_byte(user):
+    uploaded = PLAN.replace("Monday", "Müller's Monday").replace("\n", "\r\n").encode("utf-16")
+    user.upload("plan.yaml", uploaded)
+    user.click("Download")
+    with user.page.expect_download() as download:
+        user.button("Plan file").click()
+    assert download.value.path().read_bytes() == uploaded
+
+
+def test_a_bad_value_is_a_finding_that_the_same_box_can_mend(user):
+    user.upload("plan.yaml", PLAN)
+    user.tab("Edit")
+    type_in_cell(user, 3, "duration", "soon")
+    expect(user.verdict).to_contain_text("invalid-field")
+    user.settle()
+    type_in_cell(user, 3, "duration", "1h")
+    expect(user.verdict).to_contain_text("Incomplete")

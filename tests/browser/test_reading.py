@@ -196,3 +196,24 @@ def test_a_phone_needs_no_sideways_scrolling(visit, server):
     for tab in ("Graph", "Findings", "Five questions", "Parallelism", "Progress", "Edit"):
         user.tab(tab)
         assert user.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth"), tab
+
+
+def test_the_keyboard_alone_reaches_a_tasks_answers(user):
+    def tab_to(target):
+        for _ in range(40):
+            user.page.keyboard.press("Tab")
+            if target.evaluate("target => target === document.activeElement"):
+                return
+        raise AssertionError("The Tab key does not reach it.")
+
+    tab_to(user.button("A hidden write conflict"))
+    user.page.keyboard.press("Enter")
+    user.node("Build invoices").wait_for()
+    tab_to(user.page.get_by_role("combobox", name="Find a task"))
+    user.page.keyboard.type("invoices:")
+    user.page.keyboard.press("Enter")
+    expect(user.panel).to_contain_text('It can run beside "audit"')
+    fitted = view_box(user)
+    tab_to(user.page.locator(".st-key-wg-graph"))
+    user.page.keyboard.press("+")
+    assert view_box(user)[2] < fitted[2]

@@ -104,6 +104,9 @@ def _doubt(key: str, holders: list[Task], ids: set[str]) -> Finding | None:
             if any(looks_like_path(entry) and entry not in (task.write_set or ()) for entry in _entries(task, key)):
                 message = f"{name} holds paths, but is not read. Put those that a task changes in its writeSet."
                 return import_note(message, task.location, task.id)
+    if plain == "resource":  # in a project manager's table it is a person, so it cannot simply be an alias
+        message = f"{name} is not read. Call it resources if tasks take turns on it, or agent if it does the work."
+        return import_note(message, holders[0].location, holders[0].id)
     first = next((task for task in holders if _own(task, key)), holders[0])
     value = _own(first, key)
     if isinstance(value, list) and any(isinstance(entry, Mapping) and "id" in entry for entry in value):

@@ -11,6 +11,7 @@ import streamlit as st
 from workgraph.analysis import Analysis
 from workgraph.editing.applying import is_native
 from workgraph.limits import ReadError
+from workgraph.model import Source
 from workgraph.render import exports
 from workgraph.render.dot import to_dot
 from workgraph.render.html import to_html
@@ -29,8 +30,8 @@ def show_downloads(session: Session) -> None:
     assert analysis
     plan = analysis.plan
     file = PurePosixPath(next(iter(plan.source.files))).name
-    stem = re.sub(r"[^\w-]+", "-", file.partition(".")[0]) if len(plan.source.files) == 1 else ""
-    stem = stem if stem not in ("", "pasted", "stdin") else "plan"
+    named = len(plan.source.files) == 1 and "." in file
+    stem = (named and re.sub(r"[^\w-]+", "-", file.partition(".")[0])) or "plan"
 
     st.subheader("The plan", anchor=False)
     if is_native(plan):
@@ -39,8 +40,9 @@ def show_downloads(session: Session) -> None:
         st.caption("In workgraph's own fields. What was implied or guessed stays marked as such.")
     with st.container(horizontal=True, gap="xsmall"):
         if is_native(plan):
-            [text] = plan.source.files.values()
-            _offer("Plan file", text, file if "." in file else f"{stem}.{plan.format}", primary=True)
+            _offer(
+                "Plan file", _as_it_came(session, plan.source), file if named else f"{stem}.{plan.format}", primary=True
+            )
         try:
             written = {form: write(plan) for form, write in exports.PLAN_WRITERS.items()}
         except ReadError as error:
@@ -59,11 +61,20 @@ def show_downloads(session: Session) -> None:
     _offer_drawn(analysis, stem)
 
 
+def _as_it_came(session: Session, source: Source) -> bytes:
+    """In the encoding of the upload, unless an edit has brought in a character that it lacks."""
+    [(name, text)] = source.files.items()
+    try:
+        return text.encode(session.memory.get("encodings", {}).get(name, "utf-8"))
+    except UnicodeEncodeError:
+        return text.encode(errors="replace")
+
+
 def _graph_text(analysis: Analysis, form: str) -> str:
     return exports.GRAPH_WRITERS[form](exports.whole_picture(analysis))
 
 
-def _offer(label: str, data: str | Callable[[], str | bytes], name: str, primary: bool = False) -> None:
+def _offer(label: str, data: str | bytes | Callable[[], str | bytes], name: str, primary: bool = False) -> None:
     kind: Literal["primary", "secondary"] = "primary" if primary else "secondary"
     st.download_button(
         label, data, name, "application/octet-stream", on_click="ignore", type=kind, icon=":material/download:"

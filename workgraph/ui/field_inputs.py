@@ -48,11 +48,16 @@ def show_input(session: Session, section: Section, index: int, data: Mapping[str
     field = FIELDS[section][name]
     cell = to_cell(field, data.get(name))
 
+    epoch = session.epoch
+
     def change(entered: Any) -> None:
+        # If a click has replaced the plan in the same run, the index would now be another task's.
+        if session.epoch != epoch:
+            return
         if session.edit(lambda plan: edits_for(plan, section, index, name, entered)) and name == "id":
             session.selected = entered.strip()
 
-    key = f"{place}-{session.epoch}-{section}-{index}-{name}"
+    key = f"{place}-{epoch}-{section}-{index}-{name}"
     bind(session, key, cell or "pending" if field.type == "status" else cell, change)
     label, hint = name, help_for(field)
     if field.type == "ids":

@@ -8,7 +8,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from workgraph.editing.applying import BLANK
 from workgraph.examples import examples
-from workgraph.formats import decode_files
+from workgraph.formats import decode_files, decode_text
 from workgraph.limits import ReadError
 from workgraph.model import Source
 from workgraph.ui.markup import complain, show
@@ -69,13 +69,17 @@ def _open_uploaded(session: Session, uploaded: Sequence[UploadedFile]) -> None:
         # Files of one name can come from different folders, and neither may hide the other.
         contents[f"{at}/{file.name}" if file.name in contents else file.name] = file.getvalue()
     try:
-        _open(session, Source(decode_files(contents)))
+        texts = decode_files(contents)
+        if texts.keys() == contents.keys() and len(texts) == 1:  # so that it can be saved as it came
+            [(name, data)] = contents.items()
+            session.memory.setdefault("encodings", {})[name] = decode_text(data)[1]
+        _open(session, Source(texts))
     except ReadError as error:
         session.problem = str(error)
 
 
 def _open_pasted(session: Session) -> None:
-    _open(session, Source({"pasted": st.session_state.pasted}))
+    _open(session, Source({"Pasted plan": st.session_state.pasted}))
 
 
 def _start_blank(session: Session) -> None:

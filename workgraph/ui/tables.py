@@ -28,14 +28,14 @@ def show_table(session: Session, analysis: Analysis, section: Section) -> None:
     """
     frame = _frame(analysis, section)
     key = f"table-{section}-{session.epoch}-{session.memory.get('tables', 0)}-{len(frame)}"
-    taken = _edited_cells(key)
+    taken, epoch = _edited_cells(key), session.epoch
 
     def watch() -> None:
         nonlocal taken
         cells = _edited_cells(key)
         changed = {place: cell for place, cell in cells.items() if place not in taken or taken[place] != cell}
         taken = cells
-        if changed:
+        if changed and session.epoch == epoch:
             _apply(session, section, changed)
 
     session.watches[key] = watch
