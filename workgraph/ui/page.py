@@ -1,6 +1,7 @@
 """The page, from top to bottom."""
 
 import gc
+import sys
 
 import streamlit as st
 
@@ -42,7 +43,10 @@ DIALOGS = {
     "missed": ("Someone saved before you", history.show_missed),
 }
 
-gc.freeze()  # Streamlit collects garbage after runs, and need not walk every imported library each time
+# All visitors share one interpreter, and one who opens a huge plan must not stall the rest.
+gc.freeze()  # a collection need not walk every imported library
+gc.set_threshold(50_000)  # nor walk that plan again and again while it is being read
+sys.setswitchinterval(0.0005)  # a short run gives up the lock hundreds of times, and each time waits this long for it
 
 
 def show_page() -> None:

@@ -1,5 +1,6 @@
 """The line that says where a review stands, on every tab, and the polling that keeps it true."""
 
+import time
 from collections import Counter
 from collections.abc import Hashable
 
@@ -13,7 +14,7 @@ from workgraph.ui.review.history import show_open_button
 from workgraph.ui.review.links import current_feed
 from workgraph.ui.session import Session
 
-_POLL_SECONDS = 3
+_POLL_SECONDS = 2
 _TABS_WITH_COUNTS = ("Graph", "Five questions")
 
 
@@ -23,6 +24,7 @@ def show_status(session: Session) -> None:
     if not (feed and draft and draft.revision):
         session.threads = {}
         return
+    feed.poll()  # each run restarts the browser's timer, so someone who keeps busy is never polled for
     session.memory["news"] = _news(session, feed)
     review, shown = feed.review, draft.revision
     session.threads = _open_threads(review)
@@ -59,12 +61,17 @@ def _news(session: Session, feed: Feed) -> Hashable:
 
 def keep_current(session: Session) -> None:
     if feed := current_feed(session):
+        session.memory["drawn at"] = None
         _poll(session, feed)
+        session.memory["drawn at"] = time.monotonic()
 
 
 @st.fragment(run_every=_POLL_SECONDS)
 def _poll(session: Session, feed: Feed) -> None:
+    if (drawn_at := session.memory["drawn at"]) is None:
+        return  # this is part of a whole run, which must come to its end even if there is always news
+    # A poll this early has crossed a whole run, and on a busy server Streamlit then drops what it had yet to send.
+    crossed = time.monotonic() - drawn_at < _POLL_SECONDS / 2
     feed.poll()
-    if (news := _news(session, feed)) != session.memory.get("news"):
-        session.memory["news"] = news
+    if crossed or _news(session, feed) != session.memory["news"]:
         st.rerun()
