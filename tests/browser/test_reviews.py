@@ -151,10 +151,11 @@ def test_two_servers_share_one_postgresql_and_outlast_its_failure(visit, tmp_pat
             comment(reviewer, "From the other", name="Reviewer")
             expect(reviewer.page.get_by_test_id("stAlert").filter(has_text="cannot be reached")).to_have_count(2)
             retitle(reviewer, "Still checking")
+            reviewer.page.reload()
+            has_title(reviewer, "Still checking")
             reviewer.tab("Review")
-            expect(box(reviewer, "Comment")).to_have_value("From the other")
-
             database.start()
+            expect(box(reviewer, "Comment")).to_have_value("From the other")
             reviewer.click("Comment")
             sees_comment(author, "From the other")
             expect(reviewer.page.get_by_test_id("stAlert")).to_have_count(0)

@@ -41,6 +41,8 @@ class _Place(msgspec.Struct):
     task: str | None = None
     agents: Annotated[int, msgspec.Meta(ge=1, le=WORKERS.most)] | None = None
     name: str = ""
+    about: str | None = None  # the task that an unsent comment is on
+    unsent: dict[str, str] = msgspec.field(default_factory=dict)
 
 
 class _Greeting(msgspec.Struct):
@@ -80,6 +82,8 @@ def take_greeting(session: Session) -> None:
     problem = session.problem if link else None
     if first:
         _restore(session, greeting, opened)
+    if not opened and session.draft and session.draft.link == link:
+        problem = None  # the tab's own copy stands in, and the review's status says why
     session.problem = problem or session.problem
     session.memory["link problem"] = None if opened else problem
 
@@ -111,6 +115,7 @@ def _restore(session: Session, greeting: _Greeting, link_opened: bool) -> None:
     elif not session.open_draft(draft, kept.whole):
         return
     session.tab, session.selected, session.agents = place.tab, place.task, place.agents
+    session.memory.update(about=place.about, unsent=place.unsent)
 
 
 def _owner() -> str:
@@ -123,7 +128,8 @@ def keep_in_step(session: Session) -> None:
     if session.draft and session.analysis:
         # A link that failed stays in the address bar as long as its message does, so that a reload tries it again.
         failed = session.problem and session.problem == session.memory.get("link problem")
-        place = _Place(session.tab, session.selected, session.agents, session.memory.get("name", ""))
+        typed = {name: session.memory[name] for name in ("name", "about", "unsent") if name in session.memory}
+        place = _Place(session.tab, session.selected, session.agents, **typed)
         data["link"] = None if failed else session.draft.link
         data |= {"kept": _kept(session, session.draft, session.analysis), "place": json.dumps(asdict(place))}
     component("browser")(key=_KEY, data=data, on_greeting_change=lambda: None, on_full_change=lambda: None)

@@ -21,10 +21,10 @@ _RATE = RateLimit()
 
 
 def show_text(session: Session, place: str, label: str, height: int = 68, **options: Any) -> None:
-    """What is typed here stays, through a change of tab too, until a write from the same place succeeds."""
+    """What is typed here stays, through a change of tab or a reload too, until a write from the same place succeeds."""
     unsent: dict[str, str] = session.memory.setdefault("unsent", {})
     key = _text_key(session, place)
-    bind(session, key, unsent.get(key, ""), lambda text: unsent.update({key: text}))
+    bind(session, key, unsent.get(place, ""), lambda text: unsent.update({place: text}))
     st.text_area(label, key=key, height=height, **options)
 
 
@@ -53,11 +53,11 @@ def write_button(session: Session, place: str, label: str, write: Write, plan: b
         author, unsent = author_of(session), session.memory.get("unsent", {})
         try:
             _RATE.admit(author.name if author.verified else session.token, snapshot_of(session) if plan else None)
-            write(author, unsent.get(key, ""))
+            write(author, unsent.get(place, ""))
         except (StoreError, ReadError) as error:
             session.memory["refusal"] = (place, str(error), not author.name)
             return
-        unsent.pop(key, None)
+        unsent.pop(place, None)
         session.memory.update({"refusal": None, f"{place} writes": session.memory.get(f"{place} writes", 0) + 1})
         if feed := current_feed(session):
             feed.refresh()
