@@ -295,3 +295,22 @@ def test_what_can_start_now_and_what_a_failure_holds_up():
     assert progress.can_start == ["urgent"]
     assert progress.must_wait == {"rival": "busy", "relaxed": "urgent"}
     assert analysis.relations.ids(progress.held_up["broken"]) == ("stuck", "later")
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("['a.py, b/']", ("a.py", "b/")),
+        ("[none]", ()),
+        ("[TBD]", None),
+        ("['']", None),
+        ("['Me, too.md']", ("Me, too.md",)),
+    ],
+)
+def test_a_write_set_of_one_entry_that_is_no_path_is_not_taken_for_a_harmless_one(written, read):
+    assert check(f"- {{id: a, writeSet: {written}}}").plan.tasks[0].write_set == read
+
+
+def test_a_budget_that_nothing_can_be_set_against_is_not_passed_in_silence():
+    assumptions = check("budget: {tokens: 10}\ntasks: [{id: a}]").estimate.assumptions
+    assert "No task gives its usage, so the budget is not checked." in assumptions

@@ -30,7 +30,7 @@ from workgraph.paths import common_path, looks_like_path, patterns
 from workgraph.relations import Relations
 from workgraph.wording import length, names, quote, shorten
 
-_MOST_SHOWN = 5
+_MOST_SHOWN = 4
 # Each trial schedules the whole plan, so a large plan gets fewer.
 _TASKS_TRIED, _FEWEST_TRIALS, _MOST_TRIALS = 12_000, 3, 24
 

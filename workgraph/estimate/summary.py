@@ -86,10 +86,12 @@ def _assumptions(relations: Relations) -> list[str]:
     unknown = sum(task.write_set is None and not task.is_milestone for task in tasks)
     guessed = sum(task.write_set_guessed for task in tasks)
     running = sum(task.status == "running" for task in tasks)
+    unchecked = relations.plan.budget and not any(task.usage for task in tasks)
     notes = (
         (unknown, f"No conflict is counted for {count(unknown, 'task')} whose files are unknown."),
         (guessed, f"The files of {count(guessed, 'task')} are guessed, and taken as they stand."),
         (running, f"The whole length of {count(running, 'running task')} is counted."),
+        (unchecked, "No task gives its usage, so the budget is not checked."),
         (any(task.max_attempts > 1 for task in tasks), "Every task succeeds at its first attempt."),
     )
     return [note for applies, note in notes if applies]

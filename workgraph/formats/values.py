@@ -111,9 +111,18 @@ def paths_in(entry: str) -> list[str]:
 
 
 def _read_paths(value: Any) -> tuple[str, ...] | None:
+    """`[none]`, `[tbd]` and `["a.py, b.py"]` mean what they would without brackets: as paths they would meet nothing."""
+    if type(value) is list and len(value) == 1 and isinstance(only := value[0], str | None) and _is_no_one_path(only):
+        value = only or ""
     if isinstance(value, str) and value.strip().casefold() in NOT_KNOWN:
         return None
     return _read_list(_split_paths, value)
+
+
+def _is_no_one_path(entry: str | None) -> bool:
+    word = (entry or "").strip().casefold()
+    several = ", " in word and all(map(_WHOLE_PATH.fullmatch, split_list(word)))
+    return several or not word or word in NO_ENTRIES or word in NOT_KNOWN
 
 
 def _split_paths(text: str) -> list[str]:
