@@ -1,5 +1,6 @@
 """What more agents buy, what the plan's own team achieves, and what would make it faster."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -8,7 +9,7 @@ import streamlit as st
 from workgraph.analysis import Analysis
 from workgraph.editing.speedups import Speedup, speedups
 from workgraph.estimate import schedule_for
-from workgraph.estimate.figures import Estimate, Schedule
+from workgraph.estimate.figures import Estimate, Point, Schedule
 from workgraph.render import summary
 from workgraph.render.picture import GREY, INDIGO
 from workgraph.ui.analyses import per_analysis
@@ -20,6 +21,7 @@ from workgraph.ui.session import Session
 from workgraph.wording import length
 
 _LONGEST_IN_MINUTES = 180
+_FEWEST_SHOWN = 5
 _SERIES = ("Best schedule found", "Proven lower bound")
 
 
@@ -28,20 +30,21 @@ def show_tab(session: Session, analysis: Analysis) -> None:
     if not estimate or not estimate.work:
         st.info(literal(summary.headline(analysis)))
         return
-    most = max(estimate.curve[-1].agents, 2)
+    curve = _with_flat_end(estimate.curve)
+    most = curve[-1].agents
     agents = min(session.agents or estimate.useful_agents, most)
     left, right = st.columns([2, 3], gap="large")
     with left:
         st.subheader("Finish by number of agents", anchor=False)
-        _show_curve(estimate, agents)
+        _show_curve(estimate, curve, agents)
     with right:
         st.subheader("Who does what when", anchor=False)
         st.slider("Agents", 1, most, key=bind_attribute(session, "agents", agents))
         schedule = _schedule(analysis, agents)
         show("parts.sentences", [summary.schedule_sentence(analysis, schedule, estimate)])
         show("parts.gantt", schedule.slots, estimate, "Agent ")
-    helps = st.container()
     _show_team(analysis, estimate)
+    helps = st.container()
     if estimate.usage:
         st.subheader("Usage", anchor=False)
         show("parts.sentences", summary.usage_sentences(estimate.usage, analysis.plan.budget))
@@ -59,20 +62,25 @@ def _schedule(analysis: Analysis, agents: int) -> Schedule:
     return schedule_for(analysis.relations, analysis.estimate, agents)
 
 
-def _show_curve(estimate: Estimate, agents: int) -> None:
+def _with_flat_end(curve: Sequence[Point]) -> list[Point]:
+    """Past the width nothing changes, and a narrow plan's chart should show that rather than stop short."""
+    return [*curve, *(curve[-1]._replace(agents=agents) for agents in range(curve[-1].agents + 1, _FEWEST_SHOWN + 1))]
+
+
+def _show_curve(estimate: Estimate, curve: Sequence[Point], agents: int) -> None:
     in_hours = estimate.unit == "minutes" and estimate.work > _LONGEST_IN_MINUTES
     points = pd.DataFrame(
         {"Agents": point.agents, "Series": series, "y": y / (60 if in_hours else 1), "Finish": length(y, estimate.unit)}
-        for point in estimate.curve
+        for point in curve
         for series, y in zip(_SERIES, (point.finish, point.lower_bound), strict=True)
     )
-    widest = estimate.curve[-1].agents
+    widest = curve[-1].agents
     legend = {"orient": "bottom", "title": None, "symbolType": "stroke"}
     encoding: dict[str, Any] = {
         "x": {
             "field": "Agents",
             "type": "quantitative",
-            "scale": {"type": "log" if widest > 24 else "linear", "domain": [1, max(widest, 2)], "nice": False},
+            "scale": {"type": "log" if widest > 24 else "linear", "domain": [1, widest], "nice": False},
             "axis": {"format": "d", "tickMinStep": 1, "grid": False},
         },
         "y": {
