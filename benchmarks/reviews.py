@@ -3,7 +3,6 @@
 import asyncio
 import json
 import re
-import sys
 import tempfile
 import threading
 import time
@@ -82,8 +81,3 @@ def run(quick: bool) -> Rows:
                 "With a 25,000-task upload", server, new_review(folder, 101), seconds, Visitor(browser, server.url)
             ),
         ]
-
-
-if __name__ == "__main__":
-    for row in run(quick="--quick" in sys.argv):
-        print(*row, sep=": ")

@@ -4,7 +4,6 @@ Both sides are timed in CPU seconds on one core, for one number of agents, from 
 """
 
 import random
-import sys
 from statistics import mean
 from time import process_time
 from typing import NamedTuple
@@ -98,8 +97,3 @@ def rows(pairs: list[tuple[Result, Result]]) -> list[tuple[str, str]]:
 def run(quick: bool) -> list[tuple[str, str]]:
     plans = map(plan_of, range(5 if quick else 60))
     return rows([(ours(plan, agents), cp_sat(plan, agents)) for plan in plans for agents in AGENTS])
-
-
-if __name__ == "__main__":
-    for row in run(quick="--quick" in sys.argv):
-        print(*row, sep=": ")

@@ -173,7 +173,7 @@ def test_the_draft_outlives_the_server(visit, tmp_path):
     expect(connected).to_have_count(0)
     with serving(tmp_path, port=first.port):
         expect(connected).to_have_count(1, timeout=60_000)
-        user.page.wait_for_function("window.workgraphPage.greetings > 1")
+        user.page.wait_for_function("window.workgraphPage.greetings > 2")
         user.settle()
         user.see("edited")
         assert saved_tasks(user)["d"]["check"] == "pytest"

@@ -62,6 +62,10 @@ def test_two_people_review_a_plan_and_a_restart_loses_nothing(visit, tmp_path):
         sees_comment(author, "Half a thought")
         author.tab("Five questions")
         author.see("1 open thread")
+        author.tab("Graph")
+        author.node("1 thread").click()
+        author.click("Discuss (1 open thread)")
+        sees_comment(author, "Which files?")
 
     with serving(tmp_path, port=server.port), store_of(server) as store:
         late = visit(link + "&tab=Review")

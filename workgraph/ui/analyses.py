@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 from workgraph.analysis import Analysis, analyze
 from workgraph.formats import read_source
 from workgraph.model import Plan, Source
+from workgraph.wording import shorten
 
 _MOST_REMEMBERED = 64  # results of one function for one analysis
 
@@ -53,3 +54,9 @@ def per_analysis(
         return result
 
     return remembering
+
+
+@per_analysis
+def task_labels(analysis: Analysis) -> dict[str, str]:
+    """By id, for a list to pick from."""
+    return {task.id: shorten(f"{task.id}: {task.title}" if task.title else task.id) for task in analysis.plan.tasks}

@@ -9,11 +9,11 @@ from workgraph.render.dot import to_dot
 from workgraph.render.picture import ColourBy, Picture, draw, natural_colouring
 from workgraph.render.views import View, opening_view
 from workgraph.ui import task_panel
-from workgraph.ui.analyses import per_analysis
+from workgraph.ui.analyses import per_analysis, task_labels
 from workgraph.ui.inputs import bind, bind_attribute
 from workgraph.ui.markup import component, show
 from workgraph.ui.session import Session
-from workgraph.wording import names, shorten
+from workgraph.wording import names
 
 _KEY = "graph"
 
@@ -27,7 +27,7 @@ def show_tab(session: Session, analysis: Analysis) -> None:
     if not analysis.plan.tasks:
         st.info("There is nothing to draw yet. Add a task in the Edit tab.")
         return
-    if session.selected not in _labels(analysis):
+    if session.selected not in task_labels(analysis):
         session.selected = None
     left, right = st.columns([7, 3], gap="medium")
     with left:
@@ -36,13 +36,6 @@ def show_tab(session: Session, analysis: Analysis) -> None:
         show("parts.legend", drawing.picture)
     with right, st.container(key="wg-panel"):
         task_panel.show_panel(session, analysis)
-
-
-@per_analysis
-def _labels(analysis: Analysis) -> dict[str, str]:
-    return {
-        task.id: shorten(f"{task.id}: {task.title}" if task.title else task.id, 100) for task in analysis.plan.tasks
-    }
 
 
 @per_analysis
@@ -65,7 +58,7 @@ def _show_controls(session: Session, analysis: Analysis) -> Drawing:
         view = session.view = View("around", (session.selected,))
         drawing = _drawing(analysis, view, colour_by, redundant, threads)
 
-    labels, views = _labels(analysis), _views(session, analysis, view)
+    labels, views = task_labels(analysis), _views(session, analysis, view)
 
     def change_view(name: str) -> None:
         session.view = views[name]

@@ -13,6 +13,7 @@ from workgraph.model import Task
 from workgraph.render import summary
 from workgraph.ui.field_inputs import say_if_converted, show_delete, show_input
 from workgraph.ui.markup import literal, show
+from workgraph.ui.review.threads import show_discuss_button
 from workgraph.ui.session import Session
 from workgraph.wording import count, length, names
 
@@ -31,6 +32,7 @@ def _show_task(session: Session, analysis: Analysis, index: int, task: Task) -> 
     show("page.task_heading", task, list(_facts(analysis, task)))
     data, five = task_data(task), analysis.answers(task.id)
     with st.container():
+        show_discuss_button(session, task.id)
         say_if_converted(analysis)
     # An input stays once it has been shown, so that a slip can be put right where it was made.
     if session.memory.get("inputs for") != (session.epoch, index):

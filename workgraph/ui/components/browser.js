@@ -27,6 +27,12 @@ export default function ({ data, setStateValue }) {
 
   // A run may end between a new link and its event, and must not write the old link over it.
   window.onhashchange = () => address() !== page.address && greet()
+  // Streamlit runs nothing when a connection comes back, and would give the next edit to a session that has no plan.
+  page.reconnected ??= new MutationObserver(([{ target }]) => {
+    if (target.dataset.testConnectionState === "CONNECTED") page.greet()
+  })
+  page.reconnected.observe(document.querySelector(".stApp"), { attributeFilter: ["data-test-connection-state"] })
+  page.greet = greet
   if (page.token !== data.token || address() !== page.address) return greet()
   if (!data.greeted) return
   document.body.classList.remove("wg-arriving")

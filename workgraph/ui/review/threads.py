@@ -7,14 +7,14 @@ import streamlit as st
 from workgraph.analysis import Analysis
 from workgraph.checks.answers import QUESTIONS
 from workgraph.sharing.reviews import Author, Review, Thread, Topic
-from workgraph.ui.analyses import per_analysis
+from workgraph.ui.analyses import task_labels
 from workgraph.ui.markup import show
 from workgraph.ui.review.feeds import store
 from workgraph.ui.review.links import review_id_of
 from workgraph.ui.review.widgets import local_zone, remembered
 from workgraph.ui.review.writing import show_refusal, show_text, write_button
 from workgraph.ui.session import Session
-from workgraph.wording import count, shorten
+from workgraph.wording import count
 
 _AT_FIRST = 8  # threads; more are shown on request
 
@@ -32,13 +32,8 @@ def show_discuss_button(session: Session, task_id: str) -> None:
         st.button(label, icon=":material/forum:", key="discuss", on_click=discuss)
 
 
-@per_analysis
-def _labels(analysis: Analysis) -> dict[str, str]:
-    return {task.id: shorten(task.id if not task.title else f"{task.id}: {task.title}") for task in analysis.plan.tasks}
-
-
 def show_discussion(session: Session, analysis: Analysis, review: Review, revision: int) -> None:
-    labels = _labels(analysis)
+    labels = task_labels(analysis)
     if session.memory.get("about") not in labels:
         session.memory["about"] = None
     about = session.memory["about"]
@@ -64,7 +59,7 @@ def show_discussion(session: Session, analysis: Analysis, review: Review, revisi
 
 
 def _show_composer(session: Session, analysis: Analysis, review: Review, revision: int) -> None:
-    labels, memory = _labels(analysis), session.memory
+    labels, memory = task_labels(analysis), session.memory
     answers = analysis.answers(memory["about"]) if memory["about"] else None
     with st.container(horizontal=True, gap="xsmall", key="wg-topic"):
         st.selectbox(
@@ -113,7 +108,7 @@ def _show_threads(session: Session, analysis: Analysis, review: Review, threads:
         with st.container():
             for thread in part:
                 with st.container(border=True, gap="xsmall"):
-                    missing = thread.topic.task is not None and thread.topic.task not in _labels(analysis)
+                    missing = thread.topic.task is not None and thread.topic.task not in task_labels(analysis)
                     show("review.thread", thread, missing, review.latest.number, local_zone())
                     _show_actions(session, review, thread, thread.number == answering)
     if older := len(threads) - len(shown):
