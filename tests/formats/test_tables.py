@@ -155,13 +155,16 @@ def test_remarks_below_a_table_are_not_taken_for_the_plan():
         ("1. Save this:\n\n   ```yaml\n   - id: a\n   - {id: b, deps: a}\n   ```\n", "markdown", 5),
         ("```mermaid\ngraph TD\nx-->y\n```\n```yaml\n- id: a\n- {id: b, deps: a}\n```\n", "markdown", 7),
         ("````markdown\n|id|deps|\n|-|-|\n|a||\n|b|a|\n````\n", "markdown", 5),
+        ('Sure.\n\n[\n  {"id": "a"},\n  {"id": "b", "deps": ["a"]}\n]\n\nAsk for more [1]\n', "markdown", 5),
+        ("```mermaid\ngraph TD\n  a\n  b ~~~ a\n  a --> b\n```\n", "mermaid", 4),
         ("# Plan\n```mermaid\ngraph TD\n  a\n  a --> b\n```\n", "mermaid", 5),
     ],
 )
 def test_a_plan_in_a_fence(text, format, line):
     plan = read(text)
     assert (edges(plan), plan.format, plan.tasks[1].location.line) == ({"a": [], "b": ["a"]}, format, line)
-    assert plan.source.files == {"pasted": text}
+    assert (plan.source.files == {"pasted": text}) is not bool(plan.choices)
+    assert read_source(plan.source).tasks[1].location == plan.tasks[1].location
 
 
 def test_a_broken_block_is_not_hidden_by_a_diagram():

@@ -22,17 +22,32 @@ _ID_STAND_INS = (
     "#", "no", "no.", "nr", "nr.", "key", "issuekey", "number", "task#", "taskno", "tasknumber", "wbs", "ref",
     "ticket", "stepid", "itemid", "issueid", "step", "task", "taskname", "name", "title",
 )  # fmt: skip
-_TITLE_STAND_INS = ("task", "summary", "activity", "workitem", "item", "step", "description", "taskdescription")
+_TITLE_STAND_INS = (
+    "task",
+    "summary",
+    "activity",
+    "workitem",
+    "item",
+    "step",
+    "component",
+    "description",
+    "taskdescription",
+)
 # Headings that people write and that are too loose to be field names in YAML.
 _PHRASES = {
     "dependson": r"(task)?(depend((s|ent)on|ency|encies)|predecessors?|prereqs?|wait(s|ing)(on|for))"
-    r"(tasks?)?(ids?)?",
+    r"(tasks?)?(ids?)?|isblockedby",
     "writeset": r"(primary|key|main|target|affected|changed|new|owned)?(file|path)s?(paths?)?"
     r"(to)?((chang|modif|touch|creat|edit|writ|own|affect|delet|updat)[a-z/&]{0,16})?",
     "duration": r"(est\.?|estimated?|planned)?(duration|time|effort)?(estimate)?",
     "check": r"verification|validation|acceptance(criteria|test)?|definitionofdone|donewhen|testcommand",
     "outputs": r"deliverables?|artifacts?",
+    "agent": r"assignees|owners",
 }
+_COMPLETED_AT = "completedat"  # all that Asana says of a status
+PARENT_HEADINGS = ("parent", "parentid", "parentkey", "parentissue", "parenttask", "parentitem")
+LEVEL_HEADING = "outlinelevel"
+_FILE_COUNT = re.compile(r"~?\d+(?: files?)?")
 _ASIDE = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _UNIT_AT_END = re.compile(r"(.*?)(?:[\s_,/-]+|^|(?<=[a-z])(?=[A-Z]))(?:in[\s_]+)?([A-Za-z][a-z]*|[A-Z]+)\.?")
 _LONE_UNITS = ("minutes", "mins", "hours", "hrs", "days")  # "Day" and "Week" say when, not how long
@@ -48,6 +63,8 @@ class Column(NamedTuple):
 @lru_cache(maxsize=1024)
 def read_heading(heading: str) -> Column:
     """The meaning of one heading, whatever stands beside it."""
+    if plain_key(heading) == "inwardissuelink(blocks)":  # Jira's "is blocked by"
+        return Column(heading, _TASK["dependson"])
     name = _ASIDE.sub("", heading[:_LONGEST_HEADING]).strip(" *:?")
     if field := _field(name) if plain_key(name) not in MINUTES_PER else None:
         asides = [word for aside in _ASIDE.findall(heading) for word in re.findall(r"[a-z]+", aside.casefold())]
@@ -74,17 +91,21 @@ def read_header(cells: Sequence[str]) -> list[Column] | None:
     columns = [read_heading(cell) for cell in cells]
     plain = [plain_key(cell) for cell in cells]
 
-    def stand_in(name: str, spelt: Sequence[str]) -> None:
+    def stand_in(name: str, spelt: Sequence[str], unit: str = "") -> None:
         places = (plain.index(spelling) for spelling in spelt if spelling in plain)
         place = next((at for at in places if columns[at].field is not _TASK["id"]), None)
         if place is not None and not has(columns, name):
-            columns[place] = Column(cells[place], _TASK[name])
+            columns[place] = Column(cells[place], _TASK[name], unit)
 
-    if is_evident(columns) or has(columns, "duration"):
+    if from_jira := "issuekey" in plain:
+        stand_in("duration", ["originalestimate"], "seconds")
+    from_board = has(columns, "status") and has(columns, "agent")
+    if is_evident(columns) or has(columns, "duration") or from_jira or from_board:
         stand_in("id", _ID_STAND_INS)
     if not has(columns, "id"):
         return None
     stand_in("title", _TITLE_STAND_INS)
+    stand_in("status", [_COMPLETED_AT])
     return _one_column_each(columns)
 
 
@@ -145,7 +166,7 @@ def _unmarked(text: str, is_id: bool = False) -> str:
 
 def is_own_heading(heading: str) -> bool:
     """Whether a column of this name would be read as the user's own, whatever stands beside it."""
-    stands_in = plain_key(heading) in _TITLE_STAND_INS
+    stands_in = plain_key(heading) in (*_TITLE_STAND_INS, _COMPLETED_AT, *PARENT_HEADINGS, LEVEL_HEADING)
     return not (stands_in or read_heading(heading).field or marked(heading) != heading)
 
 
@@ -162,10 +183,16 @@ def read_cell(column: Column, text: str) -> Any:
     if field is None or field.type == "id":
         return _unmarked(text, is_id=field is not None)
     folded = text.casefold()
+    if field.type == "paths" and _FILE_COUNT.fullmatch(folded):  # how many files, and not which
+        return None
     if field.type in LIST_TYPES:
         return None if folded in NOT_KNOWN and field.type != "ids" else _entries(field, _unmarked(text))
     if folded in _BLANKS:
         return None
+    if field.type == "status" and plain_key(column.heading) == _COMPLETED_AT:
+        return "completed"
+    if field.type == "duration":
+        text = text.removesuffix("?") or text  # Microsoft Project marks an estimate so
     if column.unit and text[-1].isdigit() and not re.search(r"[a-df-z:]", folded):
         return f"{text} {column.unit}"
     return _unmarked(text)
@@ -180,7 +207,7 @@ def _entries(field: Field, text: str) -> Any:
         except ReadError:
             pass  # not a list after all
     if field.type == "ids":
-        return text  # `table` splits it once all ids are known
+        return text  # `references` splits it once all ids are known
     if (LAST_REMARK.sub("", text) if text[-1] == ")" else text).strip("()").casefold() in _READ_ONLY:
         return []
     entries = text.split("\n") if field.type == "checks" else split_list(text)

@@ -22,12 +22,8 @@ def _matches(pattern: str) -> Callable[[File], bool]:
     return lambda file: re.search(pattern, file.text) is not None
 
 
-def _is_bare_diagram(file: File) -> bool:
-    return ("graph" in file.text or "flowchart" in file.text) and not _has_blocks(file)
-
-
-def _has_blocks(file: File) -> bool:
-    return "```" in file.text or "~~~" in file.text
+def _may_have_blocks(file: File) -> bool:
+    return "```" in file.text or "~~~" in file.text or (file.alone and file.syntax != "json" and "{" in file.text)
 
 
 # How likely a find is to be the plan that the user means, the likeliest first.
@@ -51,11 +47,13 @@ _FORMATS = (
     Format("tools.crewai", _holds("expected_output")),
     Format("native", lambda file: True),
     Format("delimited", lambda file: True),
-    Format("tools.speckit", _matches(r"\[[ xX]\].{0,30}?T-?\d")),
+    Format("tools.speckit", _matches(r"\[[ xX]\].{0,30}?T(?:ASK)?-?\d")),
     Format("markdown", _holds("|"), _IN_PROSE),
-    Format("tools.speckit", _matches(r"T-?\d"), _LOOSE_LIST),  # perhaps just remarks on the table above
-    Format("tools.mermaid", _is_bare_diagram, _DIAGRAM),
+    Format("tools.speckit", _matches(r"T(?:ASK)?-?\d"), _LOOSE_LIST),  # perhaps just remarks on the table above
+    Format("tools.mermaid", _holds("graph", "flowchart"), _DIAGRAM),
+    Format("tools.checklist", _matches(r"\[[ xX]\] "), _DOUBTFUL),
 )
+_LONG_FENCE = "`" * 10  # longer than any within the block
 _SAMPLE_FOLDERS = frozenset({"test", "tests", "fixtures", "testdata", "examples", "samples", "archive", "archived"})
 
 
@@ -67,8 +65,9 @@ class Found(NamedTuple):
 def discover(files: Sequence[File]) -> list[Found]:
     """Every plan, the likeliest first."""
     found, unclaimed = _offer(files)
-    for file in filter(_has_blocks, unclaimed):
-        found += _in_fences(file)
+    in_prose = {each.candidate.name for each in found if not each.candidate.damage}
+    for file in filter(_may_have_blocks, unclaimed):
+        found += _in_fences(file, file.name in in_prose)
     # Prose that merely fails to be YAML is worth a word only if nothing else was found.
     return sorted([each for each in found if not _is_mere_prose(each.candidate)] or found, key=_likelihood)
 
@@ -96,20 +95,28 @@ def _offer(files: Sequence[File]) -> tuple[list[Found], Sequence[File]]:
     return found, files
 
 
-def _in_fences(file: File) -> Iterator[Found]:
+def _in_fences(file: File, has_other_plan: bool) -> Iterator[Found]:
     from workgraph.formats import markdown
 
-    for number, block in enumerate(markdown.blocks(file), 1):
-        for candidate, standing in _offer([block])[0]:
-            part = f"block {number} {candidate.part}" if candidate.part else f"block {number}"
-            read = partial(_read_block, candidate, file)
-            yield Found(candidate._replace(name=file.name, part=part, read=read), max(standing, _IN_PROSE))
+    blocks = enumerate(markdown.blocks(file), 1)
+    found = [(number, block, each) for number, block in blocks for each in _offer([block])[0]]
+    whole = None if has_other_plan or len(found) > 1 else file.text
+    for number, block, (candidate, standing) in found:
+        part = f"block {number} {candidate.part}" if candidate.part else f"block {number}"
+        read = partial(_read_block, candidate, block, number, whole)
+        yield Found(candidate._replace(name=file.name, part=part, read=read), max(standing, _IN_PROSE))
 
 
-def _read_block(candidate: Candidate, file: File) -> Plan:
+def _read_block(candidate: Candidate, block: File, number: int, whole: str | None) -> Plan:
+    """`whole` is the text around the block too, if it holds no other plan and so may be shared."""
     plan = candidate.read()
+    own = plan.source.files[block.name]
+    if whole is None or own != block.text:
+        # Empty blocks and lines stand for what was above it, so that it keeps its number and its lines.
+        above = "```\n```\n" * (number - 1) + "\n" * (block.first_line - 2 * number)
+        whole = f"{above}{_LONG_FENCE}\n{own.rstrip()}\n{_LONG_FENCE}\n"
     format = "markdown" if plan.format in ("json", "yaml", "csv") else plan.format
-    return replace(plan, format=format, source=Source({file.name: file.text}))
+    return replace(plan, format=format, source=Source({block.name: whole}))
 
 
 def _spellings(candidate: Candidate) -> list[str]:

@@ -64,7 +64,7 @@ def parse_json(text: str, file: str = "", first_line: int = 1) -> Any:
     """The standard decoder does the parsing; a second pass in step with it supplies the lines."""
     if len(text) > _SURVEYED and (values := sum(map(text.count, ",:[{"))) > _SURVEYED:
         size.survey_json(text, file)
-        size.VALUES.enforce(values, file)
+        limits.VALUES.enforce(values, file)
     structure = _structure(text)
     limits.NESTING.enforce(
         max(accumulate(map(_DEPTH_STEPS.__getitem__, structure.translate(None, b":\n")), initial=0)), file
@@ -89,7 +89,7 @@ def parse_json(text: str, file: str = "", first_line: int = 1) -> Any:
 
 def _structure(text: str) -> bytes:
     """The brackets and colons that lie outside strings, and every line end."""
-    parts = text.replace("\\\\", "").replace('\\"', "").split('"', 2 * size.VALUES.most)
+    parts = text.replace("\\\\", "").replace('\\"', "").split('"', 2 * limits.VALUES.most)
     outside = "".join(parts[::2])
     if outside.count("\n") < text.count("\n"):
         parts[1::2] = ["\n" * string.count("\n") for string in parts[1::2]]

@@ -12,7 +12,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from workgraph import limits
-from workgraph.formats.columns import Column, id_place, is_evident, read_header
+from workgraph.formats.columns import Column, has, id_place, is_evident, read_header
 from workgraph.formats.reader import Candidate, File
 from workgraph.formats.table import Row, read_table
 from workgraph.model import Plan
@@ -21,7 +21,8 @@ _FENCE = re.compile(r"^( *+)(`{3,}+|~{3,}+)([^`\n]*+)$", re.MULTILINE)
 _PLAN_LANGUAGES = frozenset({"json", "jsonc", "json5", "jsonl", "yaml", "yml", "csv", "tsv", "mermaid"})
 _TEXT_LANGUAGES = frozenset({"", "text", "txt", "plain", "plaintext", "markdown", "md"})
 _TABLE = re.compile(r"^(?=[^|\n]*+\|)(.*+)\n(?=[^-\n]*+-)[ \t>|:-]++$((?:\n(?=[^|\n]*+\|).*+)*+)", re.MULTILINE)
-_PARTS = limits.Limit(10_000, "10,000 tables or fenced blocks in one file")
+_JSON_AT_MARGIN = re.compile(r'\n(?=(?:\[\s*+)?\{\s*+")')
+_JSON_END = re.compile(r"[]}] *+$(?!\s*+[]}{,\"])", re.MULTILINE)
 _CELL_END = re.compile(r"(?<!\\)\|")
 _MARKUP = re.compile(
     r"(?P<ticks>``?)(?P<code>[^`]++)(?P=ticks)"
@@ -42,8 +43,8 @@ class _Fence(NamedTuple):
 def _fences(file: File) -> Iterator[_Fence]:
     """Where the text inside each fence lies. One that is not closed runs to the end."""
     text, opening = file.text, None
-    marks = list(islice(_FENCE.finditer(text), 2 * _PARTS.most + 1)) if "```" in text or "~~~" in text else []
-    _PARTS.enforce(len(marks) / 2, file.name)
+    marks = list(islice(_FENCE.finditer(text), 2 * limits.MARKDOWN_PARTS.most + 1))
+    limits.MARKDOWN_PARTS.enforce(len(marks) / 2, file.name)
     for mark in [*marks, None]:
         if opening is None:
             opening = mark
@@ -53,10 +54,17 @@ def _fences(file: File) -> Iterator[_Fence]:
             opening = None
 
 
+def _unfenced_json(text: str) -> list[_Fence]:
+    """An answer that was copied as it is shown has lost its fences."""
+    start = _JSON_AT_MARGIN.search(text)
+    end = start and _JSON_END.search(text, start.end())
+    return [_Fence(start.end(), end.end(), 0, "json")] if start and end else []
+
+
 def blocks(file: File) -> Iterator[File]:
-    """The fenced blocks that are not marked as code in some other language."""
+    """The fenced blocks that are not marked as code in some other language, or else the JSON amid the prose."""
     line, counted = file.first_line, 0
-    for start, end, indent, language in _fences(file):
+    for start, end, indent, language in list(_fences(file)) or _unfenced_json(file.text):
         line, counted = line + file.text.count("\n", counted, start), start
         if language in _PLAN_LANGUAGES or language in _TEXT_LANGUAGES:
             text = re.sub(rf"(?m)^ {{1,{indent}}}", "", file.text[start:end]) if indent else file.text[start:end]
@@ -80,12 +88,15 @@ class _Table(NamedTuple):
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
     for file in files:
-        every_table = list(islice(_tables(file), _PARTS.most + 1))
-        _PARTS.enforce(len(every_table), file.name)
+        every_table = list(islice(_tables(file), limits.MARKDOWN_PARTS.most + 1))
+        limits.MARKDOWN_PARTS.enforce(len(every_table), file.name)
+        has_diagram = "```mermaid" in file.text
         for number, tables in enumerate(_grouped(every_table), 1):
             evident = is_evident(tables[0].columns)
+            # A table of files alone says less about order than a diagram beside it.
+            doubtful = not evident or (has_diagram and not any(has(table.columns, "dependsOn") for table in tables))
             if evident or file.alone:
-                yield Candidate(file.name, (file.name,), partial(_read, file, tables), f"table {number}", not evident)
+                yield Candidate(file.name, (file.name,), partial(_read, file, tables), f"table {number}", doubtful)
 
 
 def _tables(file: File) -> Iterator[_Table]:

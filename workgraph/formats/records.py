@@ -14,8 +14,6 @@ from workgraph.formats.values import NO_ENTRIES, READERS, BadValue, read_text, s
 from workgraph.model import Agent, Finding, Location, Plan, Task
 from workgraph.wording import quote
 
-__all__ = ["build_plan", "layout", "section_key"]
-
 _OWN_FIELD = Field("own", "", "text", "")
 
 

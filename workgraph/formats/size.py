@@ -9,8 +9,6 @@ from workgraph import limits
 from workgraph.fields import plain_key
 from workgraph.formats.keys import SPELLINGS, section_key
 
-# Far more than the largest plan needs. 50 MB of one-letter values would take gigabytes to hold.
-VALUES = limits.Limit(3_000_000, "3,000,000 keys and values in one file")
 _MOST_TAGS = 1_000
 
 

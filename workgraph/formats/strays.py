@@ -14,10 +14,17 @@ from workgraph.model import Finding, Plan, Task
 from workgraph.paths import looks_like_path
 from workgraph.wording import names, quote
 
-_REVERSE_KEYS = frozenset({"blocks", "blocking", "unblocks", "successors", "dependents", "dependants", "before"})
+_REVERSE_KEY = re.compile(
+    r"(?:blocks|blocking|unblocks|successors|depend[ae]nts|before|outwardissuelink\(blocks\))(?:\(dependencies\))?\d*"
+)
 _EDGE_KEY = re.compile("depend|deps|block|prereq|preced|pred$|predec|wait|after|before|stream|requir|follow|next|prev")
 _EDGE_LIST_KEY = re.compile("depend|deps|edges|links|connections|graph")
 _FILE_KEY = re.compile("(?<!pro)file|path|writ|touch|modif|chang|creat|edit|scope")
+
+
+def is_reverse(key: str) -> bool:
+    """Whether a field of this name would list the tasks that wait for this one."""
+    return bool(_REVERSE_KEY.fullmatch(plain_key(str(key))))
 
 
 def settle_strays(plan: Plan) -> Plan:
@@ -34,7 +41,7 @@ def settle_strays(plan: Plan) -> Plan:
             message = f"{quote(str(key))} names tasks, but is not read. Put each edge in its task's dependsOn."
             findings.append(Finding("invalid-field", "error", message, (), plan.location))
     for key, positions in holders.items():
-        if plain_key(str(key)) in _REVERSE_KEYS and any(ids.intersection(_entries(tasks[at], key)) for at in positions):
+        if is_reverse(key) and any(ids.intersection(_entries(tasks[at], key)) for at in positions):
             findings += _reverse_edges(key, positions, tasks)
         elif finding := _doubt(key, [tasks[at] for at in positions], ids):
             findings.append(finding)

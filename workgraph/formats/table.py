@@ -22,15 +22,16 @@ from workgraph.formats.document import Record, make_record, parse_json
 from workgraph.formats.keys import layout
 from workgraph.formats.reader import File, import_note
 from workgraph.formats.records import build_plan
-from workgraph.formats.values import NO_ENTRIES, separators, split_list
+from workgraph.formats.references import References
+from workgraph.formats.tools.common import Notes, status_of, without_closing_edges
+from workgraph.formats.tools.hierarchy import nest
+from workgraph.formats.values import separators, split_list, status_named
 from workgraph.limits import ReadError
-from workgraph.model import Finding, Location, Plan, Source
+from workgraph.model import Finding, Location, Plan, Source, Status
 from workgraph.wording import count, quote
 
 _MOST_OTHER_ROWS = 1_000  # headings, totals and repeated headers, beyond the rows of tasks
-_REMARK = re.compile(r" \(([^()]*)\)")
-_JOINERS = frozenset({"and", "&", "+", "|", "/", "-", "*", "•"})
-_RANGE = re.compile(r"(\D{0,20}?)(\d{1,6}) ?(?:[-–—]|\.\.|to) ?\1?(\d{1,6})")
+_TICKS = ("✅", "✓", "✔", "☑", "[x]", "[X]")
 
 
 class Row(NamedTuple):
@@ -45,14 +46,28 @@ class _Aside(NamedTuple):
     settings: dict[str, Any]
 
 
-def read_table(file: File, format: str, tables: Iterable[tuple[Sequence[Column], Iterable[Row]]]) -> Plan:
+def read_table(file: File, format: str, tables: Sequence[tuple[Sequence[Column], Iterable[Row]]]) -> Plan:
     """Reads one or more tables as one plan. Each is its columns, and the rows below them that are not blank."""
-    aside = _Aside([], {})
+    aside, notes = _Aside([], {}), Notes()
     records = [record for columns, rows in tables for record in _records(columns, rows, file.name, aside)]
-    _split_dependencies(records, file.name)
+    references = References(records, file.name, notes)
+    references.split_dependencies()
+    parents = references.take_parents([column.heading for columns, _ in tables for column in columns])
+    for record in records:
+        if isinstance(record.get("status"), str):
+            record["status"] = _status(record["status"], Location(file.name, record.line), notes)
     aside.findings.extend(_read_thousands_points(records, file.name))
     plan = build_plan(aside.settings | {"tasks": records}, file.name, format)
-    return replace(plan, findings=(*aside.findings, *plan.findings), source=Source({file.name: file.text}))
+    tasks = without_closing_edges(nest(plan.tasks, parents, notes), notes) if parents else plan.tasks
+    findings = (*aside.findings, *plan.findings, *notes.findings())
+    return replace(plan, tasks=tasks, findings=findings, source=Source({file.name: file.text}))
+
+
+def _status(cell: str, place: Location, notes: Notes) -> Status:
+    """Trackers have words of their own, and people tick a cell or add a remark."""
+    words = re.split(r"[(:,;—–]| - ", cell.removeprefix("[ ]"), maxsplit=1)[0].strip(" ⬜☐")
+    ticked = cell.startswith(_TICKS) and not status_named(words)
+    return "completed" if ticked else status_of(words, place, notes)
 
 
 def _records(columns: Sequence[Column], rows: Iterable[Row], file: str, aside: _Aside) -> Iterator[Record]:
@@ -126,7 +141,7 @@ def _record(columns: Sequence[Column], row: Row, place: Location, aside: _Aside)
         if field is None or is_size_in_words(column, text):
             pairs.append((column.heading, value))
         elif field.name in JOINED_FIELDS:
-            joined[field.name] = _listed(joined[field.name]) + _listed(value) if field.name in joined else value
+            joined[field.name] = _joined(joined[field.name], value) if field.name in joined else value
         elif field in USAGE_FIELDS:
             joined.setdefault("usage", {})[field.name] = value
         elif field is OWN_FIELDS:
@@ -137,6 +152,12 @@ def _record(columns: Sequence[Column], row: Row, place: Location, aside: _Aside)
             pairs.append((field.name, value))
     pairs += joined.items()
     return make_record(pairs, [row.line] * len(pairs), row.line)
+
+
+def _joined(first: Any, second: Any) -> Any:
+    """Text stays text, since what it names is settled once all ids are known."""
+    entries = _listed(first) + _listed(second)
+    return "\n".join(entries) if isinstance(first, str) and isinstance(second, str) else entries
 
 
 def _listed(value: Any) -> list[Any]:
@@ -165,39 +186,6 @@ def _not_a_task(record: Record, id_cell: str) -> str | None:
     if len(record) == 1 and any(map(SECTION.fullmatch, texts)):
         return "a heading"
     return None
-
-
-def _split_dependencies(records: list[Record], file: str) -> None:
-    ids = {record["id"] for record in records if isinstance(record.get("id"), str)}
-    edges = 0
-    for record in records:
-        for key in ("dependsOn", "impliedDependsOn"):
-            if isinstance(text := record.get(key), str) and text not in ids:
-                record[key] = entries = []
-                for entry in split_list(_without_remarks(text, ids)):
-                    entries += [entry] if entry in ids else _ids_meant(entry, ids) or [entry]
-                    limits.DEPENDENCIES.enforce(edges + len(entries), file)
-                edges += len(entries)
-
-
-def _without_remarks(text: str, ids: set[str]) -> str:
-    """`T1 (the schema)` is T1, and `None (with T2)` is none. A remark that may add an edge stays, to be reported."""
-    if "(" not in text or ids.issuperset(split_list(text)):
-        return text
-    bare = _REMARK.sub("", text)
-    if bare.strip("()").casefold() in NO_ENTRIES:
-        return ""
-    return bare if ids.isdisjoint(re.findall(r"[\w.-]+", " ".join(_REMARK.findall(text)))) else text
-
-
-def _ids_meant(entry: str, ids: set[str]) -> list[str] | None:
-    """The ids in `T1 and T2`, `#1 #2`, `2.0` or `T1-T4`, provided that each of them is one."""
-    if (span := _RANGE.fullmatch(entry)) and 0 < int(span[3]) - int(span[2]) < len(ids):
-        meant = [span[1] + str(number).zfill(len(span[2])) for number in range(int(span[2]), int(span[3]) + 1)]
-    else:
-        words = [word for word in entry.split() if word not in _JOINERS]
-        meant = [word if word in ids else word.removeprefix("#").removesuffix(".0") for word in words]
-    return meant if ids.issuperset(meant) else None
 
 
 def _read_thousands_points(records: list[Record], file: str) -> Iterator[Finding]:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
 from typing import Any
 
+from workgraph import limits
 from workgraph.fields import USAGE_FIELDS, FieldType, plain_key, spellings
-from workgraph.formats import size
 from workgraph.formats.document import Record
 from workgraph.model import Duration, Status, Usage
 from workgraph.paths import looks_like_path
@@ -28,7 +28,7 @@ _STATUS_WORDS: dict[Status, str] = {
     "completed": "completed complete done closed finished resolved merged cancelled canceled skipped wontfix",
     "failed": "failed failure error errored",
 }
-STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in words.split()}
+_STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in words.split()}
 
 _UNIT_WORDS = {
     1 / 60: "s sec secs second seconds",
@@ -79,8 +79,8 @@ def split_list(text: str) -> list[str]:
     """The entries of a list typed on one line or in one cell. A glob's braces are not split."""
     if text.strip().casefold() in NO_ENTRIES:
         return []
-    if len(text) > size.VALUES.most:
-        size.VALUES.enforce(separators(text))
+    if len(text) > limits.VALUES.most:
+        limits.VALUES.enforce(separators(text))
     return list(filter(None, map(str.strip, _LIST_ENTRY.findall(text))))
 
 
@@ -111,7 +111,7 @@ def paths_in(entry: str) -> list[str]:
 
 
 def _read_paths(value: Any) -> tuple[str, ...] | None:
-    """`[none]`, `[tbd]` and `["a.py, b.py"]` mean what they would without brackets: as paths they would meet nothing."""
+    """`[none]`, `[tbd]` and `["a.py, b.py"]` mean what they would without brackets: as paths they meet nothing."""
     if type(value) is list and len(value) == 1 and isinstance(only := value[0], str | None) and _is_no_one_path(only):
         value = only or ""
     if isinstance(value, str) and value.strip().casefold() in NOT_KNOWN:
@@ -159,15 +159,15 @@ def read_flag(value: Any) -> bool:
 
 
 def read_status(value: Any) -> Status:
-    if status := STATUSES.get(_letters(read_text(value) or "pending")):
+    if status := status_named(read_text(value) or "pending"):
         return status
     raise BadValue("must be pending, running, completed or failed")
 
 
 @lru_cache(maxsize=256)
-def _letters(text: str) -> str:
-    """Drops the tick or the cross that often stands beside a status."""
-    return "".join(filter(str.isalnum, text)).casefold()
+def status_named(text: str) -> Status | None:
+    """Only the letters count: a tick or a cross often stands beside them."""
+    return _STATUSES.get("".join(filter(str.isalnum, text)).casefold())
 
 
 def read_duration(value: Any) -> Duration | None:

@@ -94,7 +94,7 @@ def _build(loader: Any, file: str, first_line: int) -> Any:
         if not loader.check_event():
             break
         size.survey(_so_far(stack), file)
-        size.VALUES.enforce(stretch * _STRETCH, file)
+        limits.VALUES.enforce(stretch * _STRETCH, file)
     return _only_document(stack[0], file)
 
 

@@ -3,7 +3,6 @@ import pytest
 from tests.formats.tools.reading import column, note, read
 from tests.formats.tools.samples import SPECKIT
 from workgraph.formats.tools.prose import guess_paths
-from workgraph.limits import LimitError
 
 
 def plan_of(text):
@@ -63,6 +62,8 @@ def test_a_written_edge_overrules_the_list():
         ("(depends on T001-003)", ("T001", "T002", "T003")),
         ("(requires T1 (the model) and T003)", ("T001", "T003")),
         ("\n  in two lines, blocked by T002", ("T002",)),
+        ("(depends only on T001 for the model, T002 for the view; see T003)", ("T001", "T002")),
+        ("\n  - blocked_by: T002", ("T002",)),
         ("(depends on T099)", ("T099",)),
         ("\n  - Dependents: T003", ()),
         ("(does not depend on T001; like T002)", ()),
@@ -91,7 +92,7 @@ def test_tasks_as_headings():
     )
 
 
-@pytest.mark.parametrize("id", ["T013.1", "T013a", "T-013", "T2-001", "T013-FIX"])
+@pytest.mark.parametrize("id", ["T013.1", "T013a", "T-013", "T2-001", "T013-FIX", "T013-1", "T013.a", "TASK-013"])
 @pytest.mark.parametrize(
     "form", ["- [ ] {} Do it", "* [X] **{}**: Do it", "1. [ ] [{}] [P] Do it", "- [ ] [P] `{}` Do it"]
 )
@@ -111,9 +112,33 @@ def test_a_repeated_task_is_kept_but_a_mention_is_not():
     assert [task.title for task in plan.tasks] == ["a", "b", "c"]
 
 
-def test_two_huge_parallel_runs_are_refused():
-    with pytest.raises(LimitError):
-        plan_of("".join(f"### Part\n- [ ] T{n} [P]\n" if n == 600 else f"- [ ] T{n} [P]\n" for n in range(1200)))
+def test_two_long_parallel_runs_meet_at_a_milestone():
+    plan = plan_of("".join(f"### Part\n- [ ] T{n} [P]\n" if n == 600 else f"- [ ] T{n} [P]\n" for n in range(1200)))
+    join = plan.tasks[-1]
+    assert (join.implied_depends_on, join.duration.amount) == (tuple(f"T{n}" for n in range(600)), 0)
+    assert {task.implied_depends_on for task in plan.tasks[600:1200]} == {(join.id,)}
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["{} x", "**{}**: x", "[ ] {} x", "-[ ] {} x", "- [ x] {} x", "- [DONE] {}", "- [ ] [Web-UI] {}", "### - [ ] {} x"],
+)
+def test_other_ways_to_start_a_task(form):
+    plan = plan_of(f"## Setup\n{form.format('T001')}\n\n{form.format('T002')}\n  - Depends on: T001\n")
+    assert [(task.id, task.depends_on) for task in plan.tasks] == [("T001", ()), ("T002", ("T001",))]
+
+
+def test_a_checkbox_for_a_range_is_a_task_unless_it_only_sums_up():
+    plan = plan_of(
+        "## A\n- [ ] T001 a\nT001 comes first.\n- [ ] T002-T004 b\n- [ ] T001-T002 done\n- [ ] T005 - T001 too"
+    )
+    assert [task.id for task in plan.tasks] == ["T001", "T002", "T005"]
+
+
+def test_fields_in_a_table_and_bare_hours():
+    text = "### T001 a\n**Estimated Hours**: 3\n### T002 b\n| Key | Value |\n|-|-|\n| **Depends on** | T001 |\n"
+    first, second = plan_of(text).tasks
+    assert (first.duration.amount, second.depends_on) == (180, ("T001",))
 
 
 @pytest.mark.parametrize(

@@ -85,6 +85,7 @@ def _task(id: str, front: FrontMatter, known: Mapping[str, str], statuses: Seque
         front.text("title"),
         front.text("type"),
         depends_on=unique(known.get(loose_id(entry), entry) for entry in front.entries("dependencies") or ()),
+        implied_depends_on=unique(known.get(loose_id(entry), entry) for entry in front.misnamed("dependencies", notes)),
         write_set=front.entries("modified_files") or None,  # it is empty until someone records the files
         check=acceptance_criteria(front.body),
         status="completed" if done else status_of(status, front.location, notes),

@@ -12,6 +12,7 @@ from workgraph.formats.reader import Candidate, File
 from workgraph.formats.tools.common import Notes, base_name, by_folder, finish, loose_id, status_of, time_of, unique
 from workgraph.formats.tools.front_matter import FrontMatter
 from workgraph.formats.tools.prose import acceptance_criteria, first_heading, guess_paths, section
+from workgraph.formats.values import status_named
 from workgraph.model import Duration, Plan, Task
 from workgraph.wording import quote
 
@@ -31,11 +32,12 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
         fronts = [FrontMatter(file) for file in members]
         if not any(map(_is_task, fronts)):
             continue
-        tasks = [front for front in fronts if _NUMBERED.fullmatch(base_name(front.file)) or _is_task(front)]
+        numbers = {_number(base_name(file)) for file in members if _NUMBERED.fullmatch(base_name(file))}
+        tasks = [front for front in fronts if _is_task(front) or _is_numbered_task(front, numbers)]
         epic = next((front for front in fronts if base_name(front.file) == "epic.md"), None)
         claimed = [front.file.name for front in tasks]
         claimed += [file.name for file in members if re.match(r"\d+-|epic\.|github-mapping\.", base_name(file))]
-        finished = all(status_of(front.text("status"), front.location, Notes()) == "completed" for front in tasks)
+        finished = all(status_named(front.text("status") or "") == "completed" for front in tasks)
         epics.append((finished, Candidate(folder or tasks[0].file.name, unique(claimed), partial(_read, tasks, epic))))
     # The default is the first epic that has work left.
     yield from (candidate for _, candidate in sorted(epics, key=lambda epic: epic[0]))
@@ -50,6 +52,13 @@ def _is_task(front: FrontMatter) -> bool:
             map(front.has, ("name", "status", "github"))
         )
     return all(map(front.has, ("name", "status", "depends_on"))) and front.has("parallel", "conflicts_with")
+
+
+def _is_numbered_task(front: FrontMatter, numbers: set[str]) -> bool:
+    """`5-login.md` is a task only if it has dependencies and is no companion of a `5.md`."""
+    name = base_name(front.file)
+    named = name[0].isdigit() and front.has("depends_on") and _number(name) not in numbers
+    return named or bool(_NUMBERED.fullmatch(name))
 
 
 def _read(fronts: Sequence[FrontMatter], epic: FrontMatter | None) -> Plan:
@@ -108,6 +117,7 @@ def _task(id: str, front: FrontMatter, known: Mapping[str, str], notes: Notes) -
         id,
         front.text("title") or front.text("name") or first_heading(front.body),
         depends_on=unique(_resolve(reference, known) for reference in front.entries("depends_on") or ()),
+        implied_depends_on=unique(_resolve(entry, known) for entry in front.misnamed("depends_on", notes)),
         write_set=declared or guessed or None,
         write_set_guessed=bool(guessed),
         check=acceptance_criteria(front.body),

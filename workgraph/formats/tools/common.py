@@ -6,10 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from workgraph import limits
-from workgraph.fields import plain_key
 from workgraph.formats.reader import File, import_note
 from workgraph.formats.tools.cycles import drop_closing_edges
-from workgraph.formats.values import STATUSES, BadValue, read_duration, read_text
+from workgraph.formats.values import BadValue, read_duration, read_text, status_named
 from workgraph.model import Duration, Finding, Location, Plan, Source, Status, Task
 from workgraph.wording import listing, quote
 
@@ -47,14 +46,14 @@ def text_of(value: Any) -> str | None:
 def time_of(text: str | None) -> Duration | None:
     """A duration with a unit, or None. Zero would turn a task into a milestone."""
     try:
-        duration = read_duration(text) if text and len(text) < 50 else None
+        duration = read_duration(text)
     except BadValue:
         return None
     return duration if duration and duration.timed and duration.amount else None
 
 
 def status_of(word: str | None, location: Location, notes: Notes) -> Status:
-    status = STATUSES.get(plain_key(re.sub(r"[^\w\s-]", "", word or "pending")))
+    status = status_named(word or "pending")
     if word and not status:
         notes.add("A status that is not known counts as pending: {}.", location, quote(word))
     return status or "pending"
@@ -85,20 +84,24 @@ def by_folder(files: Iterable[File]) -> dict[str, list[File]]:
     return folders
 
 
+def without_closing_edges(tasks: Sequence[Task], notes: Notes) -> tuple[Task, ...]:
+    kept, dropped = drop_closing_edges(tasks)
+    for task, awaited in dropped:
+        wording = "An implied dependency that would close a cycle is left out: {}."
+        notes.add(wording, task.location, f"{quote(task.id)} on {quote(awaited)}")
+    return kept
+
+
 def finish(format: str, tasks: Sequence[Task], notes: Notes, files: Sequence[File], title: str | None = None) -> Plan:
     """`files` is all that it takes to read this plan again, and no more: it is what a link shares."""
     name = files[0].name
     limits.WORKERS.enforce(len(tasks), name)
     limits.DEPENDENCIES.enforce(sum(len(task.depends_on) + len(task.implied_depends_on) for task in tasks), name)
-    kept, dropped = drop_closing_edges(tasks)
-    for task, awaited in dropped:
-        wording = "An implied dependency that would close a cycle is left out: {}."
-        notes.add(wording, task.location, f"{quote(task.id)} on {quote(awaited)}")
     return Plan(
-        kept,
+        without_closing_edges(tasks, notes),
         title=title,
         format=format,
         findings=notes.findings(),
-        source=Source({file.name: "\n" * (file.first_line - 1) + file.text for file in files}),
+        source=Source({file.name: file.text for file in files}),
         location=Location(name),
     )

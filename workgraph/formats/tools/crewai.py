@@ -7,37 +7,45 @@ from functools import partial
 
 from workgraph import limits
 from workgraph.formats.document import Record
+from workgraph.formats.keys import layout, section_key
 from workgraph.formats.reader import Candidate, File, damaged
-from workgraph.formats.records import section_key
 from workgraph.formats.tools.common import Notes, finish, text_of, unique
 from workgraph.formats.values import split_list
 from workgraph.limits import ReadError
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
-_OPENS_WITH_A_TASK = re.compile(r"(?:\s++|#.*+|---)*+(?!tasks:)[\w\"'-]++:[ \t]*+(?:[#&{].*+)?\r?\n")
+_OPENS_WITH_A_KEY = re.compile(r"(?:\s++|#.*+|---)*+(?P<key>[\w \"'-]++):[ \t]*+(?P<value>[^#&{\r\n])?")
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
     for file in files:
-        if "expected_output:" not in file.text or not _OPENS_WITH_A_TASK.match(file.text):
+        opening = _OPENS_WITH_A_KEY.match(file.text)
+        if not opening or "expected_output:" not in file.text:
             continue
         try:
-            if _is_crew(file.document):
-                yield Candidate(file.name, (file.name,), partial(_read, file))
+            if crew := _crew(file.document):
+                yield Candidate(file.name, (file.name,), partial(_read, file, crew))
         except ReadError as error:
-            if not file.fenced and not file.name.endswith(".py"):
+            opens_with_a_task = not opening["value"] and opening["key"] != "tasks" and " " not in opening["key"]
+            if opens_with_a_task and not file.fenced and not file.name.endswith(".py"):
                 yield damaged(file, error)
 
 
-def _is_crew(document: object) -> bool:
-    if not isinstance(document, Record) or section_key(document, "tasks"):
-        return False
-    return any(isinstance(fields, Record) and "expected_output" in fields for fields in document.values())
+def _crew(document: object) -> Record | None:
+    """The mapping of tasks. Under `tasks` it could be workgraph's own, so there it takes a context to tell."""
+    section = section_key(document, "tasks") if isinstance(document, Record) else None
+    crew = document[section] if section and isinstance(document, Record) else document
+    if not isinstance(crew, Record):
+        return None
+    keys = {key for fields in crew.values() if isinstance(fields, Record) for key in fields}
+    if section and ("context" not in keys or layout("task", tuple(keys - {"agent", "name"})).fields):
+        return None
+    return crew if "expected_output" in keys else None
 
 
-def _read(file: File) -> Plan:
-    document, notes = file.document, Notes()
+def _read(file: File, document: Record) -> Plan:
+    notes = Notes()
     limits.WORKERS.enforce(len(document), file.name)
     entries = {}
     for (key, fields), line in zip(document.items(), document.key_lines, strict=True):
@@ -63,6 +71,9 @@ def _task(id: str, fields: Record, location: Location, ids: Mapping[str, object]
     if context is not None and not (isinstance(context, list) and all(isinstance(name, str) for name in context)):
         notes.lost(f"Task {quote(id)}: context must be a list of task names.", location._replace(line=lines["inputs"]))
         context = None
+    if (key := layout("task", tuple(fields)).key_of("dependsOn")) and fields[key]:
+        wording = "CrewAI takes dependencies only from context, so {} is left out."
+        notes.add(wording, location._replace(line=fields.line_of(key)), quote(key))
     names = unique(map(text_of, context or ()))
     output_file = unique([text_of(fields.get("output_file"))])
     return Task(

@@ -6,10 +6,11 @@ from typing import Any
 from workgraph.fields import plain_key
 from workgraph.formats.document import parse_yaml
 from workgraph.formats.reader import File
-from workgraph.formats.tools.common import text_of, unique
+from workgraph.formats.tools.common import Notes, base_name, text_of, unique
 from workgraph.formats.values import NO_ENTRIES, split_list
 from workgraph.limits import LimitError, ReadError
 from workgraph.model import Location
+from workgraph.wording import quote
 
 _OPENING = re.compile(r"[\s\ufeff]*+---[ \t\r]*\n")
 _CLOSING = re.compile(r"^---[ \t\r]*$", re.MULTILINE)
@@ -62,6 +63,15 @@ class FrontMatter:
         elif not isinstance(value, list) or not all(isinstance(entry, str | None) for entry in value):
             value = _as_typed(self.raw(key))
         return unique(text for text in map(text_of, value) if text and text.casefold() not in NO_ENTRIES)
+
+    def misnamed(self, proper: str, notes: Notes) -> tuple[str, ...]:
+        """The dependencies that stand under another tool's key, where the `proper` one has none."""
+        keys = () if self.entries(proper) else ("depends_on", "dependencies", "blocked_by")
+        entries = unique(entry for key in keys for entry in self.entries(key) or ())
+        if entries:
+            wording = f"Dependencies under a key other than {proper} count here, but the tool ignores them: {{}}."
+            notes.add(wording, self.location, quote(base_name(self.file)))
+        return entries
 
     def _parsed(self, key: str) -> Any:
         """The key's value. One that is not valid YAML is an empty mapping: neither text nor a list."""

@@ -96,7 +96,7 @@ def _phase(front: FrontMatter) -> str:
 
 def _stem(name: str) -> str:
     """What `03-01`, `3-1-PLAN.md` and `03-PLAN-01` have in common."""
-    return _PLAN_WORD.sub("", loose_id(name).removesuffix(".md").replace("/plan", "/")).strip("-_ ")
+    return _PLAN_WORD.sub("", loose_id(name).removesuffix(".md").replace("/plan", "/")).strip("-_: ")
 
 
 def _numbers(stem: str) -> tuple[str, str] | None:

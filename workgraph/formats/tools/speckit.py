@@ -12,7 +12,7 @@ from workgraph.formats.tools.speckit_outline import ID, Item, Outline, read_outl
 from workgraph.model import Location, Plan, Status, Task
 from workgraph.wording import shorten
 
-_SIGN = re.compile(r"^[ \t]*+(?:[-*+#]++|\d++[.)])[ \t].{0,30}?T-?\d", re.MULTILINE)
+_SIGN = re.compile(r"^[ \t]*+(?:[-*+#\[]|\d++[.)]|(?=T)).{0,40}?T(?:ASK)?-?\d", re.MULTILINE)
 _MARKS = re.compile(r"(?:[\s:\]–—✅]|[*_`.-]++(?=[\s:\[]|$)|\[(?:P\d?|[xX ]|[A-Z][\w ,/+-]{0,14}+|(?=\]))\](?!\())*+")
 _ONE_ID = rf"[*`]*+{ID}[*`]*+(?:[-–]\d++)?(?: \([^()]*+\))?"
 _DEPENDS = re.compile(
@@ -20,10 +20,12 @@ _DEPENDS = re.compile(
     r"|requires|needs|blocked by|prerequisites?|depende de)|依[赖存賴]于?)[\s:\uff1a*]*+(?:tasks? )?"
     rf"({_ONE_ID}(?:(?:[\s,&+/.~、–—-]|and|to|through){{1,8}}+{_ONE_ID})*+)"
 )
-_DEPENDS_LABEL = re.compile(r"depend(?!ed|[ae]nts)|deps|prereq|requires$|blocked by|after$|依[赖存賴]")
-_FILES_LABEL = re.compile(r"(?:(?:target|output|new|affected) )?(?:file|path)(?!.*read)|location|ファイル|文件")
+_DEPENDS_ASIDE = re.compile(r"\((?:depends|dependent|deps|blocked by)\b([^();]*+)[;)]", re.IGNORECASE)
+_DEPENDS_LABEL = re.compile(r"depend(?!ed|[ae]nts)|deps|prereq|requires$|blocked[ _-]by|after$|依[赖存賴]")
+_FILES_LABEL = re.compile(r"(?:(?:target|output|new|affected) )?(?:file|path)(?!.*read)|location|touches|ファイル|文件")
 _CHECK_LABEL = re.compile(r"verif|validat|acceptance|done when|test$")
 _TIME_LABEL = re.compile(r"estimat|effort|duration|time$")
+_TICKS = ("x", "X", "✓", "✔", "✅", "DONE", "SKIP", "SKIPPED")
 _DONE = re.compile(r"\[[xX]\]|✅|\b(?:DONE|COMPLETED?)\b")
 
 
@@ -36,7 +38,10 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
         if _is_task_list(outline.items):
             finished = all(_status(item) == "completed" for item in outline.items)
             rank = (not file.name.endswith("tasks.md"), finished)
-            found.append((rank, Candidate(file.name, (file.name,), partial(_read, file, outline))))
+            # Plain lines beside a diagram are more likely remarks on it.
+            doubtful = "```mermaid" in file.text and not any(item.is_marked for item in outline.items)
+            read = partial(read_tasks, file, outline)
+            found.append((rank, Candidate(file.name, (file.name,), read, doubtful=doubtful)))
     # The default is the first spec that has work left.
     yield from (candidate for _, candidate in sorted(found, key=lambda spec: spec[0]))
 
@@ -46,7 +51,7 @@ def _is_task_list(items: Sequence[Item]) -> bool:
     return any(item.box is not None for item in items) or sum(bool(re.search(r"\d{3}", item.id)) for item in items) > 1
 
 
-def _read(file: File, outline: Outline) -> Plan:
+def read_tasks(file: File, outline: Outline) -> Plan:
     notes = Notes()
     ids = Ids([item.id for item in outline.items], file.name)
     tasks = in_order([_task(item, file, ids) for item in outline.items], outline, ids, notes)
@@ -72,11 +77,12 @@ def _task(item: Item, file: File, ids: Ids) -> Task:
         return [value for _, values in found for value in values]
 
     mentions = [_without_asides(found) for found in _DEPENDS.findall(text)]
-    mentions += map(_awaited, values(_DEPENDS_LABEL, "dependsOn"))
+    mentions += map(_awaited, [*_DEPENDS_ASIDE.findall(text), *values(_DEPENDS_LABEL, "dependsOn")])
     listed = unique(path for value in values(_FILES_LABEL, "writeSet") for path in guess_paths(without_bullet(value)))
     paths = listed or guess_paths(title)
     checks = checks_in("\n".join(values(_CHECK_LABEL, "check")))
-    times = values(_TIME_LABEL, "duration")
+    time = re.split(r"[(→]", "".join(values(_TIME_LABEL, "duration")[:1]))[0]
+    in_hours = any(_TIME_LABEL.match(label) and "hours" in label for label in item.fields)
     return Task(
         item.id,
         text_of(shorten(title.replace("**", "") if "/**" not in title else title, 300)),
@@ -84,7 +90,7 @@ def _task(item: Item, file: File, ids: Ids) -> Task:
         write_set=paths or None,
         write_set_guessed=bool(paths),
         check=unique(checks or [item.phase.test]) or None,
-        duration=time_of(re.split(r"[(→]", times[0])[0]) if times else None,
+        duration=time_of(time) or (time_of(f"{time}h") if in_hours else None),
         status=_status(item),
         group=story[1] if story else item.phase.title,
         parallel_claim="marked [P]" if "[P]" in text.replace("`[P]`", "") or item.box == "P" else None,
@@ -107,6 +113,6 @@ def _awaited(value: str) -> str:
 
 def _status(item: Item) -> Status:
     if item.box is not None:
-        return "completed" if item.box in ("x", "X", "✓", "✔", "✅") else "pending"
+        return "completed" if item.box.strip() in _TICKS else "pending"
     stated = "".join(item.fields.get("status", (0, []))[1]).upper()
     return "completed" if _DONE.search(item.text) or _DONE.match(stated) else "pending"

@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from workgraph import limits
-from workgraph.formats.tools.common import Notes, unique
+from workgraph.formats.tools.common import NO_TIME, Notes, unique
 from workgraph.formats.tools.speckit_outline import ID, Outline, Phase, id_key
-from workgraph.model import Task
+from workgraph.model import Status, Task
 from workgraph.wording import quote
 
 _RANGE = re.compile(
@@ -21,6 +21,7 @@ _VERB = re.compile(rf"(?<![a-z])(?:({_AFTER})|{_BEFORE})(?![a-z])", re.IGNORECAS
 _NO_ORDER = re.compile(r"(?i)\b(?:no|not|none|may|parallel\w*|independent\w*|optional\w*)\b|[|∥]")
 _STORY = re.compile(r"\b(?:user story |US[- ]?)(\d{1,4})(?!\d)", re.IGNORECASE)
 _MORE_THAN_STORIES = re.compile(rf"(?i)\b(?:all|previous|stories|phases? (?:[3-9]|\d\d)|US\d+[-–]\w+|{ID})\b")
+_MOST_PAIRS = 10_000
 
 Stage = list[Task]  # tasks that may run together: a run of [P] lines under one heading, or one unmarked task
 
@@ -54,11 +55,15 @@ def in_order(tasks: Sequence[Task], outline: Outline, ids: Ids, notes: Notes) ->
     implied: dict[str, list[str]] = defaultdict(list)
     # A completed task leaves the graph, so the order must also hold among the unfinished ones alone.
     last: list[tuple[Sequence[str], Sequence[str]]] = []
+    joins: list[Task] = []
     edges = 0
     for (_, stages), earlier in zip(phases, follows, strict=True):
         previous = unique(id for phase in earlier for id in last[phase][0])
         unfinished = unique(id for phase in earlier for id in last[phase][1])
         for stage in stages:
+            if len(stage) * len(awaited := unique([*previous, *unfinished])) > _MOST_PAIRS:
+                joins.append(join := _join(awaited, stage[0], bool(unfinished), notes))
+                previous, unfinished = (join.id,), (join.id,) if unfinished else ()
             for task in stage:
                 awaited = previous if task.status == "completed" else unique([*previous, *unfinished])
                 limits.DEPENDENCIES.enforce(edges := edges + len(awaited), *task.location)
@@ -77,7 +82,15 @@ def in_order(tasks: Sequence[Task], outline: Outline, ids: Ids, notes: Notes) ->
             "heading may run together.",
             tasks[0].location,
         )
-    return [replace(task, implied_depends_on=_besides(task, implied[task.id])) for task in tasks]
+    return [replace(task, implied_depends_on=_besides(task, implied[task.id])) for task in tasks] + joins
+
+
+def _join(awaited: tuple[str, ...], first: Task, pending: bool, notes: Notes) -> Task:
+    """A milestone that stands for an edge between each pair of tasks in two long runs."""
+    id = f"before {first.id}"
+    notes.add("A milestone is added between two long runs of [P] tasks: {}.", first.location, quote(id))
+    status: Status = "pending" if pending else "completed"
+    return Task(id, implied_depends_on=awaited, duration=NO_TIME, status=status, location=first.location)
 
 
 def _besides(task: Task, implied: Sequence[str]) -> tuple[str, ...]:

@@ -9,12 +9,18 @@ from workgraph.formats.reader import File
 from workgraph.formats.tools.common import loose_id, text_of
 from workgraph.formats.tools.prose import HEADING, lines_with_fences
 
-ID = r"T(?:\d-(?=\d{3})|-)?[0-9]++(?:[a-zA-Z]\d?|\.\d++)*+(?![A-Za-z0-9])"
-_TASK = re.compile(
-    r"(?P<indent>[ \t]*+)(?:(?P<hashes>#{2,6})|[-*+]|\d++[.)])[ \t]++(?:\[(?P<box>[^\]T]?)\][ \t]*+)?"
-    rf"(?P<before>(?:[^\w\[]|\[(?!T)\w{{1,8}}\]|\[(?=T)|_|Task )*+)(?P<id>{ID}(?:-[A-Z]{{2,}}+\d?)?)"
-    r"(?![*` ]*+(?:[-–~→]|->|\.\.|,|&)[*` ]*+T-?\d)(?P<rest>.*)"
+ID = (
+    r"T(?:\d-(?=\d{3})|(?:ASK)?-?)[0-9]++"
+    r"(?:[a-zA-Z]\d?|[._]\d++|(?<=\d{3})[.-][A-Za-z\d](?![A-Za-z0-9]))*+(?![A-Za-z0-9])"
 )
+_TASK = re.compile(
+    r"(?P<indent>[ \t]*+)(?:(?P<hashes>#{2,6})[ \t]++(?:[-*] |\d[\d.]*+ )?|(?P<bullet>[-*+]|\d++[.)])(?:[ \t]++|(?=\[))"
+    r"|(?=\[.\] |\*\*T|T))(?:\[(?P<box>[^\]T]?| [xX]|[xX] |DONE|SKIP(?:PED)?|WIP)\][ \t]*+)?"
+    r"(?P<before>(?:[^\w\[]|\[(?!T(?:ASK)?-?\d)[\w /-]{1,20}\]|\[(?=T)|_|Task )*+)"
+    rf"(?P<id>{ID}(?:-[A-Z]{{2,}}+\d?(?!-\d))?)(?P<rest>.*)"
+)
+_MORE_IDS = re.compile(r"[*` ]*+(?:[-–~→]|->|\.\.|,|&)[*` ]*+T(?:ASK)?-?\d")
+_TABLE_ROW = re.compile(r"\s*+\|([^|]++)\|([^|]*+)\|")
 _CHECKBOX = re.compile(r"[-*+] \[.\] ")
 _FIELD = re.compile(r"[\s*_>+-]*+([^\W\d_][\w /()-]{1,30}+)[*_]*+[:\uff1a][\s*_]*+(.*)")
 _PHASE_TITLE = re.compile(r"\W*+(?:phase|stage|user story|US\d)", re.IGNORECASE)
@@ -22,6 +28,7 @@ _COMMENTARY = re.compile(
     r"\W*+(?:\w+ ){0,2}(?:dependenc|parallel|notes|strategy|checklist|summary|progress|execution order)|.*依[赖存賴]",
     re.I,
 )
+_PARAGRAPH = -1  # the indent of a task with no bullet: every line below belongs to it
 _ON_ORDER = re.compile(r"dependenc|execution order|依[赖存賴]", re.IGNORECASE)
 
 
@@ -47,6 +54,11 @@ class Item:
     wrapped: list[str] = field(default_factory=list)  # where its text runs on below
     fields: dict[str, tuple[int, list[str]]] = field(default_factory=dict)  # by label: its line, and its values
 
+    @property
+    def is_marked(self) -> bool:
+        """Whether it is a heading or a checkbox, and no plain line."""
+        return self.level > 0 or self.box is not None
+
 
 @dataclass
 class Outline:
@@ -57,7 +69,7 @@ class Outline:
 
 
 def id_key(id: str) -> str:
-    return loose_id(id).replace("t-", "t")
+    return loose_id(id).replace("task", "t").replace("t-", "t")
 
 
 def read_outline(file: File) -> Outline:
@@ -73,8 +85,9 @@ def read_outline(file: File) -> Outline:
                 outline.on_order.append((number, line))
             continue
         task, heading = _TASK.match(line), HEADING.match(line)
-        if task and (task["hashes"] or task["box"] is not None or not (commentary or _is_within(item, line))):
-            text, level, indent = task["before"] + task["rest"], len(task["hashes"] or ""), len(task["indent"])
+        if task and _starts_task(task, item, may_be_plain=not commentary and bool(task["bullet"] or headings)):
+            text, level = task["before"] + task["rest"], len(task["hashes"] or "")
+            indent = len(task["indent"]) if task["bullet"] or task["box"] is not None else _PARAGRAPH
             item = Item(task["id"], text, task["box"], number, phase, heading_line, level, indent, commentary)
             outline.items.append(item)
             limits.WORKERS.enforce(len(outline.items), file.name, number)
@@ -90,7 +103,7 @@ def read_outline(file: File) -> Outline:
                 outline.title = text_of(re.sub(r"(?i)^(?:implementation )?tasks\s*[:–—-]", "", title))
             if level <= phase_level or (_PHASE_TITLE.match(title) and not _PHASE_TITLE.match(phase.title or "")):
                 phase, phase_level = Phase(text_of(title) if level > 1 else None), max(level, 2)
-            asides = [title for level, title in headings if level > 1 and _is_commentary(title)]
+            asides = [title for level, title in headings if level > 1 and is_commentary(title)]
             commentary, on_order = bool(asides), any(map(_ON_ORDER.search, asides))
         elif item and _is_within(item, line):
             values = _add_detail(item, line, number, values)
@@ -106,12 +119,21 @@ def read_outline(file: File) -> Outline:
     return outline
 
 
+def _starts_task(task: re.Match[str], above: Item | None, may_be_plain: bool) -> bool:
+    if task["box"] is not None:
+        return True
+    if _MORE_IDS.match(task["rest"]):
+        return False
+    next_paragraph = above and not above.level and above.indent == _PARAGRAPH and not (task["bullet"] or task["indent"])
+    return bool(task["hashes"] or (may_be_plain and (next_paragraph or not _is_within(above, task.string))))
+
+
 def _without_comments(text: str) -> str:
     comment = re.compile(r"^[ \t]*+<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->", re.MULTILINE)
     return comment.sub(lambda found: "\n" * found[0].count("\n"), text)
 
 
-def _is_commentary(title: str) -> bool:
+def is_commentary(title: str) -> bool:
     return bool(_COMMENTARY.match(title[:200])) and not re.match(r"(?i)\W*+(?:phase|stage|user story) \d", title)
 
 
@@ -124,7 +146,8 @@ def _is_within(item: Item | None, line: str) -> bool:
 
 def _add_detail(item: Item, line: str, number: int, values: list[str] | None) -> list[str] | None:
     """Files a line under its task, and returns the field that the next line may continue."""
-    found = _FIELD.match(line)
+    row = _TABLE_ROW.match(line)
+    found = _FIELD.match(f"**{row[1].strip('* ')}**: {row[2].strip()}" if row else line)
     if found and (values is None or "**" in line or not re.match(ID, found[1])):
         values = item.fields.setdefault(found[1].casefold().strip(), (number, []))[1]
         if not found[2]:
@@ -133,7 +156,7 @@ def _add_detail(item: Item, line: str, number: int, values: list[str] | None) ->
     elif values is not None and re.match(r"\s*+(?:[-*+]|\d+\.) ", line):
         values.append(line.strip())
         return values
-    elif not item.level and not item.fields and line.lstrip()[0] not in "-*+":
+    elif not item.level and not item.fields and line.lstrip()[0] not in "-*+|":
         item.wrapped.append(line.strip())
     return None
 
@@ -141,8 +164,9 @@ def _add_detail(item: Item, line: str, number: int, values: list[str] | None) ->
 def _definitions(items: list[Item]) -> list[Item]:
     """Leaves out the lines that only mention a task which is defined better elsewhere."""
 
-    def rank(item: Item) -> tuple[bool, bool, bool]:
-        return not item.in_commentary, item.level > 0, item.box is not None
+    def rank(item: Item) -> tuple[bool, ...]:
+        single = not _MORE_IDS.match(item.text)
+        return single, not item.in_commentary, item.level > 0, item.box is not None, item.indent != _PARAGRAPH
 
     mentions = defaultdict(list)
     for item in items:
@@ -157,5 +181,5 @@ def _definitions(items: list[Item]) -> list[Item]:
                 if item.box is None and boxes:
                     item.box = min(boxes)  # unticked if any of them is
     # A plain bullet is a task only in a list that has no other kind.
-    marked = {item for item in kept if item.level or item.box is not None} or kept
+    marked = {item for item in kept if item.is_marked} or kept
     return [item for item in items if item in marked]

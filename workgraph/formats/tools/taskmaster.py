@@ -10,8 +10,8 @@ from typing import Any
 
 from workgraph import limits
 from workgraph.formats.document import Record
+from workgraph.formats.keys import layout
 from workgraph.formats.reader import Candidate, File, damaged
-from workgraph.formats.records import layout
 from workgraph.formats.tools.common import Notes, finish, status_of, text_of, time_of, unique
 from workgraph.formats.tools.hierarchy import nest
 from workgraph.formats.values import READERS, BadValue, split_list
@@ -39,9 +39,11 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
             continue
         if None in tags and not _PLAN_KEYS.isdisjoint(file.document):
             continue
-        if "master" in tags or any(_is_task_master(items, tag) for tag, items in tags.items()):
+        has_master = tags and ("master" in tags or file.document.get("master") == {})
+        if has_master or any(_is_task_master(items, tag) for tag, items in tags.items()):
             for tag in sorted(tags, key=lambda tag: (not tags[tag], tag != "master")):
-                found.append(Candidate(file.name, (file.name,), partial(_read, file, tag), text_of(tag)))
+                read = partial(_read, file, tag)
+                found.append(Candidate(file.name, (file.name,), read, text_of(tag), doubtful=not tags[tag]))
     yield from sorted(found, key=lambda candidate: not candidate.name.endswith("tasks.json"))
 
 
@@ -77,7 +79,11 @@ def _read(file: File, tag: str | None) -> Plan:
         limits.WORKERS.enforce(len(tasks), file.name)
     about = holder.get("metadata") or holder.get("meta")
     title = text_of(about.get("projectName")) if isinstance(about, Record) else None
-    source = _without_tags(file, {other for other in tags if other != tag}) if len(tags) > 1 else file
+    source = file
+    if len(tags) > 1:
+        # A tag with none of Task Master's own fields was known by its neighbours. An empty master stands for them.
+        mark = "" if tag == "master" or _is_task_master(tags[tag], tag) else '"master": {}, '
+        source = _without_tags(file, {other for other in tags if other != tag}, mark)
     if not title and tag != "master":
         title = text_of(tag)
     return finish("taskmaster", nest(tasks, parents, notes), notes, [source], title)
@@ -167,11 +173,11 @@ def _task(
     )
 
 
-def _without_tags(file: File, unwanted: set[str | None]) -> File:
+def _without_tags(file: File, unwanted: set[str | None], opening: str) -> File:
     """The file with nothing but line breaks where the unwanted tags were."""
     text, decoder = file.text, json.JSONDecoder(strict=False, parse_int=str)
     keys = {"tasks" if tag is None else tag for tag in unwanted}
-    pieces, comma, end = ["{"], "", 0
+    pieces, comma, end = ["{", opening], "", 0
     while key := _KEY.match(text, end):
         start = key.start(1)
         pieces.append("\n" * text.count("\n", end, start))

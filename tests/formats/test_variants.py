@@ -1,0 +1,106 @@
+"""Less usual shapes of other tools' plans, read as a user gives them, and again from what a link shares."""
+
+import json
+
+import pytest
+
+from tests.formats.shapes import edges, read
+from workgraph.formats import read_source
+from workgraph.limits import ReadError
+from workgraph.model import Source
+
+TAGS = {
+    "master": {"tasks": [{"id": 1, "title": "Secret", "subtasks": [], "dependencies": []}]},
+    "plain": {"tasks": [{"id": 1}, {"id": 2, "dependencies": [1]}]},
+}
+DIAGRAM = "```mermaid\ngraph TD\nT001 --> T002\n```\n"
+
+
+def implied(plan):
+    return {task.id: list(task.implied_depends_on) for task in plan.tasks}
+
+
+@pytest.mark.parametrize(
+    ("text", "tag"),
+    [
+        (json.dumps(TAGS, indent=1), "plain"),
+        (f"Here:\n```json\n{json.dumps(TAGS, indent=1)}\n```\n", "block 1 plain"),
+        ("```yaml\n- {id: Secret, deps: []}\n```\n\n  ```\n\n  - id: 1\n  - {id: 2, deps: 1}\n  ```\n", "block 2"),
+        ("|id|deps|\n|-|-|\n|Secret||\n\n```csv\nid,deps\n1,\n2,1\n```\n", "block 1"),
+    ],
+)
+def test_the_shared_source_holds_the_chosen_plan_alone(text, tag):
+    plan = read(text, tag=tag)
+    again = read_source(plan.source)
+    assert (edges(again), again.format) == ({"1": [], "2": ["1"]}, plan.format)
+    assert [task.location for task in again.tasks] == [task.location for task in plan.tasks]
+    assert "Secret" not in plan.source.files["pasted"]
+
+
+def test_a_task_list_with_no_ids():
+    text = "# Tasks: Search\n## Setup\n- [x] A\n- [ ] [P] B\n  - [ ] step\n- [ ] [P] C\n## Notes\n- [ ] Remember\n"
+    plan = read(text)
+    assert (plan.format, implied(plan)) == ("speckit", {"T001": [], "T002": ["T001"], "T003": ["T001"]})
+    assert plan.source.files == {"pasted": text}
+
+
+def test_any_other_checklist_is_no_plan():
+    with pytest.raises(ReadError, match="No plan"):
+        read("# Release\n- [ ] Tag it\n- [ ] Announce it\n")
+
+
+@pytest.mark.parametrize(
+    "beside",
+    ["# Tasks\n- [ ] Review\n", "# Plan\n- T001 is quick\n- T002 is slow\n", "|Name|File|\n|-|-|\n|x|x.py|\n"],
+)
+def test_a_diagram_comes_before_remarks_on_it(beside):
+    assert read(f"{beside}\n{DIAGRAM}").format == "mermaid"
+
+
+def test_a_bare_diagram_with_an_invisible_link():
+    assert edges(read("graph TD\na --> b\nb ~~~ c\n")) == {"a": [], "b": ["a"], "c": []}
+
+
+def test_an_empty_tag_hides_no_other_plan():
+    files = {"tasks.json": '{"master": {"tasks": []}}', "specs/001/tasks.md": "- [ ] T001 a\n"}
+    assert read_source(Source(files)).format == "speckit"
+
+
+@pytest.mark.parametrize("opening", ["", "version: 1\n", "tasks:\n"])
+def test_crews_of_other_shapes(opening):
+    indent = "  " * (opening == "tasks:\n")
+    crew = f"{indent}a b: {{expected_output: x}}\n{indent}c: {{expected_output: x, context: [a b]}}\n"
+    plan = read(opening + crew)
+    assert (plan.format, edges(plan)) == ("crewai", {"a b": [], "c": ["a b"]})
+
+
+def test_a_crew_is_told_of_a_key_that_it_ignores():
+    plan = read("a:\n  expected_output: x\nb:\n  expected_output: x\n  depends_on: [a]\n")
+    assert [finding.location.line for finding in plan.findings if '"depends_on"' in finding.message] == [5]
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (
+            {
+                "1.md": "parallel: true",
+                "2.md": "dependencies: [1]",
+                "3-ui.md": "depends_on: []",
+                "2-x.md": "depends_on:",
+            },
+            {"1": [], "2": ["1"], "3-ui": []},
+        ),
+        (
+            {"task-1 - A.md": "id: task-1\ntitle: A\nstatus: Done", "task-2 - B.md": "id: task-2\ndepends_on: [1]"},
+            {"task-1": [], "task-2": ["task-1"]},
+        ),
+    ],
+)
+def test_dependencies_under_another_key_are_implied(files, expected):
+    assert implied(read_source(Source({name: f"---\n{keys}\n---\n" for name, keys in files.items()}))) == expected
+
+
+def test_a_gsd_dependency_written_as_a_mapping():
+    files = {"1-01-PLAN.md": "---\nwave: 1\n---\n", "1-02-PLAN.md": "---\nwave: 2\ndepends_on:\n- plan: 1-01\n---\n"}
+    assert edges(read_source(Source(files)))["1-02"] == ["1-01"]
