@@ -50,6 +50,7 @@ def test_microsoft_project():
         '4,Ship,1 day,"1FS,3SS",1\n'
     )
     assert edges(plan) == {"1": [], "2": [], "3": ["2"], "4": ["1", "3"]}
+    assert plan.tasks[1].own_fields is None
     assert [task.duration.amount for task in plan.tasks] == [0, 480, 960, 480]
     assert any('"2FS+1 day" and "3SS"' in finding.message for finding in plan.findings)
 

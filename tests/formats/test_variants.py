@@ -37,6 +37,12 @@ def test_the_shared_source_holds_the_chosen_plan_alone(text, tag):
     assert "Secret" not in plan.source.files["pasted"]
 
 
+def test_task_master_with_an_assignee_and_no_subtasks():
+    task = {"id": 1, "title": "A", "status": "waiting-info", "dependencies": [], "details": "", "priority": "low"}
+    plan = read(json.dumps({"tasks": [task | {"assignee": "Author"}]}))
+    assert (plan.format, plan.tasks[0].agent, plan.tasks[0].status) == ("taskmaster", None, "pending")
+
+
 def test_a_task_list_with_no_ids():
     text = "# Tasks: Search\n## Setup\n- [x] A\n- [ ] [P] B\n  - [ ] step\n- [ ] [P] C\n## Notes\n- [ ] Remember\n"
     plan = read(text)
@@ -99,6 +105,12 @@ def test_a_crew_is_told_of_a_key_that_it_ignores():
 )
 def test_dependencies_under_another_key_are_implied(files, expected):
     assert implied(read_source(Source({name: f"---\n{keys}\n---\n" for name, keys in files.items()}))) == expected
+
+
+def test_gsd_plans_with_letters():
+    keys = {"A": "wave: 1", "B": "wave: 2\ndepends_on: [A]"}
+    files = {f"7-{plan}-PLAN.md": f"---\nphase: 7\nplan: {plan}\n{more}\n---\n" for plan, more in keys.items()}
+    assert edges(read_source(Source(files)))["7-B"] == ["7-A"]
 
 
 def test_a_gsd_dependency_written_as_a_mapping():

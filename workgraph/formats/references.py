@@ -120,5 +120,5 @@ class References:
             for key, parent in named.items():
                 if parent and parent != id and parent not in writers and parent not in awaited:
                     parents[id] = [parent]
-                    record[key] = None  # it has been read, and is no stray field
+                    del record[key]  # it has been read, and is no stray field
         return parents

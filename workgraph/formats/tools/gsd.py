@@ -119,7 +119,7 @@ def _dependencies(
     for reference in front.entries("depends_on") or ():
         stem = _stem(reference)
         numbers = _numbers(stem)
-        short = re.fullmatch(rf"(?:{re.escape(phase)}\.)?{_PLAN_NUMBER}", stem)
+        short = re.fullmatch(rf"(?:{re.escape(phase)}\.)?(\d+[a-z]?|[a-z])", stem)
         if target := known.get(stem) or (numbers and known.get(numbers)):
             found.append(target)
         elif short and (target := known.get((phase, short[1]))) and target != id:
