@@ -4,6 +4,7 @@ import json
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable
+from pathlib import Path
 from statistics import median
 
 from benchmarks.plans import SHAPES, make_tasks
@@ -41,8 +42,10 @@ def _timed(user: Visitor, event: str, shown: str, act: Callable[[], object]) -> 
     return float(seconds)
 
 
-def _upload(user: Visitor, shape: str, size: int) -> float:
-    return _timed(user, "change", _DRAWN, lambda: user.upload("plan.json", json.dumps(make_tasks(shape, size, seed=2))))
+def _upload(user: Visitor, plan: Path, shape: str, size: int) -> float:
+    """From a file on disk: Playwright would decode a buffer in the page, and freeze it for seconds."""
+    plan.write_text(json.dumps(make_tasks(shape, size, seed=2), indent=1))
+    return _timed(user, "change", _DRAWN, lambda: user.file_input().set_input_files(plan))
 
 
 def _select(user: Visitor, node: int) -> float:
@@ -76,7 +79,7 @@ def run(quick: bool) -> Rows:
             for shape in ("layered", "random") if quick or size in (100, 1000) else SHAPES:
                 user = Visitor(browser, server.url)
                 user.page.wait_for_timeout(1500)  # the time that it takes to pick a file
-                seconds = _upload(user, shape, size)
+                seconds = _upload(user, Path(folder, "plan.json"), shape, size)
                 if size in (300, 10_000):
                     taken[f"Upload to verdict and drawn graph, {size:,} tasks"].append(seconds)
                 else:
@@ -84,7 +87,9 @@ def run(quick: bool) -> Rows:
                 if size == 300:
                     taken["Selecting a task, 300 tasks"] += (_select(user, node) for node in range(3))
                     for visit in ("First visit to a tab", "Return to a tab"):
-                        taken[f"{visit}, 300 tasks"] += (_switch(user, tab) for tab in _TAB_SHOWS)
+                        for tab in _TAB_SHOWS:
+                            seconds = _switch(user, tab)
+                            taken[f"{visit}, 300 tasks"].append(seconds)
                 freezes.append(user.page.evaluate("longest") / 1000)
                 user.context.close()
     rows = [(measure, _spread(seconds)) for measure, seconds in taken.items()]

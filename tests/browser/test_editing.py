@@ -196,3 +196,12 @@ def test_a_bad_value_is_a_finding_that_the_same_box_can_mend(user):
     user.settle()
     type_in_cell(user, 3, "duration", "1h")
     expect(user.verdict).to_contain_text("Incomplete")
+
+
+def test_a_table_with_a_bad_value_is_mended_in_its_own_text(user):
+    user.upload("plan.csv", table := "id,dependsOn,duration\na,,1h\nb,a,soon\n")
+    user.tab("Edit")
+    edit_view(user, "Source")
+    expect(user.page.get_by_role("textbox", name="Source")).to_have_value(table)
+    user.type("Source", table.replace("soon", "2h"))
+    expect(user.verdict).to_contain_text("3 h")

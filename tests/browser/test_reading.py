@@ -70,6 +70,8 @@ def test_the_graph_zooms_pans_and_keeps_its_place_when_a_task_is_clicked(user):
     expect(user.page.locator(".wg-selected")).to_have_count(0)
     user.node("Ship it").click()
     expect(user.panel).to_contain_text("It is a join")
+    user.tab("Findings")
+    user.tab("Graph")
     assert view_box(user) == panned
     user.click("Fit")
     assert view_box(user) == fitted

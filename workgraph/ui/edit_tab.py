@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from workgraph.analysis import Analysis
+from workgraph.checks.size import enforce_limits
 from workgraph.editing.applying import editable
 from workgraph.editing.edits import AddEntry, RemoveEntry, Section
 from workgraph.fields import PLAN_FIELDS
@@ -17,7 +18,7 @@ from workgraph.ui.analyses import analysis_of, per_analysis
 from workgraph.ui.cells import FIELDS, from_cell
 from workgraph.ui.field_inputs import dependency_options, say_if_converted, show_delete, show_input
 from workgraph.ui.inputs import bind, show_tabs
-from workgraph.ui.markup import complain
+from workgraph.ui.markup import complain, literal
 from workgraph.ui.session import Session
 from workgraph.ui.tables import show_table
 
@@ -90,40 +91,46 @@ def _settings(session: Session, analysis: Analysis) -> None:
 
 
 @per_analysis
-def editable_source(analysis: Analysis) -> tuple[str, str]:
-    """The name and the text of the file that edits are made in. Raises ReadError if there can be none."""
-    [(name, text)] = editable(analysis.plan).source.files.items()
-    return name, text
+def _file_to_edit(analysis: Analysis) -> tuple[Source, str]:
+    """The source that edits are made in, and the name of its file to show."""
+    try:
+        source = editable(analysis.plan).source
+    except ReadError as error:
+        source = analysis.plan.source  # converting it would lose a bad value, so it is mended as it is
+        if error.file in source.files:
+            return source, error.file
+    return source, next(iter(source.files))
 
 
 def _source(session: Session, analysis: Analysis) -> None:
     assert session.draft
-    try:
-        name, text = editable_source(analysis)
-    except ReadError:
-        # A table with a bad value cannot be converted without losing it, so it is mended as it is.
-        name = analysis.errors[0].location.file if analysis.errors else ""
-        text = analysis.plan.source.files.get(name, "")
+    source, name = _file_to_edit(analysis)
+    text, unparsed = source.files[name], session.draft.unparsed
     if len(text) > _LONGEST_SOURCE_IN_A_BOX:
         st.info("This source is too long for a text box. Use the tables, or download it and use your own editor.")
         return
-    unparsed = session.draft.unparsed
+
+    def holding(typed: str) -> Source:
+        return Source({**source.files, name: typed})
+
+    def take(typed: str) -> None:
+        typed = typed.replace("\n", "\r\n") if "\r\n" in text else typed  # a text box knows only one line end
+        session.retype(holding(typed), typed)
+
     with st.container():
         if unparsed is not None:
-            complain(f"{_why_unreadable(name, unparsed)} The verdict is that of the last plan that could be read.")
-    line_end = "\r\n" if "\r\n" in text else "\n"  # a text box turns every line end into \n
+            complain(f"{_why_unreadable(holding(unparsed))} The verdict is that of the last plan that could be read.")
     shown = (text if unparsed is None else unparsed).replace("\r\n", "\n")
-    key = bind(session, "source", shown, lambda typed: session.retype(name, typed.replace("\n", line_end)))
-    st.text_area("Source", key=key, height=480, label_visibility="collapsed")
-    st.caption("Press Ctrl+Enter, or leave the box, to check it.")
+    st.text_area("Source", key=bind(session, "source", shown, take), height=480, label_visibility="collapsed")
+    st.caption(f"This is {literal(name)}. Press Ctrl+Enter, or leave the box, to check it.")
 
 
-def _why_unreadable(name: str, text: str) -> str:
+def _why_unreadable(source: Source) -> str:
     try:
-        read_source(Source({name: text}))
+        enforce_limits(read_source(source))
     except ReadError as error:
         return str(error)
-    return "This plan is past a limit."
+    return "This text has not been checked: change it, or undo it."
 
 
 def _changes(session: Session, analysis: Analysis) -> None:

@@ -1,5 +1,6 @@
 """The graph, with the selected task beside it."""
 
+import weakref
 from typing import NamedTuple, get_args
 
 import streamlit as st
@@ -23,10 +24,17 @@ class Drawing(NamedTuple):
     dot: str
 
 
+def is_drawn(session: Session) -> bool:
+    """Then it is worth keeping behind another tab: coming back needs no new layout, and finds the same zoom."""
+    drawn = session.memory.get("drawn analysis")
+    return bool(drawn and drawn() is session.analysis)
+
+
 def show_tab(session: Session, analysis: Analysis) -> None:
     if not analysis.plan.tasks:
         st.info("There is nothing to draw yet. Add a task in the Edit tab.")
         return
+    session.memory["drawn analysis"] = weakref.ref(analysis)
     if session.selected not in task_labels(analysis):
         session.selected = None
     left, right = st.columns([7, 3], gap="medium")

@@ -56,8 +56,10 @@ def bind_attribute(session: Session, name: str, shown: Any = None) -> str:
     return bind(session, name, value, lambda entered: setattr(session, name, entered))
 
 
-def show_tabs(session: Session, key: str, views: Mapping[str, TabView], with_tables: Collection[str]) -> None:
-    """Fills only the tab that is open.
+def show_tabs(
+    session: Session, key: str, views: Mapping[str, TabView], with_tables: Collection[str] = (), kept: str | None = None
+) -> None:
+    """Fills only the tab that is open, and the `kept` one.
 
     A table reports an edit only after a pause, and not at all once it is gone. So a tab that has one is filled for a
     moment longer after it was left.
@@ -68,7 +70,6 @@ def show_tabs(session: Session, key: str, views: Mapping[str, TabView], with_tab
     if shown != st.session_state[key]:
         shown, left, left_at = session.memory[f"{key} left"] = st.session_state[key], shown, time.monotonic()
     lingering = left if left in with_tables and time.monotonic() - left_at < _LINGER_SECONDS else None
-    for tab, (name, show_view) in zip(tabs, views.items(), strict=True):
-        if name in (shown, lingering):
-            with tab:
-                show_view(session, session.analysis)
+    for name in dict.fromkeys(filter(None, (shown, lingering, kept))):
+        with tabs[list(views).index(name)]:
+            views[name](session, session.analysis)

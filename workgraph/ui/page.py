@@ -89,7 +89,8 @@ def _show_plan(session: Session) -> None:
     with st.container():
         status.show_status(session)
     show("parts.verdict", session.analysis)
-    show_tabs(session, bind_attribute(session, "tab"), TABS, with_tables=("Edit",))
+    kept = "Graph" if graph_tab.is_drawn(session) else None
+    show_tabs(session, bind_attribute(session, "tab"), TABS, with_tables=("Edit",), kept=kept)
 
 
 def _show_dialog(session: Session, name: str) -> None:

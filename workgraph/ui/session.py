@@ -82,10 +82,10 @@ class Session:
     def apply(self, edits: Sequence[Edit]) -> None:
         self.edit(lambda plan: edits)
 
-    def retype(self, name: str, text: str) -> None:
-        """Takes the source as typed. Text that does not parse is kept beside the last plan that did."""
+    def retype(self, source: Source, text: str) -> None:
+        """`source` holds `text`, which was typed. If it does not parse, it is kept beside the last plan that did."""
         assert self.draft
-        if not self._advance(replace(self.draft, source=Source({name: text}), unparsed=None), self.whole):
+        if not self._advance(replace(self.draft, source=source, unparsed=None), self.whole):
             self._advance(replace(self.draft, unparsed=text), self.whole)
         self.epoch += 1
 

@@ -71,12 +71,12 @@ function attach(frame) {
     graph.selected = node
     const element = svg?.querySelector(`#n${node}`)
     if (svg) light(svg, element ? node : null)
-    if (element && reveal) bringIntoView(element)
+    if (element && reveal && frame.clientWidth) bringIntoView(element)
   }
 
   function adoptNewChart() {
     const found = frame.querySelector(".stGraphVizChart svg:has(.graph)")
-    if (!found || found === svg) return
+    if (!found || found === svg || !frame.clientWidth) return // behind another tab, nothing can be measured
     const { width, height } = found.viewBox.baseVal
     // After a small edit the picture is much the same, and the user keeps their place in it.
     if (!whole || Math.abs(width / whole.width - 1) + Math.abs(height / whole.height - 1) > 0.15) camera = null
@@ -145,7 +145,7 @@ function attach(frame) {
   })
 
   new MutationObserver(adoptNewChart).observe(frame, { childList: true, subtree: true })
-  new ResizeObserver(aim).observe(frame)
+  new ResizeObserver(() => (adoptNewChart(), aim())).observe(frame)
   adoptNewChart()
   return graph
 }

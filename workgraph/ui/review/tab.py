@@ -32,7 +32,7 @@ def show_tab(session: Session, analysis: Analysis) -> None:
     }
     left, right = st.columns([7, 3], gap="medium")
     with left:
-        show_tabs(session, remembered(session, "review view", "Discussion"), views, with_tables=())
+        show_tabs(session, remembered(session, "review view", "Discussion"), views)
     with right, st.container(key="wg-decision"):
         login.show_name(session, "tab")
         _show_decision(session, review, shown, draft.edited)
