@@ -15,9 +15,12 @@ from workgraph.estimate.figures import Estimate, Slot, Spend, Team, UsageTotals
 from workgraph.fields import USAGE_FIELDS
 from workgraph.model import Finding, Usage
 
+_LONGEST_INDENTED = 1_000_000  # bytes; nobody reads more by eye
+
 
 def to_json(analysis: Analysis) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(report(analysis), enc_hook=str), indent=1) + b"\n"
+    compact = msgspec.json.encode(report(analysis), enc_hook=str)
+    return (msgspec.json.format(compact, indent=1) if len(compact) < _LONGEST_INDENTED else compact) + b"\n"
 
 
 def report(analysis: Analysis) -> dict[str, Any]:
