@@ -160,6 +160,8 @@ def test_the_contracts_example(user):
     user.see("The team cannot be scheduled")
     user.tab("Graph")
     user.node("Document the syntax").click()
+    expect(user.panel.locator(".wg-task h3")).to_have_text("Document the syntax")
+    expect(user.panel).to_contain_text('may write only in "docs/"')
     user.panel.get_by_text("Edit this task").click()
     user.type("writeSet", "docs/search.md")
     expect(user.verdict).to_contain_text("Ready")

@@ -19,7 +19,7 @@ _SKIPPED_FOLDERS = frozenset({
     ".terraform", ".idea", ".vscode", "dist", "build", "target", "vendor", "coverage", "templates", "__MACOSX",
 })  # fmt: skip
 # A name never makes a file a plan. It only saves reading a project's code, pictures and databases.
-_PLAN_SUFFIXES = frozenset({
+PLAN_SUFFIXES = frozenset({
     ".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".md", ".markdown", ".mdx", ".mmd", ".mermaid", ".csv", ".tsv",
     ".tab", ".txt", ".xlsx", ".xlsm",
 })  # fmt: skip
@@ -60,7 +60,7 @@ def _walk(root: Path) -> Iterator[Path]:
 
 def _could_hold_plan(name: str) -> bool:
     path = PurePosixPath(name)
-    return path.suffix.lower() in _PLAN_SUFFIXES and not path.name.startswith(("._", "~$"))
+    return path.suffix.lower() in PLAN_SUFFIXES and not path.name.startswith(("._", "~$"))
 
 
 def _worth_reading(names: Collection[str]) -> list[str]:

@@ -177,7 +177,8 @@ def estimate_sentences(analysis: Analysis) -> list[str]:
         sentences.append(" ".join(team_sentences(analysis, estimate.team, estimate)))
     if estimate.usage:
         sentences.append(" ".join(usage_sentences(estimate.usage, analysis.plan.budget)))
-    return [*sentences, *progress_sentences(analysis), *estimate.assumptions]
+    assumed = [f"Assumptions: {' '.join(estimate.assumptions)}"] if estimate.assumptions else []
+    return [*sentences, *progress_sentences(analysis), *assumed]
 
 
 def brief(task: Task, proposed_agent: str | None = None) -> str:

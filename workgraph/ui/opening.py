@@ -9,6 +9,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from workgraph.editing.applying import BLANK
 from workgraph.examples import examples
 from workgraph.formats import decode_files, decode_text
+from workgraph.formats.unpacking import PLAN_SUFFIXES
 from workgraph.limits import ReadError
 from workgraph.model import Source
 from workgraph.ui.markup import complain, show
@@ -36,7 +37,7 @@ def show_sources(session: Session) -> None:
     left, right = st.columns(2) if not session.dialog else (st.container(), st.container())
     with left:
         _show_uploader(session, "Drop a file, several files or a ZIP", folder=False)
-        _show_uploader(session, "Or choose a folder", folder=True)
+        _show_uploader(session, "Or choose a folder, or a project's root", folder=True)
     with right, st.form("paste", border=False):
         st.text_area("Or paste a plan, a table or a chat answer", key="pasted", height=143, placeholder=_PASTE_HINT)
         with st.container(horizontal=True):
@@ -60,7 +61,10 @@ def _show_uploader(session: Session, label: str, folder: bool) -> None:
             _open_uploaded(session, uploaded)
 
     session.watches[key] = watch
-    st.file_uploader(label, accept_multiple_files="directory" if folder else True, key=key)
+    if folder:  # of a project's root, the browser should not send the source code and the history
+        st.file_uploader(label, sorted(PLAN_SUFFIXES), accept_multiple_files="directory", key=key)
+    else:
+        st.file_uploader(label, accept_multiple_files=True, key=key)
 
 
 def _open_uploaded(session: Session, uploaded: Sequence[UploadedFile]) -> None:

@@ -1,6 +1,7 @@
 """Beside the graph: the selected task's five answers, each with the field that settles it, or where to start."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import streamlit as st
 
@@ -9,7 +10,7 @@ from workgraph.checks.answers import QUESTIONS
 from workgraph.editing.edits import SetField
 from workgraph.fields import TASK_FIELDS
 from workgraph.formats.writing import task_data
-from workgraph.model import Task
+from workgraph.model import Finding, Task
 from workgraph.render import summary
 from workgraph.ui.field_inputs import say_if_converted, show_delete, show_input
 from workgraph.ui.markup import literal, show
@@ -18,6 +19,10 @@ from workgraph.ui.session import Session
 from workgraph.wording import count, length, names
 
 _SETTLED_BY = {"input": "inputs", "artifact": "outputs", "verifiable": "check", "overlap": "writeSet"}
+_IN_THE_ANSWERS = frozenset(
+    "write-conflict fan-out-conflict resource-conflict missing-dependency output-outside-write-set weak-check "
+    "unsafe-retry".split()
+)
 
 
 def show_panel(session: Session, analysis: Analysis) -> None:
@@ -32,6 +37,8 @@ def _show_task(session: Session, analysis: Analysis, index: int, task: Task) -> 
     show("page.task_heading", task, list(_facts(analysis, task)))
     data, five = task_data(task), analysis.answers(task.id)
     with st.container():
+        for finding in islice(_unanswered_faults(analysis, task), 3):
+            show("parts.finding", finding)
         show_discuss_button(session, task.id)
         say_if_converted(analysis)
     # An input stays once it has been shown, so that a slip can be put right where it was made.
@@ -51,6 +58,13 @@ def _show_task(session: Session, analysis: Analysis, index: int, task: Task) -> 
             for field in TASK_FIELDS:
                 show_input(session, "tasks", index, data, field.name, "panel")
             show_delete(session, [index], "panel")
+
+
+def _unanswered_faults(analysis: Analysis, task: Task) -> Iterator[Finding]:
+    """Those that the five answers do not already tell of."""
+    for finding in analysis.findings:
+        if finding.severity != "info" and finding.rule not in _IN_THE_ANSWERS and task.id in finding.tasks:
+            yield finding
 
 
 def _facts(analysis: Analysis, task: Task) -> Iterator[str]:
