@@ -90,7 +90,7 @@ def run(quick: bool) -> Rows:
                         for tab in _TAB_SHOWS:
                             seconds = _switch(user, tab)
                             taken[f"{visit}, 300 tasks"].append(seconds)
-                freezes.append(user.page.evaluate("longest") / 1000)
+                freezes.append((user.page.evaluate("longest") / 1000, f"{shape}, {size:,} tasks"))
                 user.context.close()
     rows = [(measure, _spread(seconds)) for measure, seconds in taken.items()]
-    return [*rows, ("Longest freeze of the tab", f"{max(freezes):.2f} s")]
+    return [*rows, ("Longest freeze of the tab", "{:.2f} s ({})".format(*max(freezes)))]

@@ -44,13 +44,14 @@ def seconds_to_open(browser: Browser, link: str) -> float:
 
 def crowd_rows(name: str, server: Server, review: str, seconds: float, uploader: Visitor | None = None) -> Rows:
     started = threading.Event()
-    huge = json.dumps(make_tasks("layered", 25_000)) if uploader else ""
+    huge = server.log.with_name("huge.json")
+    huge.write_text(json.dumps(make_tasks("layered", 25_000)))
     with ThreadPoolExecutor(1) as pool:
         acting = pool.submit(asyncio.run, crowd.gather(server.port, review, PEOPLE, seconds, started.set))
         rows = []
         if uploader and started.wait(60):
             start = time.perf_counter()
-            uploader.file_input().set_input_files({"name": "huge.json", "mimeType": "", "buffer": huge.encode()})
+            uploader.file_input().set_input_files(huge)
             uploader.verdict.wait_for(timeout=120_000)
             rows.append((f"{name}: the upload, to its verdict", f"{time.perf_counter() - start:.1f} s"))
         taken = acting.result()

@@ -25,16 +25,16 @@ class Drawing(NamedTuple):
 
 
 def is_drawn(session: Session) -> bool:
-    """Then it is worth keeping behind another tab: coming back needs no new layout, and finds the same zoom."""
-    drawn = session.memory.get("drawn analysis")
-    return bool(drawn and drawn() is session.analysis)
+    """While it is up to date, it is worth keeping behind another tab: coming back then needs no new layout."""
+    analysis, threads = session.memory.get("drawn for", (None, None))
+    return bool(analysis and analysis() is session.analysis and threads == session.threads)
 
 
 def show_tab(session: Session, analysis: Analysis) -> None:
     if not analysis.plan.tasks:
         st.info("There is nothing to draw yet. Add a task in the Edit tab.")
         return
-    session.memory["drawn analysis"] = weakref.ref(analysis)
+    session.memory["drawn for"] = (weakref.ref(analysis), session.threads)
     if session.selected not in task_labels(analysis):
         session.selected = None
     left, right = st.columns([7, 3], gap="medium")
