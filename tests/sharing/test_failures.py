@@ -88,7 +88,7 @@ def test_a_bad_url(bad):
 
 def test_a_missing_driver(monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    with fails(r"workgraph\[postgres\]"):
+    with fails(r"psycopg\[binary\]"):
         _ = Store("postgres://127.0.0.1:1/plans").description
 
 

@@ -88,7 +88,7 @@ class PostgreSQL:
                 connect_args={"prepare_threshold": None},  # a pooler may not keep prepared statements
             )
         except ImportError:
-            raise StoreError('PostgreSQL needs a driver. Install it with: pip install "workgraph[postgres]"') from None
+            raise StoreError('PostgreSQL needs a driver. Install it with: pip install "psycopg[binary]"') from None
         event.listen(self.engine, "checkout", self._ping)
 
     def _ping(self, pooled: Any, *_: object) -> None:
