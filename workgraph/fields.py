@@ -72,6 +72,7 @@ USAGE_FIELDS = (
     Field("tokens", "tokens", "count", "Tokens in and out."),
     Field("costUnits", "cost_units", "count", "Cost, in any one unit.", "cost"),
 )
+USAGE_NOUNS = ("calls", "tokens", "cost units")  # the same, in a sentence
 
 
 def plain_key(key: str) -> str:

@@ -1,7 +1,7 @@
 """A plan as it was written, faults included, and the findings made about it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
@@ -125,3 +125,6 @@ class Plan(Written):
     findings: tuple[Finding, ...] = field(default=(), compare=False)  # what the reader could not read, or guessed
     source: Source = field(default=Source(), compare=False)
     choices: tuple[str, ...] = field(default=(), compare=False)  # every plan in the input, where it held several
+
+
+DEFAULTS = {each.name: each.default for model in (Plan, Agent, Task) for each in fields(model)}  # by attribute

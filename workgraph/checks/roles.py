@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from workgraph.estimate.figures import Estimate
 from workgraph.estimate.headline import serial_roles, times_faster
 from workgraph.estimate.usage import spend_of
-from workgraph.fields import USAGE_FIELDS
+from workgraph.fields import USAGE_FIELDS, USAGE_NOUNS
 from workgraph.model import Finding, Usage
 from workgraph.relations import Relations
 from workgraph.wording import count, length, names, number, quote
-
-_USAGE_NOUNS = ("calls", "tokens", "cost units")
 
 
 def contract_findings(relations: Relations) -> list[Finding]:
@@ -53,7 +51,7 @@ def budget_findings(relations: Relations) -> list[Finding]:
 def _overruns(relations: Relations, budget: Usage) -> Iterator[Finding]:
     planned, worst_case = spend_of(relations.tasks)
     for field, noun, allowed, once, at_worst in zip(
-        USAGE_FIELDS, _USAGE_NOUNS, budget, planned, worst_case, strict=True
+        USAGE_FIELDS, USAGE_NOUNS, budget, planned, worst_case, strict=True
     ):
         if allowed is None or once is None:
             continue

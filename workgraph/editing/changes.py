@@ -7,16 +7,16 @@ from typing import Any
 
 from workgraph.editing.edits import AddEntry, Edit, RemoveEntry, Section, SetField, entries_of
 from workgraph.fields import AGENT_FIELDS, PLAN_FIELDS, TASK_FIELDS, Field
-from workgraph.formats.values import NO_ENTRIES, READERS, BadValue, split_list
+from workgraph.formats.records import split_joined_ids
+from workgraph.formats.values import READERS, BadValue
 from workgraph.limits import ReadError
-from workgraph.model import Agent, Plan, Task
+from workgraph.model import DEFAULTS, Agent, Plan, Task
 
 FIELDS: dict[Section, dict[str, Field]] = {
     "tasks": {field.name: field for field in TASK_FIELDS},
     "agents": {field.name: field for field in AGENT_FIELDS},
     "plan": {field.name: field for field in PLAN_FIELDS},
 }
-_DEFAULTS = {field.name: field.default for model in (Plan, Agent, Task) for field in dataclasses.fields(model)}
 
 
 @dataclass
@@ -104,18 +104,17 @@ def _read(field: Field, value: Any) -> tuple[Any, bool]:
     try:
         read = None if value is None else READERS[field.type](list(value) if isinstance(value, tuple) else value)
     except BadValue:
-        return _DEFAULTS[field.attribute], False
-    return _DEFAULTS[field.attribute] if read is None else read, True
+        return DEFAULTS[field.attribute], False
+    return DEFAULTS[field.attribute] if read is None else read, True
 
 
 def changed_plan(plan: Plan, changes: Changes) -> Plan:
     """The plan as it should read after the changes. Its source, lines and findings are still the old ones."""
     tasks = _changed_entries(plan, "tasks", changes["tasks"], Task(""))
-    ids = {task.id for task in tasks}
     settings: Plan = _changed(plan, FIELDS["plan"], changes["plan"].values.get(0, {}))
     return replace(
         settings,
-        tasks=tuple(_with_ids_split(task, ids) for task in tasks),
+        tasks=split_joined_ids(tasks, plan.location.file),
         agents=tuple(_changed_entries(plan, "agents", changes["agents"], Agent(""))),
     )
 
@@ -145,14 +144,3 @@ def _changed(owner: Any, fields: Mapping[str, Field], values: Mapping[str, Any])
         else:
             own[name] = value
     return replace(owner, own_fields=own or None, unreadable=tuple(unreadable), **attributes)
-
-
-def _with_ids_split(task: Task, ids: set[str]) -> Task:
-    """A lone entry that is no task's id is read as a list typed on one line."""
-    for attribute in ("depends_on", "implied_depends_on"):
-        entries = getattr(task, attribute)
-        if len(entries) == 1 and entries[0] not in ids:
-            named = (id for id in split_list(entries[0]) if id in ids or id.casefold() not in NO_ENTRIES)
-            split: dict[str, Any] = {attribute: tuple(dict.fromkeys(named))}
-            task = replace(task, **split)
-    return task

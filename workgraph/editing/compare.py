@@ -6,15 +6,12 @@ from typing import Any, NamedTuple
 
 from workgraph.analysis import Analysis
 from workgraph.editing.changes import FIELDS
-from workgraph.editing.diffs import source_diff
 from workgraph.editing.edits import Section, dependencies_of, entries_of
 from workgraph.editing.prices import finish_of
 from workgraph.estimate.figures import Unit
 from workgraph.fields import USAGE_FIELDS
 from workgraph.formats.writing import inline_value
 from workgraph.model import Duration, Finding, Plan, Usage
-
-__all__ = ["Comparison", "compare", "source_diff"]
 
 
 class FieldChange(NamedTuple):

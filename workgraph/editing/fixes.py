@@ -27,8 +27,6 @@ from workgraph.paths import common_path, path_outside, patterns
 from workgraph.relations import Relations, graph_of, nodes_by_id
 from workgraph.wording import count, names, quote, shorten
 
-__all__ = ["Fix", "fix_data", "fixes_for", "recommended"]
-
 _MOST_EDITS = 25  # in one fix; a larger tangle is left to the recommended fixes
 _MOST_CHOICES = 6  # of the edges of one cycle, and of the tasks that make one input
 

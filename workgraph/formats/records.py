@@ -25,7 +25,7 @@ def build_plan(document: Mapping[str, Any] | Sequence[Any], file: str = "", form
     values = _read_record("plan", document, file, findings)
     tasks = [Task(**task) for task in _read_section("task", document, file, findings)]
     agents = [Agent(**agent) for agent in _read_section("agent", document, file, findings)]
-    plan = Plan(_split_joined_ids(tasks, file), tuple(agents), format=format, findings=tuple(findings), **values)
+    plan = Plan(split_joined_ids(tasks, file), tuple(agents), format=format, findings=tuple(findings), **values)
     return settle_strays(plan)
 
 
@@ -148,7 +148,7 @@ def _report(
     values["unreadable"] = tuple(dict.fromkeys(field.name for _, field, _ in found if field))
 
 
-def _split_joined_ids(tasks: list[Task], file: str) -> tuple[Task, ...]:
+def split_joined_ids(tasks: list[Task], file: str) -> tuple[Task, ...]:
     """`dependsOn: a, b` is two ids and `dependsOn: none` is none, unless a task has just that id."""
     ids = {task.id for task in tasks}
     edges = 0

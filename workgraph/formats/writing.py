@@ -1,7 +1,6 @@
 """A Plan → YAML, JSON or CSV that reads back as the same plan."""
 
 import csv
-import dataclasses
 import io
 import json
 import re
@@ -14,7 +13,7 @@ from workgraph.formats.document import Bare
 from workgraph.formats.keys import SPELLINGS
 from workgraph.formats.values import split_list, tidy
 from workgraph.limits import ReadError
-from workgraph.model import Agent, Duration, Plan, Task, Usage
+from workgraph.model import DEFAULTS, Agent, Duration, Plan, Task, Usage
 
 _WIDTH = 100
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
@@ -27,7 +26,6 @@ _NOT_TEXT = re.compile(
     re.IGNORECASE,
 )
 _UNPRINTABLE = re.compile("[\x7f-\xa0\u2028\u2029\ufeff\ufffe\uffff]")
-_DEFAULTS = {field.name: field.default for model in (Plan, Agent, Task) for field in dataclasses.fields(model)}
 
 
 def task_data(task: Task) -> dict[str, Any]:
@@ -45,7 +43,7 @@ def settings_data(plan: Plan) -> dict[str, Any]:
 
 def _data(owner: Task | Agent | Plan, noun: str, fields: tuple[Field, ...]) -> dict[str, Any]:
     values = ((field, getattr(owner, field.attribute)) for field in fields)
-    data = {field.name: _plain_value(value) for field, value in values if value != _DEFAULTS[field.attribute]}
+    data = {field.name: _plain_value(value) for field, value in values if value != DEFAULTS[field.attribute]}
     for key in owner.own_fields or ():
         if field := SPELLINGS[noun].get(plain_key(str(key))):
             data.setdefault(field.name, None)  # or the user's `name` would read back as the title

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from workgraph.analysis import Analysis
 from workgraph.checks.answers import QUESTIONS, Answers
 from workgraph.estimate.figures import Estimate, Schedule, Team, UsageTotals
+from workgraph.fields import USAGE_NOUNS
 from workgraph.formats import FORMAT_NAMES
 from workgraph.model import Finding, Location, Plan, Task, Usage
 from workgraph.wording import count, length, listing, names, number
 
 MARKS = {"pass": "✓", "fail": "✕", "unknown": "?"}
 VERDICT_TITLES = {"blocked": "Blocked", "needs-work": "Needs work", "incomplete": "Incomplete", "ready": "Ready"}
-_USAGE_NOUNS = ("calls", "tokens", "cost units")
 
 
 class Figure(NamedTuple):
@@ -139,7 +139,7 @@ def team_sentences(analysis: Analysis, team: Team, estimate: Estimate) -> list[s
 
 
 def amounts(usage: Usage) -> str:
-    given = [f"{number(amount)} {noun}" for amount, noun in zip(usage, _USAGE_NOUNS, strict=True) if amount is not None]
+    given = [f"{number(amount)} {noun}" for amount, noun in zip(usage, USAGE_NOUNS, strict=True) if amount is not None]
     return listing(given) or "unknown"
 
 

@@ -5,7 +5,6 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 Verdict = Literal["approved", "changes-requested"]
-QUESTIONS = ("input", "artifact", "verifiable", "overlap", "retry")
 
 
 class StoreError(Exception):
@@ -55,7 +54,7 @@ class Revision(NamedTuple):
 
 
 class Topic(NamedTuple):
-    """The plan, a task, or the task's answer to one of `QUESTIONS`."""
+    """The plan, a task, or the task's answer to one of the five questions."""
 
     task: str | None = None
     question: str | None = None

@@ -1,19 +1,15 @@
 """A field's value as one piece of text, for a table's cell or a text box, and what a change to it does to the plan."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
+from workgraph.editing.changes import FIELDS
 from workgraph.editing.edits import Edit, Section, SetField, rename
-from workgraph.fields import AGENT_FIELDS, LIST_TYPES, PLAN_FIELDS, TASK_FIELDS, Field
+from workgraph.fields import LIST_TYPES, Field
 from workgraph.formats.values import BadValue, read_flag, split_list
 from workgraph.model import Plan
 
-FIELDS: Mapping[Section, Mapping[str, Field]] = {
-    "tasks": {field.name: field for field in TASK_FIELDS},
-    "agents": {field.name: field for field in AGENT_FIELDS},
-    "plan": {field.name: field for field in PLAN_FIELDS},
-}
 _HINTS = {
     "paths": 'Separate them with commas, or type "none" for an empty list.',
     "usage": "For example: tokens 150000, calls 40.",

@@ -7,18 +7,20 @@ import streamlit as st
 from workgraph.analysis import Analysis
 from workgraph.checks.size import enforce_limits
 from workgraph.editing.applying import editable
+from workgraph.editing.changes import FIELDS
 from workgraph.editing.edits import AddEntry, RemoveEntry, Section
 from workgraph.fields import PLAN_FIELDS
 from workgraph.formats import read_source
 from workgraph.formats.writing import settings_data
 from workgraph.limits import ReadError
 from workgraph.model import Source
+from workgraph.render.markdown import literal
 from workgraph.ui import changes
 from workgraph.ui.analyses import analysis_of, per_analysis
-from workgraph.ui.cells import FIELDS, from_cell
+from workgraph.ui.cells import from_cell
 from workgraph.ui.field_inputs import dependency_options, say_if_converted, show_delete, show_input
 from workgraph.ui.inputs import bind, show_tabs
-from workgraph.ui.markup import complain, literal
+from workgraph.ui.markup import complain
 from workgraph.ui.session import Session
 from workgraph.ui.tables import show_table
 

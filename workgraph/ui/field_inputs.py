@@ -7,11 +7,12 @@ import streamlit as st
 
 from workgraph.analysis import Analysis
 from workgraph.editing.applying import is_native
+from workgraph.editing.changes import FIELDS
 from workgraph.editing.edits import Section, delete_tasks
 from workgraph.formats import FORMAT_NAMES
 from workgraph.model import Status
 from workgraph.ui.analyses import per_analysis
-from workgraph.ui.cells import FIELDS, edits_for, help_for, to_cell
+from workgraph.ui.cells import edits_for, help_for, to_cell
 from workgraph.ui.inputs import bind
 from workgraph.ui.session import Session
 

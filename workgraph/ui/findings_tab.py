@@ -6,18 +6,20 @@ import streamlit as st
 
 from workgraph.analysis import Analysis
 from workgraph.editing.applying import apply_edits, editable
-from workgraph.editing.compare import source_diff
-from workgraph.editing.fixes import Fix, fixes_for, recommended
+from workgraph.editing.diffs import source_diff
+from workgraph.editing.edits import Fix
+from workgraph.editing.fixes import fixes_for, recommended
 from workgraph.editing.prices import finish_of, price
 from workgraph.estimate.timing import timing_of
 from workgraph.limits import ReadError
 from workgraph.model import Finding
+from workgraph.render.markdown import literal
 from workgraph.render.views import View
 from workgraph.ui.analyses import per_analysis
 from workgraph.ui.changes import show_diff
 from workgraph.ui.field_inputs import say_if_converted
 from workgraph.ui.header import dialog_button
-from workgraph.ui.markup import complain, literal, page_of, show
+from workgraph.ui.markup import complain, page_of, show
 from workgraph.ui.session import Session
 from workgraph.wording import count, length, shorten
 

@@ -10,8 +10,6 @@ import streamlit as st
 from workgraph.render import html
 from workgraph.render.markdown import literal
 
-__all__ = ["complain", "component", "literal", "page_of", "show", "show_style"]
-
 Item = TypeVar("Item")
 
 _TEMPLATES = html.environment(__package__)

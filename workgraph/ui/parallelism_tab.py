@@ -11,12 +11,13 @@ from workgraph.editing.speedups import Speedup, speedups
 from workgraph.estimate import schedule_for
 from workgraph.estimate.figures import Estimate, Point, Schedule
 from workgraph.render import summary
+from workgraph.render.markdown import literal
 from workgraph.render.picture import GREY, INDIGO
 from workgraph.ui.analyses import per_analysis
 from workgraph.ui.field_inputs import say_if_converted
 from workgraph.ui.findings_tab import finish_in_words, fix_button
 from workgraph.ui.inputs import bind_attribute
-from workgraph.ui.markup import literal, show
+from workgraph.ui.markup import show
 from workgraph.ui.session import Session
 from workgraph.wording import length
 

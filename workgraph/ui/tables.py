@@ -6,12 +6,13 @@ import pandas as pd
 import streamlit as st
 
 from workgraph.analysis import Analysis
+from workgraph.editing.changes import FIELDS
 from workgraph.editing.edits import Edit, Section
 from workgraph.fields import Field
 from workgraph.formats.writing import agent_data, task_data
 from workgraph.model import Plan, Status
 from workgraph.ui.analyses import per_analysis
-from workgraph.ui.cells import FIELDS, edits_for, help_for, to_cell
+from workgraph.ui.cells import edits_for, help_for, to_cell
 from workgraph.ui.field_inputs import dependency_options
 from workgraph.ui.session import Session
 

@@ -12,8 +12,9 @@ from workgraph.fields import TASK_FIELDS
 from workgraph.formats.writing import task_data
 from workgraph.model import Finding, Task
 from workgraph.render import summary
+from workgraph.render.markdown import literal
 from workgraph.ui.field_inputs import say_if_converted, show_delete, show_input
-from workgraph.ui.markup import literal, show
+from workgraph.ui.markup import show
 from workgraph.ui.review.threads import show_discuss_button
 from workgraph.ui.session import Session
 from workgraph.wording import count, length, names

@@ -7,9 +7,10 @@ from typing import Any
 import streamlit as st
 from streamlit.errors import StreamlitAuthError, StreamlitSecretNotFoundError
 
+from workgraph.render.markdown import literal
 from workgraph.sharing import access, quotas
 from workgraph.sharing.reviews import Author
-from workgraph.ui.markup import complain, component, literal, show
+from workgraph.ui.markup import complain, component, show
 from workgraph.ui.review.widgets import remembered
 from workgraph.ui.session import Session
 from workgraph.wording import shorten

@@ -6,12 +6,13 @@ import streamlit as st
 
 from workgraph.analysis import Analysis
 from workgraph.limits import ReadError
+from workgraph.render.markdown import literal
 from workgraph.render.summary import plan_name
 from workgraph.sharing import addresses, snapshot
 from workgraph.sharing.addresses import ReviewAddress
 from workgraph.sharing.reviews import Author
 from workgraph.ui.analyses import per_analysis
-from workgraph.ui.markup import complain, component, literal, show
+from workgraph.ui.markup import complain, component, show
 from workgraph.ui.review import login
 from workgraph.ui.review.feeds import Feed, store
 from workgraph.ui.review.links import current_feed

@@ -6,9 +6,10 @@ from collections.abc import Hashable
 
 import streamlit as st
 
+from workgraph.render.markdown import literal
 from workgraph.sharing.reviews import Review
 from workgraph.ui.header import dialog_button
-from workgraph.ui.markup import literal, show
+from workgraph.ui.markup import show
 from workgraph.ui.review.feeds import Feed
 from workgraph.ui.review.history import show_open_button
 from workgraph.ui.review.links import current_feed
