@@ -25,6 +25,17 @@ def type_in_cell(user, row, column, text):
     box.press("Enter")
 
 
+def pick(user, label, option):
+    """By keyboard, since a list moves while its expander opens. A click elsewhere then closes the list."""
+    box = user.page.get_by_role("combobox", name=label).filter(visible=True).first
+    box.click()
+    box.fill(option)
+    expect(user.page.get_by_role("option").first).to_have_text(option)
+    box.press("Enter")
+    user.settle()
+    user.page.mouse.click(5, 5)
+
+
 def edit_view(user, name):
     user.page.get_by_role("tab", name=name, exact=True).click()
 
@@ -37,8 +48,7 @@ def test_a_five_task_plan_from_blank(user):
     user.click("Start from blank")
     for number, (id, after) in enumerate([("a", ""), ("b", "a"), ("c", "a"), ("d", "a"), ("e", "d")], 1):
         if after:
-            user.choose("dependsOn", after)
-            user.page.keyboard.press("Escape")
+            pick(user, "dependsOn", after)
         for label, text in (("New task's id", id), ("writeSet", f"{id}.py"), ("duration", "1h")):
             user.page.get_by_role("textbox", name=label).fill(text)
         user.click("Add task")
@@ -116,9 +126,10 @@ def test_renaming_and_deleting_keep_the_order(user):
     user.tab("Edit")
     type_in_cell(user, 0, "id", "first")
     user.see("edited")
+    user.settle()
     user.page.get_by_text("Delete tasks").click()
-    user.choose("Tasks to delete", "b")
-    user.page.keyboard.press("Escape")
+    user.settle()
+    pick(user, "Tasks to delete", "b")
     user.page.locator(".st-key-table-delete button").click()
     user.see("YAML: 3 tasks")
     assert saved_tasks(user)["c"]["dependsOn"] == ["first"]
