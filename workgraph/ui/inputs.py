@@ -36,7 +36,8 @@ def take_changes(session: Session) -> None:
 
 def bind(session: Session, key: str, value: Value, change: Callable[[Value], object]) -> str:
     """Makes the widget with this key show `value`, and call `change` when the user changes it. Returns the key."""
-    if key not in st.session_state or st.session_state[key] != value:
+    # A value is sent only in the run that sets it, and the greeting's run can overtake the first before it is drawn.
+    if session.arriving or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
     taken: Any = value
 

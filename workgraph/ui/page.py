@@ -81,6 +81,7 @@ def show_page() -> None:
         status.keep_current(session)
     if session.dialog:
         _show_dialog(session, session.dialog)
+    session.arriving = not session.greeted
 
 
 def _show_plan(session: Session) -> None:

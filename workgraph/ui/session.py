@@ -50,6 +50,7 @@ class Session:
 
     token: str = field(default_factory=lambda: secrets.token_hex(8))
     greeted: bool = False  # the browser has said what its address and its storage hold
+    arriving: bool = True  # until the run that took that greeting has ended
     epoch: int = 0  # rises when the plan is replaced, rather than edited
     watches: dict[str, Callable[[], None]] = field(default_factory=dict)  # see `inputs`
     memory: dict[str, Any] = field(default_factory=dict)  # what a part of the page keeps between runs
