@@ -37,6 +37,14 @@ def _sparse_members(mask: int) -> Iterator[int]:
         mask >>= step
 
 
+def positions(order: Sequence[int]) -> list[int]:
+    """For each node, where it stands in an order of them all."""
+    found = [0] * len(order)
+    for position, node in enumerate(order):
+        found[node] = position
+    return found
+
+
 class Graph(NamedTuple):
     predecessors: Edges
     successors: Edges
@@ -147,22 +155,22 @@ def redundant_edges(graph: Graph, reach: Sequence[int]) -> list[tuple[int, int, 
     `reach` is `ancestors(graph)`. Edges that touch a cycle are left out: there, each would imply the other.
     """
     on_cycle = {node for cycle in graph.cycles for node in cycle}
-    rank = [0] * len(reach)
-    for position, node in enumerate(graph.order):
-        rank[node] = position
+    lateness = positions(graph.order).__getitem__
     found = []
     for after, befores in enumerate(graph.predecessors):
         if len(befores) < 2 or after in on_cycle:
             continue
-        latest, *earlier = sorted(befores, key=rank.__getitem__, reverse=True)
-        needed, covered = [latest], reach[latest]
-        for before in earlier:
-            bit = 1 << before
-            if not covered & bit:
-                needed.append(before)
-                covered |= reach[before]
+        left = sorted(befores, key=lateness)
+        needed = [left.pop()]
+        covered = reach[needed[0]]
+        while left:
+            before = left.pop()
+            if not covered >> before & 1:
+                if left:
+                    needed.append(before)
+                    covered |= reach[before]
             elif before not in on_cycle:
-                found.append((before, after, next(other for other in needed if reach[other] & bit)))
+                found.append((before, after, next(other for other in needed if reach[other] >> before & 1)))
     return found
 
 
@@ -180,7 +188,8 @@ def width(graph: Graph, weights: Sequence[int]) -> int:
         earlier = 0
         for before in graph.predecessors[node]:
             earlier |= through[before]
-        through[node] = earlier | ((1 << weights[node]) - 1) << len(choices)
+        if graph.successors[node]:
+            through[node] = earlier | ((1 << weights[node]) - 1) << len(choices)
         choices += [earlier] * weights[node]
     return len(choices) - _most_links(choices)
 
@@ -191,7 +200,7 @@ def _most_links(choices: list[int]) -> int:
     ends = (1 << len(choices)) - 1  # the units that nothing follows yet
     unlinked = []
     # Linking the pickiest first, each to its least wanted choice, leaves few for the slower search below.
-    for earlier in sorted(filter(None, choices), key=int.bit_count):
+    for earlier in sorted(filter(None, choices)):
         if end := (earlier & ends).bit_length():
             follower[end] = earlier
             ends ^= 1 << (end - 1)
@@ -200,16 +209,19 @@ def _most_links(choices: list[int]) -> int:
 
     movable = ((1 << len(choices)) - 1) ^ ends  # followed, by a unit that may have somewhere else to go
     for earlier in unlinked:
-        unvisited, path, taken = movable, [earlier], []
-        while path and not (end := (path[-1] & ends).bit_length()):
+        unvisited, path, taken, end = movable, [earlier], [], 0
+        while not end:
             if followed := (path[-1] & unvisited).bit_length():
                 unvisited ^= 1 << (followed - 1)
                 taken.append(followed)
                 path.append(follower[followed])
-            else:
+                end = (path[-1] & ends).bit_length()
+            elif taken:
                 path.pop()
-                del taken[-1:]
-        if path:
+                taken.pop()
+            else:
+                break
+        if end:
             follower.update(zip([*taken, end], path, strict=True))
             ends ^= 1 << (end - 1)
             movable |= 1 << (end - 1)
