@@ -142,8 +142,9 @@ def test_a_workbook_in_an_archive():
         (b"\xd0\xcf\x11\xe0", "Save it as XLSX"),
         (zipped({"plan.yaml": NATIVE})[:-30], "damaged"),
         (zipped({"xl/workbook.xml": "<"}), "damaged"),
+        (zipped({"mimetype": "application/vnd.oasis.opendocument.spreadsheet"}), "OpenDocument.*Save it as XLSX"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_bytes_that_cannot_be_read(data, says):
     with pytest.raises(ReadError, match=f"^upload: .*{says}"):
@@ -176,3 +177,25 @@ def test_text_decodes_right_and_encodes_to_the_same_bytes(title, mark, encoding)
 
 def test_plain_text_may_gain_any_letter():
     assert decode_text(b"- id: a")[1] == "utf_8"
+
+
+@pytest.mark.parametrize("plain_rows", [0, 500])
+@pytest.mark.parametrize(
+    ("title", "encoding"),
+    [("設計", "cp932"), ("编写测试", "gbk"), ("Проверка", "cp1251"), ("Błąd", "cp1250"), ("Größe", "cp1252")],
+)
+def test_an_assumed_encoding_is_named(title, encoding, plain_rows):
+    data = ("id;title\n" + "".join(f"t{n};Plain\n" for n in range(plain_rows)) + f"last;{title}\n").encode(encoding)
+    try:
+        plan = read_source(Source(decode_files({"plan.csv": data})))
+    except ReadError as error:
+        assert encoding == "cp932" and "Save it as UTF-8" in error.cause
+        return
+    [note] = plan.findings
+    assert f'Windows-1252, which gives "{plan.tasks[-1].title}"' in note.message
+    assert note.location == ("plan.csv", plain_rows + 2)
+
+
+def test_only_the_files_of_the_plan_get_a_note_on_their_encoding():
+    files = {"plan.csv": "id,deps\nGröße,\n".encode(), "notes.txt": "Größe".encode("cp1252")}
+    assert read_bytes(files).findings == ()

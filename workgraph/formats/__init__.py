@@ -1,5 +1,6 @@
 """Files → Plan, whatever their format."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -7,9 +8,10 @@ from pathlib import Path
 from workgraph import limits
 from workgraph.formats.discovery import Found, choose, discover, labels
 from workgraph.formats.reader import SHEET_SUFFIX, File, import_note
-from workgraph.formats.unpacking import SPOILT, decode_files, decode_text, files_at
+from workgraph.formats.unpacking import SPOILT, Assumed, decode_files, decode_text, files_at
 from workgraph.limits import LimitError, ReadError
-from workgraph.model import Location, Plan, Source
+from workgraph.model import Finding, Location, Plan, Source
+from workgraph.wording import quote
 
 __all__ = ["FORMAT_NAMES", "decode_files", "decode_text", "files_at", "load", "read_bytes", "read_source"]
 
@@ -67,6 +69,7 @@ def read_source(source: Source) -> Plan:
         import_note(f"This was left out. {error.cause}", Location(error.file, error.line))
         for error in [*problems, *failures.values()]
     ]
+    notes += [_encoding_note(files[name]) for name in plan.source.files if isinstance(source.files[name], Assumed)]
     named = labels(candidates)
     choices = tuple(label for at, label in enumerate(named) if at not in failures and not candidates[at].damage)
     # Readers see uniform text. What is kept, and may be saved again, is the user's own.
@@ -83,6 +86,14 @@ def _uniform(text: str) -> str:
     if not text.isascii():  # text copied from a web page is often indented with no-break spaces
         text = text.removeprefix("\ufeff").replace("\xa0", " ").encode(errors="replace").decode()
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _encoding_note(file: File) -> Finding:
+    """Quotes the first word in doubt, so that a glance tells whether the encoding is the right one."""
+    word = re.search(r"(?<![A-Za-z])[A-Za-z]*+[^\0-\x7f](?:[A-Za-z]|[^\0-\x7f])*+", file.text)
+    sample, at = (f", which gives {quote(word[0])}", word.start()) if word else ("", 0)
+    message = f"This is not UTF-8, so it was read as Windows-1252{sample}. If letters are wrong, save it as UTF-8."
+    return import_note(message, Location(file.name, file.text.count("\n", 0, at) + 1))
 
 
 def _read_one(found: list[Found], chosen: int | None) -> tuple[int, Plan, dict[int, ReadError]]:

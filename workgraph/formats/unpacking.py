@@ -25,6 +25,12 @@ PLAN_SUFFIXES = frozenset({
 })  # fmt: skip
 
 
+class Assumed(str):
+    """Text that was taken for Windows-1252. Nearly any bytes fit that encoding, so its letters may be wrong."""
+
+    __slots__ = ()
+
+
 def files_at(path: str | Path) -> dict[str, bytes]:
     """The file, or the folder's files that could belong to a plan, by their names within it."""
     root = Path(path)
@@ -82,7 +88,7 @@ def decode_text(data: bytes) -> tuple[str, str]:
     from charset_normalizer import from_bytes
 
     # With a sample of one byte, the first encoding that fits wins. Judged by how natural the result looks, one short
-    # UTF-8 file in twenty and half of the Windows ones came out wrong.
+    # UTF-8 file in twenty and half of the Windows ones came out wrong. Any further encoding takes Western files too.
     encodings = ["utf_8", "utf_16", "cp1252"]
     match = from_bytes(data, 1, 1, threshold=100, cp_isolation=encodings, preemptive_behaviour=False).best()
     if match is None or "\0" in str(match)[:4]:
@@ -106,10 +112,11 @@ def decode_files(files: Mapping[str, bytes]) -> dict[str, str]:
         name, data, outermost = pending.pop()
         try:
             if data.startswith(_OLD_OFFICE_START):
-                raise ReadError("This is an old or password-protected Office file. Save it as XLSX or CSV.")
+                raise ReadError("This is an old (XLS) or password-protected Office file. Save it as XLSX or CSV.")
             if not data.startswith(_ZIP_START):
                 budget.spend(len(data) if outermost else 0)
-                texts[name] = decode_text(data)[0]
+                text, encoding = decode_text(data)
+                texts[name] = Assumed(text) if encoding == "cp1252" else text
                 continue
             members, is_workbook = _unzip(data, budget)
             if is_workbook:
@@ -151,7 +158,7 @@ def _unzip(data: bytes, budget: Budget) -> tuple[dict[str, bytes], bool]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             entries = {_safe_name(entry.filename): entry for entry in archive.infolist() if entry.file_size}
             if "mimetype" in entries or "xl/workbook.bin" in entries:
-                raise ReadError("This kind of document cannot be read. Save it as XLSX or CSV.")
+                raise ReadError("OpenDocument and XLSB files cannot be read. Save it as XLSX or CSV.")
             is_workbook = "xl/workbook.xml" in entries
             names = [name for name in entries if "/media/" not in name] if is_workbook else _worth_reading(entries)
             budget.spend(sum(entries[name].file_size for name in names))
