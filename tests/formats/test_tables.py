@@ -196,3 +196,10 @@ def test_sheets_are_choices():
     data = workbook({"One": [["id", "deps"], ["a"]], "Two": [["id", "deps"], ["b"]]})
     plan = read_bytes({"plan.xlsx": data}, "Two")
     assert (list(edges(plan)), plan.choices, plan.source.choice) == (["b"], ("One", "Two"), "Two")
+
+
+@pytest.mark.parametrize("gap", ["\n", "**Phase 2**\n", "\n### Phase 2\n\n"])
+def test_a_markdown_table_goes_on_after_a_break(gap):
+    plan = read(f"| ID | Needs |\n|-|-|\n| a | |\n{gap}| b | a |\n{gap}| Risk | Cure |\n|-|-|\n| Late | Hurry |\n")
+    assert (edges(plan), plan.findings) == ({"a": [], "b": ["a"]}, ())
+    assert plan.tasks[1].location.line == 4 + gap.count("\n")

@@ -116,3 +116,30 @@ def test_gsd_plans_with_letters():
 def test_a_gsd_dependency_written_as_a_mapping():
     files = {"1-01-PLAN.md": "---\nwave: 1\n---\n", "1-02-PLAN.md": "---\nwave: 2\ndepends_on:\n- plan: 1-01\n---\n"}
     assert edges(read_source(Source(files)))["1-02"] == ["1-01"]
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        ":::mermaid\ngraph TD\na:::done --> b\n:::",
+        "::: mermaid\ngraph TD\na --> b\n:::\n\n:::note\nc --> d\n:::",
+        "> ```mermaid\n> graph TD\n> a --> b\n>\n> ```",
+        "  > > ~~~\n  > > graph TD\n  > > a --> b\n  > > ~~~",
+        "> :::mermaid\n> graph TD\n> a --> b\n> :::",
+        "> ```yaml\n> - id: a\n> - id: b\n>   deps: a\n> ```",
+    ],
+)
+def test_a_block_in_a_quote_or_between_colons(block):
+    plan = read(f"# Plan\n\n{block}\n\nThat is all.\n")
+    assert (edges(plan), plan.tasks[1].location.line) == ({"a": [], "b": ["a"]}, 5)
+    assert read_source(plan.source) == plan
+
+
+@pytest.mark.parametrize("own", [DIAGRAM, "|id|deps|\n|-|-|\n|T001||\n|T002|T001|\n"])
+def test_a_quoted_example_displaces_no_plan(own):
+    assert list(edges(read(f"> ```yaml\n> - {{id: example, deps: []}}\n> ```\n\n{own}"))) == ["T001", "T002"]
+
+
+@pytest.mark.parametrize("label", ["depends on", "depends_on", "DependsOn", "depends upon", "blocked-by", "waits on"])
+def test_an_arrow_label_however_it_is_spelt(label):
+    assert edges(read(f"graph TD\na -->|{label}| b\n")) == {"a": ["b"], "b": []}

@@ -21,6 +21,7 @@ _GLANCE = 100_000  # characters
 _MARKDOWN_RULE = re.compile(r"-:? *+\| *+:?-")
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.INPUT_BYTES.most))
+_reader = partial(csv.reader, skipinitialspace=True)
 
 
 class _Header(NamedTuple):
@@ -44,7 +45,7 @@ def _headers(file: File) -> Iterator[_Header]:
     markdown = "```" in start or "~~~" in start or _MARKDOWN_RULE.search(start)
     for separator in _SEPARATORS:
         if separator in start or separator == ",":
-            rows = list(islice(filter(any, _reader(start, separator)), _HEADER_ROWS))
+            rows = list(islice(filter(any, _reader(io.StringIO(start), delimiter=separator)), _HEADER_ROWS))
             for number, cells in enumerate(rows):
                 below = rows[number + 1 : number + 2]
                 if markdown and any(_is_markup(row) for row in rows[: number + 1 + (separator == "|")]):
@@ -60,10 +61,6 @@ def _is_markup(cells: list[str]) -> bool:
     return cells[0].startswith(("```", "~~~")) or not "".join(cells).strip(">|:- ")
 
 
-def _reader(text: str, separator: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-
-
 def _read(file: File, header: _Header) -> Plan:
     is_sheet = bool(SHEET_SUFFIX.search(file.name))
     rows = islice(_rows(file, header.separator, is_sheet), header.row + 1, None)
@@ -73,7 +70,7 @@ def _read(file: File, header: _Header) -> Plan:
 def _rows(file: File, separator: str, is_sheet: bool) -> Iterator[Row]:
     """A sheet's row is placed by its number, and a text file's by the line on which it starts."""
     lines = io.StringIO(file.text)
-    reader = csv.reader(chain(lines, ["\n"]), delimiter=separator, skipinitialspace=True)
+    reader = _reader(chain(lines, ["\n"]), delimiter=separator)
     lines_read = start = 0
     for number, cells in enumerate(reader):
         line = file.first_line + (number if is_sheet else lines_read)
@@ -87,6 +84,6 @@ def _rows(file: File, separator: str, is_sheet: bool) -> Iterator[Row]:
 def _refuse_stray_quote(row: str, separator: str, place: Location) -> None:
     """A quote that is not closed would swallow the rows below it."""
     try:
-        next(csv.reader([row], delimiter=separator, skipinitialspace=True, strict=True))
+        next(_reader([row], delimiter=separator, strict=True))
     except csv.Error:
         raise ReadError('A quote (") in this row is not closed. Close it, or write it twice.', *place) from None

@@ -23,7 +23,7 @@ def _matches(pattern: str) -> Callable[[File], bool]:
 
 
 def _may_have_blocks(file: File) -> bool:
-    return "```" in file.text or "~~~" in file.text or (file.alone and file.syntax != "json" and "{" in file.text)
+    return _holds("```", "~~~", ":::")(file) or (file.alone and file.syntax != "json" and "{" in file.text)
 
 
 # How likely a find is to be the plan that the user means, the likeliest first.
@@ -98,13 +98,19 @@ def _offer(files: Sequence[File]) -> tuple[list[Found], Sequence[File]]:
 def _in_fences(file: File, has_other_plan: bool) -> Iterator[Found]:
     from workgraph.formats import markdown
 
-    blocks = enumerate(markdown.blocks(file), 1)
-    found = [(number, block, each) for number, block in blocks for each in _offer([block])[0]]
+    found, best = _in_blocks(markdown.blocks(file)), _IN_PROSE
+    # What is quoted is often only an example, so it never displaces a plain block or a table.
+    if not found and (unwrapped := markdown.unwrapped(file)):
+        found, best = _in_blocks(markdown.blocks(unwrapped)), _DIAGRAM
     whole = None if has_other_plan or len(found) > 1 else file.text
     for number, block, (candidate, standing) in found:
         part = f"block {number} {candidate.part}" if candidate.part else f"block {number}"
         read = partial(_read_block, candidate, block, number, whole)
-        yield Found(candidate._replace(name=file.name, part=part, read=read), max(standing, _IN_PROSE))
+        yield Found(candidate._replace(name=file.name, part=part, read=read), max(standing, best))
+
+
+def _in_blocks(blocks: Iterator[File]) -> list[tuple[int, File, Found]]:
+    return [(number, block, each) for number, block in enumerate(blocks, 1) for each in _offer([block])[0]]
 
 
 def _read_block(candidate: Candidate, block: File, number: int, whole: str | None) -> Plan:

@@ -7,6 +7,7 @@ constructs are scanned for directly.
 import html
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -20,7 +21,14 @@ from workgraph.model import Plan
 _FENCE = re.compile(r"^( *+)(`{3,}+|~{3,}+)([^`\n]*+)$", re.MULTILINE)
 _PLAN_LANGUAGES = frozenset({"json", "jsonc", "json5", "jsonl", "yaml", "yml", "csv", "tsv", "mermaid"})
 _TEXT_LANGUAGES = frozenset({"", "text", "txt", "plain", "plaintext", "markdown", "md"})
-_TABLE = re.compile(r"^(?=[^|\n]*+\|)(.*+)\n(?=[^-\n]*+-)[ \t>|:-]++$((?:\n(?=[^|\n]*+\|).*+)*+)", re.MULTILINE)
+_WRAPPED_FENCE = re.compile(r"> *+(?:```|~~~)|::: *+mermaid")
+_QUOTE_MARKS = re.compile(r"^(?: *+> ?)++", re.MULTILINE)
+_COLON_FENCE = re.compile(r"^ *+:{3,}+ *+mermaid *+$((?:\n(?! *+:::).*+)*+)(?:\n.*+)?", re.MULTILINE)
+_ROW = r"(?=[^|\n]*+\|).*+"
+_RULE = r"(?=[^-\n]*+-)[ \t>|:-]++$"
+# People break a table with an empty line or a heading, and go on with its rows. Above a rule, a row starts a new table.
+_BREAK = rf"(?:(?:[ \t>]*+|(?:#|\*\*)[^|\n]*+)\n)++(?=[ \t>]*+\|.*+(?!\n{_RULE}))"
+_TABLE = re.compile(rf"^({_ROW})\n{_RULE}((?:\n(?:{_BREAK})?+{_ROW})*+)", re.MULTILINE)
 _JSON_AT_MARGIN = re.compile(r'\n(?=(?:\[\s*+)?\{\s*+")')
 _JSON_END = re.compile(r"[]}] *+$(?!\s*+[]}{,\"])", re.MULTILINE)
 _CELL_END = re.compile(r"(?<!\\)\|")
@@ -71,14 +79,21 @@ def blocks(file: File) -> Iterator[File]:
             yield File(file.name, text, line, file.alone)
 
 
+def unwrapped(file: File) -> File | None:
+    """The file with plain fences for those in a block quote and for `:::mermaid`, if it has any. Lines stay put."""
+    if not _WRAPPED_FENCE.search(file.text):
+        return None
+    return replace(file, text=_COLON_FENCE.sub(r"```mermaid\1\n```", _QUOTE_MARKS.sub("", file.text)))
+
+
 class _Table(NamedTuple):
     columns: list[Column]
     body: str
     first_line: int
 
     def rows(self) -> Iterator[Row]:
-        lines = self.body.split("\n", 2 * limits.WORKERS.most)
-        rows = (Row(line, _cells(text)) for line, text in enumerate(lines, self.first_line))
+        lines = self.body.split("\n", 4 * limits.WORKERS.most)
+        rows = (Row(line, _cells(text)) for line, text in enumerate(lines, self.first_line) if "|" in text)
         return (row for row in rows if "".join(row.cells).strip("-: "))
 
     def ids(self) -> set[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from workgraph import limits
+from workgraph.fields import plain_key
 from workgraph.formats.reader import Candidate, File
 from workgraph.formats.tools.common import Notes, finish, unique
 from workgraph.formats.tools.front_matter import FrontMatter
@@ -14,7 +15,7 @@ from workgraph.limits import ReadError
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
-_POINTS_BACK = re.compile(r"depends(?: on)?|requires|needs|waits for|(?:is )?blocked by", re.IGNORECASE)
+_POINTS_BACK = re.compile(r"depends?(?:(?:up)?on)?|(?:is)?(?:dependenton|blockedby)|requires|needs|waits(?:for|on)")
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
@@ -79,7 +80,7 @@ def _arrow(link: Link, location: Location, notes: Notes) -> Link | None:
         return None
     if link.tail:
         link = link._replace(source=link.target, target=link.source, head=True)
-    if _POINTS_BACK.fullmatch(link.text):
+    if _POINTS_BACK.fullmatch(plain_key(link.text)):
         notes.add(
             "An arrow labelled {} is read as it says: it starts at the task that waits.", location, quote(link.text)
         )
