@@ -143,3 +143,48 @@ def test_a_quoted_example_displaces_no_plan(own):
 @pytest.mark.parametrize("label", ["depends on", "depends_on", "DependsOn", "depends upon", "blocked-by", "waits on"])
 def test_an_arrow_label_however_it_is_spelt(label):
     assert edges(read(f"graph TD\na -->|{label}| b\n")) == {"a": ["b"], "b": []}
+
+
+@pytest.mark.parametrize("beside", [{}, {"version": "1.0"}, {"tasks": []}])
+def test_tags_under_a_key(beside):
+    text = json.dumps(beside | {"tags": TAGS}, indent=1)
+    assert read(text).choices == ("master", "plain")
+    plan = read(text, tag="plain")
+    assert (plan.format, edges(plan)) == ("taskmaster", {"1": [], "2": ["1"]})
+    assert text.split("\n")[plan.tasks[1].location.line].strip() == '"id": 2,'
+    assert read_source(plan.source) == plan
+    assert "Secret" not in plan.source.files["pasted"]
+
+
+def test_tags_under_a_key_and_beside_it():
+    plan = read(json.dumps({"master": TAGS["plain"], "tags": TAGS}))
+    assert (list(edges(plan)), len(plan.findings)) == (["1", "2"], 1)
+    assert "Secret" not in plan.source.files["pasted"]
+
+
+def test_beads_without_issue_types():
+    first, second = ({"id": id, "title": "A", "priority": 2} for id in "ab")
+    unlinked = f"{json.dumps(first)}\n{json.dumps(second)}\n"
+    linked = f"{json.dumps(first)}\n{json.dumps(second | {'dependencies': [{'depends_on_id': 'a'}]})}\n"
+    assert read(unlinked).format == "beads"
+    plan = read_source(Source({"data.jsonl": unlinked, "issues.jsonl": linked}))
+    assert (plan.format, edges(plan), plan.choices) == ("beads", {"a": [], "b": ["a"]}, ())
+    assert read(json.dumps([first | {"created_at": ""}, second])).format == "json"
+
+
+@pytest.mark.parametrize(
+    ("text", "severity", "says"),
+    [
+        ('{"id": "a", "title": "A", "issue_type": "bug", "blocked_by": ["b"]}', "info", '"blocked_by" is left out'),
+        ('{"id": "a", "title": "A", "issue_type": "bug", "dependency_count": 2}', "error", "does not list them"),
+        ('{"master": {"tasks": [{"id": 1, "depends_on": [2]}]}}', "info", '"depends_on" is left out'),
+        ('{"master": {"tasks": [{"id": 1, "duration": 3}]}}', "info", "not a time"),
+        ('{"master": {"tasks": [{"id": 1, "writeSet": {"a": 1}}]}}', "info", "not a list of paths"),
+        ('{"master": {"tasks": [{"id": 1}], "tasks": [{"id": 2}]}}', "error", '"tasks" is given twice'),
+        ('{"master": {"tasks": [{"id": 1, "subtasks": [], "subtasks": [{"id": 1}]}]}}', "error", "given twice"),
+        ('{"master": {"tasks": [{"id": 1, "dependencies": [], "dependencies": [2]}]}}', "error", "given twice"),
+        ("a:\n  expected_output: x\n  context: []\n  context: [b]\n", "error", '"context" is given twice'),
+    ],
+)
+def test_what_is_left_out_is_reported(text, severity, says):
+    assert [finding.severity for finding in read(text).findings if says in finding.message] == [severity]

@@ -40,7 +40,7 @@ class Format(NamedTuple):
 # The first to take a whole file for its plan keeps it, so the particular come before the general.
 _FORMATS = (
     Format("tools.taskmaster", _holds('"subtasks"', '"testStrategy"', '"details"', '"master"', '"metadata"')),
-    Format("tools.beads", _holds('"issue_type"')),
+    Format("tools.beads", _holds('"issue_type"', '"depends_on_id"', '"priority"')),
     Format("tools.gsd", lambda file: file.has_front_matter or "<objective>" in file.text, spans_files=True),
     Format("tools.ccpm", lambda file: file.has_front_matter, spans_files=True),
     Format("tools.backlogmd", lambda file: file.has_front_matter, spans_files=True),

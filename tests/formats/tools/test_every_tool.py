@@ -80,8 +80,9 @@ def test_saved_as_yaml_it_gets_the_same_estimate_and_severities(format, whole):
 
 @each_format
 def test_windows_line_ends_change_nothing(format):
-    saved = {name: text.replace("\n", "\r\n") for name, text in SAMPLES[format].items()}
-    assert everything(read(format, saved)) == everything(read(format, SAMPLES[format]))
+    saved = {name: "\ufeff" + text.replace("\n", "\r\n") for name, text in SAMPLES[format].items()}
+    assert everything(read_source(Source(saved)))[1:] == everything(read_source(Source(SAMPLES[format])))[1:]
+    assert read_source(Source(saved)).tasks == read(format, SAMPLES[format]).tasks
 
 
 @each_format

@@ -10,7 +10,7 @@ from typing import Any
 
 from workgraph import limits
 from workgraph.formats.reader import Candidate, File
-from workgraph.formats.tools.common import NO_TIME, Notes, finish, status_of, text_of, time_of, unique
+from workgraph.formats.tools.common import NO_TIME, Notes, finish, note_other_edges, status_of, text_of, time_of, unique
 from workgraph.formats.tools.hierarchy import nest
 from workgraph.limits import ReadError
 from workgraph.model import Location, Plan, Task
@@ -18,6 +18,7 @@ from workgraph.wording import quote
 
 _MERGE_MARKERS = ("<<<<<<<", "=======", ">>>>>>>")
 _OWN_FORMAT = re.compile(r'"(?:tasks|dependsOn|depends_on|writeSet)"\s*+:')
+_TWO_OBJECTS = re.compile(r"\s*+\{.*\}[ \t]*+\n\s*+\{")
 _STATUS_WORDS = {"hooked": "running", "pinned": "completed"}  # a pinned issue blocks nothing
 _BLOCKING = ("blocks", "conditional-blocks")
 _CONTAINERS = ("epic", "molecule")
@@ -28,12 +29,19 @@ Issue = Mapping[str, Any]
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
     for file in sorted(files, key=lambda file: not file.name.endswith("issues.jsonl")):
-        if '"issue_type"' not in file.text or '"title"' not in file.text:
+        if '"title"' not in file.text or not ('"issue_type"' in file.text or _is_untyped_export(file)):
             continue
         if _is_json_lines(file.text):
             yield Candidate(file.name, (file.name,), partial(_read_lines, file))
         elif re.match(r"\s*\[\s*\{", file.text) and '"created_at"' in file.text and not _OWN_FORMAT.search(file.text):
             yield Candidate(file.name, (file.name,), partial(_read_list, file))
+
+
+def _is_untyped_export(file: File) -> bool:
+    """Beads leaves out an empty `issue_type`. Among other files, only its links tell such lines from data."""
+    if not _TWO_OBJECTS.match(file.text) or _OWN_FORMAT.search(file.text):
+        return False
+    return '"depends_on_id"' in file.text or (file.alone and '"id"' in file.text and '"priority"' in file.text)
 
 
 def _is_json_lines(text: str) -> bool:
@@ -74,7 +82,8 @@ def _read_lines(file: File) -> Plan:
 
 def _refuse_too_many(file: File) -> None:
     """Counted in the text, since parsing a file that is far past the limit takes seconds."""
-    limits.WORKERS.enforce(file.text.count('"issue_type"') - file.text.count('"tombstone"'), file.name)
+    rows = file.text.count('"issue_type"') or file.text.count("\n{")
+    limits.WORKERS.enforce(rows - file.text.count('"tombstone"'), file.name)
 
 
 def _read_list(file: File) -> Plan:
@@ -128,6 +137,9 @@ def _links(id: str, issue: Issue, location: Location, notes: Notes) -> dict[str,
     """The targets of the issue's links, by type."""
     links = defaultdict(list)
     written = issue.get("dependencies") or []
+    note_other_edges(issue, "dependencies", location, notes)
+    if not written and text_of(issue.get("dependency_count")) not in (None, "0"):
+        notes.lost(f"Issue {quote(id)} counts dependencies, but does not list them. Use `bd export`.", location)
     for link in written if isinstance(written, list) else [written]:
         fields = link if isinstance(link, dict) else {"depends_on_id": link}
         target = text_of(fields.get("depends_on_id") or fields.get("id"))

@@ -2,10 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from workgraph import limits
+from workgraph.formats.document import Record
+from workgraph.formats.keys import layout
 from workgraph.formats.reader import File, import_note
 from workgraph.formats.tools.cycles import drop_closing_edges
 from workgraph.formats.values import BadValue, read_duration, read_text, status_named
@@ -61,6 +63,27 @@ def status_of(word: str | None, location: Location, notes: Notes) -> Status:
 
 def unique(entries: Iterable[str | None]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, entries)))
+
+
+def besides(entries: Iterable[str], *others: str) -> tuple[str, ...]:
+    """The entries, once each, that are not among the others."""
+    known = set(others)
+    return unique(entry for entry in entries if entry not in known)
+
+
+def note_other_edges(fields: Mapping[str, Any], proper: str, location: Location, notes: Notes) -> None:
+    """For dependencies under a key such as `depends_on`, where the tool reads only the `proper` one."""
+    if key := layout("task", tuple(key for key in fields if key != proper and fields[key])).key_of("dependsOn"):
+        line = fields.line_of(key) if isinstance(fields, Record) else location.line
+        wording = f"The tool takes dependencies only from {proper}, so {{}} is left out."
+        notes.add(wording, location._replace(line=line), quote(key))
+
+
+def report_repeats(record: Record, file: File, notes: Notes, *keys: str) -> None:
+    """Only the first value of a repeated key is read, and these keys hold tasks or edges."""
+    for key, line in record.repeated:
+        if key in keys:
+            notes.lost(f"{quote(key)} is given twice. Keep one.", Location(file.name, line))
 
 
 def loose_id(text: str) -> str:

@@ -9,13 +9,13 @@ from workgraph import limits
 from workgraph.formats.document import Record
 from workgraph.formats.keys import layout, section_key
 from workgraph.formats.reader import Candidate, File, damaged
-from workgraph.formats.tools.common import Notes, finish, text_of, unique
+from workgraph.formats.tools.common import Notes, besides, finish, note_other_edges, report_repeats, text_of, unique
 from workgraph.formats.values import split_list
 from workgraph.limits import ReadError
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
-_OPENS_WITH_A_KEY = re.compile(r"(?:\s++|#.*+|---)*+(?P<key>[\w \"'-]++):[ \t]*+(?P<value>[^#&{\r\n])?")
+_OPENS_WITH_A_KEY = re.compile(r"(?:\s++|#.*+|---)*+(?P<key>[\w \"'-]++):[ \t]*+(?P<value>[^#&{\n])?")
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
@@ -52,6 +52,7 @@ def _read(file: File, document: Record) -> Plan:
         location = Location(file.name, line)
         if (id := text_of(key)) and isinstance(fields, Record) and fields.keys() & {"description", "expected_output"}:
             entries[id] = (fields, location)
+            report_repeats(fields, file, notes, "context")
         else:
             notes.add("An entry with no description is no task, and is left out: {}.", location, quote(key))
     tasks = [_task(id, fields, location, entries, notes) for id, (fields, location) in entries.items()]
@@ -71,9 +72,7 @@ def _task(id: str, fields: Record, location: Location, ids: Mapping[str, object]
     if context is not None and not (isinstance(context, list) and all(isinstance(name, str) for name in context)):
         notes.lost(f"Task {quote(id)}: context must be a list of task names.", location._replace(line=lines["inputs"]))
         context = None
-    if (key := layout("task", tuple(fields)).key_of("dependsOn")) and fields[key]:
-        wording = "CrewAI takes dependencies only from context, so {} is left out."
-        notes.add(wording, location._replace(line=fields.line_of(key)), quote(key))
+    note_other_edges(fields, "context", location, notes)
     names = unique(map(text_of, context or ()))
     output_file = unique([text_of(fields.get("output_file"))])
     return Task(
@@ -124,10 +123,9 @@ def _in_order(tasks: Sequence[Task], asynchronous: Sequence[bool], notes: Notes)
                 "CrewAI refuses a context that names a later task: {}.", task.place_of("dependsOn"), quote(task.id)
             )
         limits.DEPENDENCIES.enforce(edges := edges + len(implied), *task.location)
-        written = set(task.depends_on)
-        waits = unique(id for id in [*task.implied_depends_on, *implied] if id not in written)
+        waits = besides([*task.implied_depends_on, *implied], *task.depends_on)
         ordered[task.id] = replace(task, implied_depends_on=waits)
-        for id in (*written, *waits):
+        for id in (*task.depends_on, *waits):
             loose_ends.pop(id, None)
         loose_ends[task.id] = None
         last_writer[task.write_set] = task.id

@@ -12,9 +12,9 @@ from workgraph.limits import LimitError, ReadError
 from workgraph.model import Location
 from workgraph.wording import quote
 
-_OPENING = re.compile(r"[\s\ufeff]*+---[ \t\r]*\n")
-_CLOSING = re.compile(r"^---[ \t\r]*$", re.MULTILINE)
-_KEY = re.compile(r"^([A-Za-z_][\w-]*+)[ \t]*+:(.*(?:\n(?:[ \t\r#\]-].*|(?=\n)))*+)", re.MULTILINE)
+_OPENING = re.compile(r"\s*+---[ \t]*\n")
+_CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)
+_KEY = re.compile(r"^([A-Za-z_][\w-]*+)[ \t]*+:(.*(?:\n(?:[ \t#\]-].*|(?=\n)))*+)", re.MULTILINE)
 _PLAIN = re.compile(r"\w[\w ./-]*")
 _COMMENT = re.compile(r"(?:^|[ \t])#.*", re.MULTILINE)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from workgraph import limits
-from workgraph.formats.tools.common import NO_TIME, Notes, unique
+from workgraph.formats.tools.common import NO_TIME, Notes, besides, unique
 from workgraph.model import Task
 from workgraph.wording import quote
 
@@ -42,8 +42,7 @@ def nest(
             id != task.id and parents.get(id) == its_parents and (id not in finished or task.id in finished)
             for id in task.depends_on
         )
-        implied = unique([*task.implied_depends_on, *(() if passed_on else place.waits), *children.get(task.id, ())])
-        written = set(task.depends_on)
+        implied = [*task.implied_depends_on, *(() if passed_on else place.waits), *children.get(task.id, ())]
         contains = task.id in children or task.id in containers
         if contains:
             wording = "A parent takes no time and ends with its last child, and its children wait for what it does: {}."
@@ -51,7 +50,7 @@ def nest(
         nested.append(
             replace(
                 task,
-                implied_depends_on=tuple(id for id in implied if id not in written),
+                implied_depends_on=besides(implied, *task.depends_on),
                 status="completed" if place.completed else task.status,
                 group=its_parents[0] if its_parents else task.group,
                 duration=NO_TIME if contains else task.duration,

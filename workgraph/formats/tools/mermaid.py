@@ -8,7 +8,7 @@ from functools import partial
 from workgraph import limits
 from workgraph.fields import plain_key
 from workgraph.formats.reader import Candidate, File
-from workgraph.formats.tools.common import Notes, finish, unique
+from workgraph.formats.tools.common import Notes, besides, finish, unique
 from workgraph.formats.tools.front_matter import FrontMatter
 from workgraph.formats.tools.mermaid_syntax import HEADER, Flowchart, Link, parse
 from workgraph.limits import ReadError
@@ -61,7 +61,7 @@ def _read(file: File) -> Plan:
             id,
             chart.labels.get(id),
             depends_on=unique(written[id]),
-            implied_depends_on=unique([id, *written[id], *implied[id]])[len({id, *written[id]}) :],
+            implied_depends_on=besides(implied[id], id, *written[id]),
             group=groups.get(id),
             location=Location(file.name, line),
             lines=lines[id],

@@ -9,8 +9,8 @@ from workgraph import limits
 from workgraph.formats.tools.common import text_of
 
 HEADER = re.compile(
-    r"[\s\ufeff]*+(?:---[ \t\r]*+\n(?:(?!---).*+\n)*+---)?(?:\s++|%%\{(?:[^%]++|%(?!%))*+%%|%%.*+)*+"
-    r"(?:graph|flowchart(?:-elk)?)(?:[ \t]++(?:TB|TD|BT|BR|LR|RL|[<>^v]))?[ \t\r]*+(?=[;\n]|%%|\Z)"
+    r"\s*+(?:---[ \t]*+\n(?:(?!---).*+\n)*+---)?(?:\s++|%%\{(?:[^%]++|%(?!%))*+%%|%%.*+)*+"
+    r"(?:graph|flowchart(?:-elk)?)(?:[ \t]++(?:TB|TD|BT|BR|LR|RL|[<>^v]))?[ \t]*+(?=[;\n]|%%|\Z)"
 )
 _NOTHING = re.compile(
     r"(?:[\s;]++|%%.*+|accDescr\s*+\{[^{}]*+\}|acc(?:Title|Descr)[ \t]*+:.*+"
@@ -34,9 +34,9 @@ _LINK = re.compile(
     r"(?:[ \t]*+\|(?P<label>\"[^\"]*+\"|[^|\n]*+)\|)?\s*+"
 )
 _AND = re.compile(r"[ \t]*+&")
-_STATEMENT_END = re.compile(r"[ \t\r]*+(?:[;\n]|%%.*+|\Z)")
+_STATEMENT_END = re.compile(r"[ \t]*+(?:[;\n]|%%.*+|\Z)")
 _SUBGRAPH = re.compile(r"subgraph\b([^\n;\"]*+(?:\"[^\"\n]*+\"[^\n;\"]*+)*+)")
-_END = re.compile(r"end\b(?=[ \t\r]*+(?:[;\n]|%%|\Z))")
+_END = re.compile(r"end\b(?=[ \t]*+(?:[;\n]|%%|\Z))")
 
 
 class Link(NamedTuple):

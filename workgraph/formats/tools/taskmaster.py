@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,7 +11,16 @@ from workgraph import limits
 from workgraph.formats.document import Record
 from workgraph.formats.keys import layout
 from workgraph.formats.reader import Candidate, File, damaged
-from workgraph.formats.tools.common import Notes, finish, status_of, text_of, time_of, unique
+from workgraph.formats.tools.common import (
+    Notes,
+    finish,
+    note_other_edges,
+    report_repeats,
+    status_of,
+    text_of,
+    time_of,
+    unique,
+)
 from workgraph.formats.tools.hierarchy import nest
 from workgraph.formats.values import READERS, BadValue, split_list
 from workgraph.limits import ReadError
@@ -22,7 +30,7 @@ from workgraph.wording import quote
 _SIGN = re.compile(r'"(?:subtasks|testStrategy|master)"\s*:')
 _SHARED_KEYS = frozenset({"id", "title", "status", "dependencies"})  # with workgraph's own format
 _PLAN_KEYS = frozenset({"agents", "budget", "sharedWrites"})  # only workgraph's own format has these
-_UNREAD_KEYS = frozenset({"dependsOn", "inputs", "outputs", "check", "resources", "agent", "fanOut", "maxAttempts"})
+_UNREAD_KEYS = frozenset({"inputs", "outputs", "check", "resources", "agent", "fanOut", "maxAttempts"})
 _KEY = re.compile(r'[\s{,]*+("(?:[^"\\]|\\.)*+")\s*+:\s*+', re.DOTALL)
 
 
@@ -32,6 +40,7 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
         if file.syntax != "json" or '"tasks"' not in file.text:
             continue
         try:
+            file = _unwrapped(file)
             tags = _tags(file.document)
         except ReadError as error:
             if _SIGN.search(file.text):
@@ -81,17 +90,22 @@ def _read(file: File, tag: str | None) -> Plan:
         limits.WORKERS.enforce(len(tasks), file.name)
     about = holder.get("metadata") or holder.get("meta")
     title = text_of(about.get("projectName")) if isinstance(about, Record) else None
-    source = file
-    if len(tags) > 1:
+    source, others = file, {"tasks" if other is None else other for other in tags if other != tag}
+    if tag != "tags" and _wrapped_tags(file.document):
+        place = Location(file.name, file.document.line_of("tags"))
+        notes.add('The tasks under "tags" are left out, since Task Master reads those beside it.', place)
+        others.add("tags")
+    if others:
         # A tag with none of Task Master's own fields was known by its neighbours. An empty master stands for them.
         mark = "" if tag == "master" or _is_task_master(tags[tag], tag) else '"master": {}, '
-        source = _without_tags(file, {other for other in tags if other != tag}, mark)
+        source = _without_keys(file, others, mark)
     if not title and tag != "master":
         title = text_of(tag)
     return finish("taskmaster", nest(tasks, parents, notes), notes, [source], title)
 
 
 def _identified(holder: Record, key: str, file: File, notes: Notes) -> list[tuple[str, Record]]:
+    report_repeats(holder, file, notes, key)
     listed = holder.get(key) or []
     items = []
     for item in listed if isinstance(listed, list) else [listed]:
@@ -111,9 +125,10 @@ def _dependencies(id: str, item: Record, file: File, notes: Notes) -> tuple[str,
     if isinstance(written, str):
         written = split_list(written)
     readable = isinstance(written, list) and all(isinstance(entry, str | None) for entry in written)
-    repeated = dict(item.repeated).get("dependencies")
-    if repeated or not readable:
-        place = Location(file.name, repeated or item.line_of("dependencies"))
+    report_repeats(item, file, notes, "dependencies")
+    note_other_edges(item, "dependencies", Location(file.name), notes)
+    if not readable:
+        place = Location(file.name, item.line_of("dependencies"))
         notes.lost(f"Task {quote(id)}: dependencies must be one list of ids.", place)
     return unique(map(text_of, written)) if readable else ()
 
@@ -153,21 +168,24 @@ def _task(
     lines = item.lines()
     keys = {"id": "id", "dependsOn": "dependencies", "impliedDependsOn": "dependencies", "check": "testStrategy"}
     keys |= {"status": "status", "writeSet": "writeSet", "duration": "duration"}
-    # Task Master has no field for files or time, so workgraph's own two may be added to its tasks.
     for key in sorted(_UNREAD_KEYS.intersection(item)):
         wording = "This was read as Task Master, so {} is left out. Export it to YAML to use workgraph's own fields."
         notes.add(wording, location, key)
-    write_set = None
-    if "writeSet" in item:
-        with suppress(BadValue):
-            write_set = READERS["paths"](item["writeSet"])
+    # Task Master has no field for files or time, so workgraph's own two may be added to its tasks.
+    write_set, duration = None, time_of(text_of(item.get("duration")))
+    if item.get("duration") and not duration:
+        notes.add("A duration that is not a time such as 30m is left out: {}.", location, quote(id))
+    try:
+        write_set = READERS["paths"](item["writeSet"]) if item.get("writeSet") is not None else None
+    except BadValue:
+        notes.add("A writeSet that is not a list of paths is left out: {}.", location, quote(id))
     return Task(
         id,
         text_of(item.get("title")),
         depends_on=depends_on,
         implied_depends_on=implied,
         write_set=write_set,
-        duration=time_of(text_of(item.get("duration"))),
+        duration=duration,
         check=unique([text_of(item.get("testStrategy"))]) or None,
         status=status_of(text_of(item.get("status")), location, notes),
         location=location,
@@ -175,18 +193,31 @@ def _task(
     )
 
 
-def _without_tags(file: File, unwanted: set[str | None], opening: str) -> File:
-    """The file with nothing but line breaks where the unwanted tags were."""
-    text, decoder = file.text, json.JSONDecoder(strict=False, parse_int=str)
-    keys = {"tasks" if tag is None else tag for tag in unwanted}
-    pieces, comma, end = ["{", opening], "", 0
+def _members(text: str) -> Iterator[tuple[str, int, int, int]]:
+    """Each key of a valid JSON object, with where it starts, and where its value starts and ends."""
+    decoder, end = json.JSONDecoder(strict=False, parse_int=str), 0
     while key := _KEY.match(text, end):
-        start = key.start(1)
-        pieces.append("\n" * text.count("\n", end, start))
         _, end = decoder.raw_decode(text, key.end())
-        if decoder.decode(key[1]) in keys:
-            pieces.append("\n" * text.count("\n", start, end))
-        else:
-            pieces.append(comma + text[start:end])
-            comma = ","
+        yield decoder.decode(key[1]), key.start(1), key.end(), end
+
+
+def _unwrapped(file: File) -> File:
+    """Some files keep their tags under "tags". They are read as that object alone, on its own lines."""
+    if not _wrapped_tags(file.document) or any(_tags(file.document).values()):
+        return file
+    start, end = next((start, end) for key, _, start, end in _members(file.text) if key == "tags")
+    return replace(file, text="\n" * file.text.count("\n", 0, start) + file.text[start:end] + "\n")
+
+
+def _wrapped_tags(document: Any) -> bool:
+    return isinstance(document, Record) and any(tasks for tag, tasks in _tags(document.get("tags")).items() if tag)
+
+
+def _without_keys(file: File, unwanted: set[str], opening: str) -> File:
+    """The file with nothing but line breaks where the unwanted keys were."""
+    pieces, comma, kept = ["{", opening], "", 0
+    for key, start, _, end in _members(file.text):
+        if key not in unwanted:
+            pieces += ["\n" * file.text.count("\n", kept, start), comma, file.text[start:end]]
+            comma, kept = ",", end
     return replace(file, text="".join(pieces) + "}\n")
