@@ -4,11 +4,13 @@ Edges are added in passes. A pass puts all the tasks in one line that keeps thei
 task to those before it that it should wait for. As every new edge points back along that line, none makes a cycle.
 """
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from math import inf
-from operator import attrgetter
+from operator import or_
 from typing import NamedTuple
 
 from workgraph.analysis import Analysis
@@ -32,9 +34,6 @@ class _Wants(NamedTuple):
     all: Sequence[int]  # those, and the ones in conflict with it
 
 
-_SETTLED, _ALL = attrgetter("settled"), attrgetter("all")
-
-
 def recommended_fix(analysis: Analysis) -> Fix | None:
     plan = analysis.plan
     uses = Counter(task.id for task in plan.tasks)
@@ -56,39 +55,36 @@ def recommended_fix(analysis: Analysis) -> Fix | None:
 class _Orderer:
     def __init__(self, analysis: Analysis, ambiguous: set[str]) -> None:
         self.relations = analysis.relations
-        self.whole = self.relations.scope == "all"
         self.ambiguous = ambiguous
         self.in_doubt = _in_doubt(analysis.findings, self.relations.tasks)
         in_scope = set(map(id, self.relations.tasks))
         self.completed = [task for task in analysis.plan.tasks if id(task) not in in_scope]
-        self.wants = self._wants(self.relations)
+        self.wants = self._wants()
         self.edges: list[Edge] = []
 
     def new_edges(self) -> list[Edge]:
         before = -1
         while before < len(self.edges) and any(self.wants.all):
             before = len(self.edges)
-            self._adopt(self._pass(_SETTLED))
+            self._adopt(self._pass(self.wants.settled))
             if any(self.wants.all):
                 self._adopt(self._as_scheduled())
             # What is left cannot go the way of the schedule, but perhaps the other way.
-            self._adopt(self._pass(_ALL))
+            self._adopt(self._pass(self.wants.all))
         tasks = self.relations.tasks
         implied = {(tasks[first].id, tasks[then].id) for first, then, _ in self.relations.redundant_edges}
         return [edge for edge in self.edges if edge not in implied]
 
     def _as_scheduled(self) -> list[Edge]:
         """The file's own order is the least surprising, so it is kept where it finishes as soon, or none can tell."""
-        tasks = self.relations.tasks
-        as_listed = self._pass(_ALL, range(len(tasks)))
+        as_listed = self._pass(self.wants.all, range(len(self.relations.tasks)))
         if self.relations.graph.cycles:
             return as_listed
-        candidates = as_listed, self._pass(_ALL, best_starts(self.relations))
-        return min(candidates, key=lambda edges: best_finish(self._related(_with_edges(tasks, edges))))
+        candidates = as_listed, self._pass(self.wants.all, best_starts(self.relations))
+        return min(candidates, key=lambda edges: best_finish(self._with(edges)))
 
-    def _pass(self, chosen: Callable[[_Wants], Sequence[int]], starts: Sequence[float] | None = None) -> list[Edge]:
+    def _pass(self, wishes: Sequence[int], starts: Sequence[float] | None = None) -> list[Edge]:
         """The line follows `starts` if given, and otherwise meets as many wishes as it can."""
-        wishes = chosen(self.wants)
         if not any(wishes):
             return []
         tasks = self.relations.tasks
@@ -97,21 +93,23 @@ class _Orderer:
         padding = [0] * len(self.completed)
         priorities = [*(starts or range(len(tasks))), *(inf for _ in padding)]
         line = _line_up(graph, priorities, [0] * len(priorities) if starts else [*wishes, *padding])
-        lined = self._related([tasks[node] for node in line if node < len(tasks)])
-        return list(_sweep(lined, chosen(self._wants(lined))))
+        return list(_sweep(self.relations, [node for node in line if node < len(tasks)], wishes))
 
-    def _adopt(self, edges: Sequence[Edge]) -> bool:
+    def _adopt(self, edges: Sequence[Edge]) -> None:
         if edges:
             self.edges += edges
-            self.relations = self._related(_with_edges(self.relations.tasks, edges))
-            self.wants = self._wants(self.relations)
-        return bool(edges)
+            self.relations = self._with(edges)
+            self.wants = self._wants()
 
-    def _related(self, tasks: Sequence[Task]) -> Relations:
-        return relate(replace(self.relations.plan, tasks=(*tasks, *self.completed)), self.whole)
+    def _with(self, edges: Sequence[Edge]) -> Relations:
+        old = self.relations
+        new = relate(replace(old.plan, tasks=(*_with_edges(old.tasks, edges), *self.completed)), old.scope == "all")
+        # Edges do not change who overlaps, and finding that again would take most of the time.
+        vars(new).update(writes=old.writes, rivals=old.rivals, overlaps=old.overlaps)
+        return new
 
-    def _wants(self, relations: Relations) -> _Wants:
-        tasks = relations.tasks
+    def _wants(self) -> _Wants:
+        relations, tasks = self.relations, self.relations.tasks
 
         def where(test: Callable[[Task], object]) -> int:
             return mask_of(node for node, task in enumerate(tasks) if test(task))
@@ -230,17 +228,18 @@ def _without_cycles(graph: Graph) -> list[set[int]]:
     return predecessors
 
 
-def _sweep(lined: Relations, wanted: Sequence[int]) -> Iterator[Edge]:
-    """Links each task to the latest that it wants before it, which most often brings the others along."""
-    reach = list(lined.ancestors)
-    for node, befores in enumerate(lined.graph.predecessors):
-        for before in befores:
+def _sweep(relations: Relations, line: Sequence[int], wishes: Sequence[int]) -> Iterator[Edge]:
+    """Links each task to the latest that it wishes before it in the line, which most often brings the others along."""
+    reach = list(relations.ancestors)
+    up_to = list(accumulate((1 << node for node in line), or_))  # by place in the line, the nodes so far
+    for place, node in enumerate(line):
+        for before in relations.graph.predecessors[node]:
             reach[node] |= reach[before]
-        left = wanted[node] & ((1 << node) - 1)
+        left = wishes[node] & up_to[place]
         while left := left & ~reach[node]:
-            latest = left.bit_length() - 1
+            latest = line[bisect_left(up_to, left, key=left.__and__)]  # the first place that has them all
             reach[node] |= reach[latest]
-            yield lined.tasks[latest].id, lined.tasks[node].id
+            yield relations.tasks[latest].id, relations.tasks[node].id
 
 
 def _with_edges(tasks: Sequence[Task], edges: Sequence[Edge]) -> list[Task]:
