@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from workgraph.editing.edits import AddEntry, Edit, RemoveEntry, Section, SetField, entries_of
+from workgraph.editing.edits import NOUNS, AddEntry, Edit, RemoveEntry, Section, SetField, entries_of
 from workgraph.fields import AGENT_FIELDS, PLAN_FIELDS, TASK_FIELDS, Field
 from workgraph.formats.records import split_joined_ids
 from workgraph.formats.values import READERS, BadValue
@@ -59,7 +59,7 @@ def gather(plan: Plan, edits: Iterable[Edit]) -> Changes:
         if isinstance(edit, AddEntry):
             change.added.append({name: value for name, value in edit.values.items() if value not in (None, "")})
         elif not 0 <= edit.index < len(entries):
-            raise ReadError(f"The plan has no {edit.section.removesuffix('s')} number {edit.index + 1}.")
+            raise ReadError(f"The plan has no {NOUNS[edit.section]} number {edit.index + 1}.")
         elif isinstance(edit, RemoveEntry):
             change.removed.add(edit.index)
         elif isinstance(edit, SetField):
@@ -127,7 +127,7 @@ def _changed_entries(plan: Plan, section: Section, change: SectionChanges, blank
     ]
     entries += (_changed(blank, FIELDS[section], values) for values in change.added)
     if not all(isinstance(entry.id, str) and entry.id for entry in entries):
-        raise ReadError(f"Every {section[:-1]} needs an id.")
+        raise ReadError(f"Every {NOUNS[section]} needs an id.")
     return entries
 
 

@@ -9,6 +9,7 @@ from workgraph.model import Agent, Plan, Task
 from workgraph.wording import quote
 
 Section = Literal["tasks", "agents", "plan"]
+NOUNS: Mapping[Section, str] = {"tasks": "task", "agents": "agent", "plan": "plan"}  # for one entry
 
 # In every edit, `index` is the position in `plan.tasks` or `plan.agents`, and 0 for the plan itself. It hides the
 # tuple method of that name, which is what the type checker is told to overlook.
@@ -72,9 +73,8 @@ def add_dependency(index: int, id: str, field: str = "dependsOn") -> SetListEntr
 
 
 def drop_dependency(plan: Plan, index: int, id: str) -> list[Edit]:
-    task = plan.tasks[index]
-    held = (("dependsOn", task.depends_on), ("impliedDependsOn", task.implied_depends_on))
-    return [SetListEntry("tasks", index, field, id, None) for field, ids in held if id in ids]
+    held = dependencies_of(plan.tasks[index])
+    return [SetListEntry("tasks", index, field, id, None) for field, other in held if other == id]
 
 
 def rename(plan: Plan, section: Section, index: int, new_id: str) -> list[Edit]:
@@ -85,7 +85,7 @@ def rename(plan: Plan, section: Section, index: int, new_id: str) -> list[Edit]:
     if new == old:
         return []
     if new in others:  # their references would merge, and renaming it back could not part them again
-        raise ReadError(f"Another {section[:-1]} has the id {quote(new)}. Choose a different one.")
+        raise ReadError(f"Another {NOUNS[section]} has the id {quote(new)}. Choose a different one.")
     edits: list[Edit] = [SetField(section, index, "id", new)]
     if old in others:  # what refers to a duplicated id stays with the entry that keeps it
         return edits

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from workgraph.editing.changes import FIELDS
-from workgraph.editing.edits import Section
+from workgraph.editing.edits import NOUNS, Section
 from workgraph.editing.spans import Node
 from workgraph.editing.splicing import Splicer
 from workgraph.fields import LIST_TYPES, USAGE_FIELDS, Field, plain_key, spellings
@@ -24,7 +24,7 @@ class MappingWriter:
 
     def __init__(self, splicer: Splicer, section: Section, neighbours: Sequence[Node]) -> None:
         self.splicer, self.neighbours = splicer, neighbours
-        self.noun, self.fields = section.removesuffix("s"), FIELDS[section]
+        self.noun, self.fields = NOUNS[section], FIELDS[section]
         self.ranks = {name: rank for rank, name in enumerate([*self.fields, "agents", "tasks"])}
 
     @cached_property

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from workgraph.editing.changes import Changes, SectionChanges
-from workgraph.editing.edits import Section, entries_of
+from workgraph.editing.edits import NOUNS, Section, entries_of
 from workgraph.editing.mappings import MappingWriter
 from workgraph.editing.spans import Node
 from workgraph.editing.splicing import Splicer
@@ -92,7 +92,7 @@ def _entries(place: _Place, section: Section, plan: Plan) -> list[_Entry]:
 def _has_id(entry: _Entry, section: Section) -> bool:
     node = entry.node.resolved
     fields = node.fields()
-    key = layout("task" if entry.key else section[:-1], tuple(fields)).key_of("id")
+    key = layout("task" if entry.key else NOUNS[section], tuple(fields)).key_of("id")
     named = entry.key or (node if section == "agents" and node.kind == "scalar" else None)
     id = fields[key] if key else named
     try:
