@@ -11,12 +11,15 @@ import click
 from workgraph.checks.size import enforce_limits
 from workgraph.cli import console
 from workgraph.cli.console import Refusal, read_plan, tell, write
+from workgraph.model import Plan, Source
 from workgraph.render.summary import plan_name
 from workgraph.render.text import printable
-from workgraph.wording import count, listing
+from workgraph.wording import count, listing, quote
 
 if TYPE_CHECKING:
     from workgraph.sharing.store import Store
+
+_MOST_FILES_NAMED = 30
 
 base_option = click.option(
     "--base-url", metavar="U", help="The server that opens the link. [default: WORKGRAPH_PUBLIC_URL, or localhost]"
@@ -34,10 +37,10 @@ def link(path: str, base_url: str | None, agents: int | None, whole: bool, tag: 
     from workgraph.sharing import addresses, snapshot
 
     base, plan = _base(base_url), read_plan(path, tag)
-    enforce_limits(plan)
-    made = addresses.snapshot_link(base, snapshot.Snapshot(plan.source, whole, agents))
+    source, what = _to_share(plan)
+    made = addresses.snapshot_link(base, snapshot.Snapshot(source, whole, agents))
     write(made + "\n")
-    tell(f"The link holds {listing(plan.source.files)}. Whoever has it can read them.")
+    tell(f"The link holds {what}. Whoever has it can read that.")
     if addresses.is_local(base):
         tell("It opens on each person's own machine, so they need `workgraph serve` running there.")
     if len(made) > snapshot.CHAT_LENGTH:
@@ -58,15 +61,15 @@ def share(path: str, review: str | None, base_url: str | None, name: str | None,
     from workgraph.sharing.snapshot import Snapshot
 
     base, plan = _base(base_url), read_plan(path, tag)
-    enforce_limits(plan)
-    shared, author = Snapshot(plan.source, whole), Author(name or getpass.getuser())
+    source, what = _to_share(plan)
+    shared, author = Snapshot(source, whole), Author(name or _user_name())
     with _store() as store:
-        if review:
+        if review is not None:
             number = store.save(review, shared, author).number
-            tell(f"Stored {listing(plan.source.files)} as revision {number} in {store.description}.")
+            tell(f"Stored as revision {number} in {store.description}. It holds {what}.")
         else:
             review, key = store.create(plan_name(plan), shared, author)
-            tell(f"Stored {listing(plan.source.files)} in {store.description}.")
+            tell(f"Stored in {store.description}. The review holds {what}.")
             tell(f"Its delete key, which is not shown again: {key}")
     write(addresses.review_link(base, addresses.ReviewAddress(review)) + "\n")
     if addresses.is_local(base):
@@ -105,6 +108,26 @@ def delete(review: str) -> None:
     with _store() as store:
         store.delete_as_operator(review)
         tell(f"Deleted from {store.description}.")
+
+
+def _to_share(plan: Plan) -> tuple[Source, str]:
+    """The source, and the words that tell what is in it."""
+    from workgraph.sharing.excerpts import excerpt
+
+    enforce_limits(plan)
+    files = listing(plan.source.files, most=_MOST_FILES_NAMED)
+    if part := excerpt(plan):
+        return part, f"the plan in {files}, without the text around it"
+    if plan.source.choice and plan.format == "taskmaster":
+        return plan.source, f"all that {files} has for {quote(plan.source.choice)}"
+    return plan.source, f"{files} in full"
+
+
+def _user_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container may run as a bare user id
+        raise Refusal("This account has no user name. Give yours with --name.") from None
 
 
 def _base(given: str | None) -> str:
