@@ -155,3 +155,76 @@ def test_fields_in_a_table_and_bare_hours():
 )
 def test_guessing_paths(text, paths):
     assert guess_paths(text) == paths
+
+
+@pytest.mark.parametrize("form", ["### Task {0} (T00{0}): Do it", "- [ ] **Step {0} [T00{0}]** — Do it"])
+def test_an_id_after_a_running_number(form):
+    plan = plan_of(f"{form.format(1)}\n{form.format(2)}\n  Depends on: Task 1 (T001)\n")
+    assert column(plan, "title") == {"T001": "Do it", "T002": "Do it"}
+    assert (column(plan, "depends_on"), len(plan.findings)) == ({"T002": ("T001",)}, 1)
+
+
+@pytest.mark.parametrize(
+    ("short", "awaited"),
+    [
+        ("T012a/b", "T012a T012b"),
+        ("T012a/b/c", "T012a T012b T012c"),
+        ("T012a, c", "T012a T012c"),
+        ("T012a-c", "T012a T012b T012c"),
+        ("T013/14", "T013 T014"),
+        ("T013, 014", "T013 T014"),
+        ("T012a, a model", "T012a"),
+        ("T013, 500 rows", "T013"),
+    ],
+)
+def test_shortened_ids(short, awaited):
+    above = "".join(f"- [ ] {id} x\n" for id in ["T012a", "T012b", "T012c", "T013", "T014"])
+    assert plan_of(f"{above}- [ ] T015 x (depends on {short})").tasks[-1].depends_on == tuple(awaited.split())
+
+
+def test_files_listed_with_a_verb():
+    text = "- [ ] T001 x\n  Files:\n  - Create: `a/x.py`\n  - Test: `b/y.py`\n  - Verify: `make test`\n"
+    [task] = plan_of(text).tasks
+    assert (task.write_set, task.check) == (("a/x.py", "b/y.py"), ("make test",))
+
+
+SIDE_BY_SIDE = "## Setup\n### T001 [P] a\n### T002 [P] b\n"
+
+
+@pytest.mark.parametrize(
+    ("more", "says"),
+    [
+        ("- [ ] T012a/b c", '"T012b"'),
+        ("- [ ] T003-T005 c", '"T005"'),
+        ("### The form (T003)", '"T003"'),
+        ("## More\n| T003 | c |", '"T003"'),
+        ("## More\n- T003 c", '"T003"'),
+        ("```\n- [ ] T003 c", '"T003"'),
+        ("### Task 3: c", "no id"),
+        ("## More\n1. [ ] c", "no id"),
+        ("Starts once T001 is merged.", '"T002" names "T001"'),
+        ("**Blocks**: T001", '"T002" names "T001"'),
+        ("**Depends on**: the schema", "not given as an id"),
+        ("**Depends on**: T001, Task 7", "not given as an id"),
+        ("### T003 c, after task 1", "not given as an id"),
+        ("## Notes\nT002 depends on T001.", "left out: line 5"),
+        ("## Dependencies\n| T002 | T001 |", "left out: line 5"),
+        ("### T003 c\n## Dependencies\n- T003 blocks T001", "contradicts the list is left out: line 6"),
+    ],
+)
+def test_nothing_that_looks_like_a_task_or_a_dependency_is_dropped_in_silence(more, says):
+    assert note(plan_of(SIDE_BY_SIDE + more), says).rule == "import-note"
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "**Depends on**: none (in parallel with T001)",
+        "**Blocks**: T003\n### T003 c, like T001\n- [ ] a step",
+        "### T003 c\n## Notes\nT003 depends on T001. T001 and T002 are small.",
+        "## Dependencies\n- T001 and T002 can run in parallel",
+        "## Notes\n- [P] tasks = different files",
+    ],
+)
+def test_what_the_plan_agrees_with_needs_no_note(more):
+    assert all(finding.message.startswith("The order is implied") for finding in plan_of(SIDE_BY_SIDE + more).findings)

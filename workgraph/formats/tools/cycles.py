@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from workgraph.graph import make_graph
+from workgraph.graph import Graph, make_graph
 from workgraph.model import Task
 
 # Real tangles take a few hundred steps. Past this many, every implied edge that is still in doubt is dropped.
@@ -45,15 +45,22 @@ def drop_closing_edges(tasks: Sequence[Task]) -> tuple[tuple[Task, ...], list[tu
     return kept, dropped
 
 
-def _tangles(tasks: Sequence[Task]) -> dict[str, int]:
-    """The strongly connected group of each task that lies on a cycle or waits for itself."""
+def graph_of(tasks: Sequence[Task]) -> tuple[dict[str, int], Graph]:
+    """Each id's node, and the graph of all edges between two of them, written or implied."""
     awaited: dict[str, set[str]] = defaultdict(set)
     for task in tasks:
         awaited[task.id].update(task.depends_on, task.implied_depends_on)
-    ids = list(awaited)
-    nodes = {id: node for node, id in enumerate(ids)}
-    graph = make_graph([[nodes[other] for other in awaited[id] if other in nodes and other != id] for id in ids])
-    alone = {id: nodes[id] for id in ids if id in awaited[id]}
+    nodes = {id: node for node, id in enumerate(awaited)}
+    return nodes, make_graph(
+        [[nodes[other] for other in awaited[id] if other in nodes and other != id] for id in nodes]
+    )
+
+
+def _tangles(tasks: Sequence[Task]) -> dict[str, int]:
+    """The strongly connected group of each task that lies on a cycle or waits for itself."""
+    nodes, graph = graph_of(tasks)
+    ids = list(nodes)
+    alone = {task.id: nodes[task.id] for task in tasks if task.id in (*task.depends_on, *task.implied_depends_on)}
     return alone | {ids[node]: cycle[0] for cycle in graph.cycles for node in cycle}
 
 

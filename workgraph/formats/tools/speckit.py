@@ -7,10 +7,12 @@ from functools import partial
 from workgraph.formats.reader import Candidate, File
 from workgraph.formats.tools.common import Notes, finish, natural_order, text_of, time_of, unique
 from workgraph.formats.tools.prose import checks_in, guess_paths, without_bullet
-from workgraph.formats.tools.speckit_order import Ids, in_order
-from workgraph.formats.tools.speckit_outline import ID, Item, Outline, read_outline
+from workgraph.formats.tools.speckit_omissions import note_omissions
+from workgraph.formats.tools.speckit_order import in_order
+from workgraph.formats.tools.speckit_outline import Item, Outline, read_outline
+from workgraph.formats.tools.speckit_phrases import ID, Ids
 from workgraph.model import Location, Plan, Status, Task
-from workgraph.wording import shorten
+from workgraph.wording import quote, shorten
 
 _SIGN = re.compile(r"^[ \t]*+(?:[-*+#\[]|\d++[.)]|(?=T)).{0,40}?T(?:ASK)?-?\d", re.MULTILINE)
 _MARKS = re.compile(r"(?:[\s:\]–—✅]|[*_`.-]++(?=[\s:\[]|$)|\[(?:P\d?|[xX ]|[A-Z][\w ,/+-]{0,14}+|(?=\]))\](?!\())*+")
@@ -21,6 +23,8 @@ _DEPENDS = re.compile(
     rf"({_ONE_ID}(?:(?:[\s,&+/.~、–—-]|and|to|through){{1,8}}+{_ONE_ID})*+)"
 )
 _DEPENDS_ASIDE = re.compile(r"\((?:depends|dependent|deps|blocked by)\b([^();]*+)[;)]", re.IGNORECASE)
+_NUMBER_ONLY = r"\b(?:task|step)s? #?\d++(?![\w.]*+ ?[(\[]T)"
+_AFTER_A_NUMBER = re.compile(rf"\b(?:depends on|after|requires|needs|blocked by) {_NUMBER_ONLY}", re.IGNORECASE)
 _DEPENDS_LABEL = re.compile(r"depend(?!ed|[ae]nts)|deps|prereq|requires$|blocked[ _-]by|after$|依[赖存賴]")
 _FILES_LABEL = re.compile(r"(?:(?:target|output|new|affected) )?(?:file|path)(?!.*read)|location|touches|ファイル|文件")
 _CHECK_LABEL = re.compile(r"verif|validat|acceptance|done when|test$")
@@ -54,16 +58,15 @@ def _is_task_list(items: Sequence[Item]) -> bool:
 def read_tasks(file: File, outline: Outline) -> Plan:
     notes = Notes()
     ids = Ids([item.id for item in outline.items], file.name)
-    tasks = in_order([_task(item, file, ids) for item in outline.items], outline, ids, notes)
+    tasks = in_order([_task(item, file, ids, notes) for item in outline.items], outline, ids, notes)
     if guessed := next((task for task in tasks if task.write_set_guessed), None):
         wording = "Write sets are guessed from the files that each task names. It may only read some, or write others."
         notes.add(wording, guessed.location)
-    for line in outline.without_id:
-        notes.add("An item with no id such as T001 is left out: {}.", Location(file.name, line), f"line {line}")
+    note_omissions(file, outline, tasks, notes)
     return finish("speckit", tasks, notes, [file], outline.title)
 
 
-def _task(item: Item, file: File, ids: Ids) -> Task:
+def _task(item: Item, file: File, ids: Ids, notes: Notes) -> Task:
     text = " ".join([item.text, *item.wrapped])
     title = _MARKS.sub("", text.removeprefix("Task "), count=1)
     marks = text.removesuffix(title)
@@ -78,6 +81,9 @@ def _task(item: Item, file: File, ids: Ids) -> Task:
 
     mentions = [_without_asides(found) for found in _DEPENDS.findall(text)]
     mentions += map(_awaited, [*_DEPENDS_ASIDE.findall(text), *values(_DEPENDS_LABEL, "dependsOn")])
+    if _AFTER_A_NUMBER.search(text) or any(map(_lacks_id, mentions)):
+        place = Location(file.name, lines.get("dependsOn", item.line))
+        notes.add("A dependency that is not given as an id such as T001 is left out, in {}.", place, quote(item.id))
     listed = unique(path for value in values(_FILES_LABEL, "writeSet") for path in guess_paths(without_bullet(value)))
     paths = listed or guess_paths(title)
     checks = checks_in("\n".join(values(_CHECK_LABEL, "check")))
@@ -105,10 +111,14 @@ def _without_asides(text: str) -> str:
 
 def _awaited(value: str) -> str:
     """The part of a "Depends on" line that names dependencies: a mention is not always one."""
-    if re.match(r"(?i)\W*+(?:none|nothing|no|n/a)\b", value):
+    if re.match(r"(?i)\W*+(?:none|nothing|no|n/a|无|なし)\b", value):
         return ""
     named = _without_asides(value) if re.search(ID, _without_asides(value)) else value
     return re.split(r"(?i)\b(?:parallel|blocks|not|before|independent)\b", named)[0]
+
+
+def _lacks_id(mention: str) -> bool:
+    return bool(re.search(rf"(?i){_NUMBER_ONLY}" if re.search(ID, mention) else r"\w", mention))
 
 
 def _status(item: Item) -> Status:

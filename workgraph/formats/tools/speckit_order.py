@@ -1,51 +1,23 @@
-"""The order of a Spec Kit task list: the ids that its text names, and what its phases and [P] marks imply."""
+"""The order of a Spec Kit task list: what its phases, its [P] marks and its Dependencies section imply."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from workgraph import limits
-from workgraph.formats.tools.common import NO_TIME, Notes, unique
-from workgraph.formats.tools.speckit_outline import ID, Outline, Phase, id_key
+from workgraph.formats.tools.common import NO_TIME, Notes, besides, unique
+from workgraph.formats.tools.speckit_outline import Outline, Phase
+from workgraph.formats.tools.speckit_phrases import ID, NO_ORDER, Ids, sentences, statements
 from workgraph.model import Status, Task
 from workgraph.wording import quote
 
-_RANGE = re.compile(
-    rf"(?<![A-Za-z0-9])({ID})(?:[*` ]*+(?:[-–—~〜]|\.\.\.?|to|through)[*` ]*+({ID})|(?:[-–]|\.\.)(\d{{2,}})\b)?"
-)
-_AFTER = r"depends? (?:up)?on|dependent on|after|requires?|needs|blocked by|follows|←|<-"
-_BEFORE = r"before|blocks?|enables?|unblocks|precedes?|then|->|[→⇒]"
-_VERB = re.compile(rf"(?<![a-z])(?:({_AFTER})|{_BEFORE})(?![a-z])", re.IGNORECASE)
-_NO_ORDER = re.compile(r"(?i)\b(?:no|not|none|may|parallel\w*|independent\w*|optional\w*)\b|[|∥]")
 _STORY = re.compile(r"\b(?:user story |US[- ]?)(\d{1,4})(?!\d)", re.IGNORECASE)
 _MORE_THAN_STORIES = re.compile(rf"(?i)\b(?:all|previous|stories|phases? (?:[3-9]|\d\d)|US\d+[-–]\w+|{ID})\b")
 _MOST_PAIRS = 10_000
 
 Stage = list[Task]  # tasks that may run together: a run of [P] lines under one heading, or one unmarked task
-
-
-class Ids:
-    """Resolves the ids that a text names, and ranges of them, however they are padded."""
-
-    def __init__(self, ids: Sequence[str], file: str) -> None:
-        self._ids, self._file, self._named = ids, file, 0
-        self._positions = {id_key(id): position for position, id in reversed(list(enumerate(ids)))}
-
-    def named_in(self, text: str) -> tuple[str, ...]:
-        found: list[str] = []
-        for first, last, number in _RANGE.findall(text):
-            ends = [first, last or (f"T{number}" if number else first)]
-            start, stop = (self._positions.get(id_key(end)) for end in ends)
-            if start is not None and stop is not None and start <= stop:
-                named = self._ids[start : stop + 1]
-            else:
-                named = [end if at is None else self._ids[at] for end, at in zip(ends, (start, stop), strict=True)]
-            self._named += len(named)
-            limits.DEPENDENCIES.enforce(self._named, self._file)
-            found += named
-        return unique(found)
 
 
 def in_order(tasks: Sequence[Task], outline: Outline, ids: Ids, notes: Notes) -> list[Task]:
@@ -82,7 +54,9 @@ def in_order(tasks: Sequence[Task], outline: Outline, ids: Ids, notes: Notes) ->
             "heading may run together.",
             tasks[0].location,
         )
-    return [replace(task, implied_depends_on=_besides(task, implied[task.id])) for task in tasks] + joins
+    return [
+        replace(task, implied_depends_on=besides(implied[task.id], task.id, *task.depends_on)) for task in tasks
+    ] + joins
 
 
 def _join(awaited: tuple[str, ...], first: Task, pending: bool, notes: Notes) -> Task:
@@ -91,11 +65,6 @@ def _join(awaited: tuple[str, ...], first: Task, pending: bool, notes: Notes) ->
     notes.add("A milestone is added between two long runs of [P] tasks: {}.", first.location, quote(id))
     status: Status = "pending" if pending else "completed"
     return Task(id, implied_depends_on=awaited, duration=NO_TIME, status=status, location=first.location)
-
-
-def _besides(task: Task, implied: Sequence[str]) -> tuple[str, ...]:
-    written = {task.id, *task.depends_on}
-    return unique(id for id in implied if id not in written)
 
 
 def _stages(tasks: Sequence[Task], outline: Outline) -> list[tuple[Phase, list[Stage]]]:
@@ -156,7 +125,7 @@ def _story_needs(outline: Outline) -> dict[str, set[str]]:
         stories = _STORY.findall(subject)
         if len(stories) != 1 or not re.search(r"(?i)after|depend|requires", rest):
             continue
-        clauses = [clause for clause in re.split(r" [-–—] |[.;(] ?|\bbut\b", rest) if not _NO_ORDER.search(clause)]
+        clauses = [clause for clause in re.split(r" [-–—] |[.;(] ?|\bbut\b", rest) if not NO_ORDER.search(clause)]
         needed = needs.setdefault(stories[0], set())
         needed.update(other for clause in clauses for other in _STORY.findall(clause) if other != stories[0])
         named = needed or re.search(r"(?i)foundation|set-?up|phase [12]\b|independent|no dep", rest)
@@ -193,7 +162,8 @@ def _stated_edges(
         return {phase: [entry for entry in found if entry[0] == ends[phase]] for phase, found in named.items()}
 
     pairs = 0
-    for line, early_text, late_text in _statements(outline):
+    stated = ((line, pair) for line, text in outline.on_order for part in sentences(text) for pair in statements(part))
+    for line, (early_text, late_text) in stated:
         early, late = by_phase(early_text, latest=True), by_phase(late_text, latest=False)
         for phase, firsts in early.items():
             for other, thens in late.items():
@@ -208,17 +178,3 @@ def _stated_edges(
                         for _, first in firsts
                         if first is not then and first.id not in then.depends_on
                     )
-
-
-def _statements(outline: Outline) -> Iterator[tuple[int, str, str]]:
-    """The line of each statement of order, the words that name what comes first, and those that name what waits."""
-    for number, line in outline.on_order:
-        for sentence in re.split(r"[.;] |[。\uff1b]| # ", line):
-            verbs = list(_VERB.finditer(sentence))
-            in_words = sum(verb[0][0].isalpha() for verb in verbs)
-            if not verbs or (in_words and (len(verbs) > 1 or _NO_ORDER.search(sentence))):
-                continue
-            cuts = [0, *(verb.start() for verb in verbs), len(sentence)]
-            parts = [sentence[start:end] for start, end in pairwise(cuts)]
-            for verb, (left, right) in zip(verbs, pairwise(parts), strict=True):
-                yield (number, right, left) if verb[1] else (number, left, right)

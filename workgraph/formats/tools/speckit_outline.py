@@ -6,23 +6,22 @@ from dataclasses import dataclass, field
 
 from workgraph import limits
 from workgraph.formats.reader import File
-from workgraph.formats.tools.common import loose_id, text_of
+from workgraph.formats.tools.common import text_of
 from workgraph.formats.tools.prose import HEADING, lines_with_fences
+from workgraph.formats.tools.speckit_phrases import ID, id_key, spelt_out
 
-ID = (
-    r"T(?:\d-(?=\d{3})|(?:ASK)?-?)[0-9]++"
-    r"(?:[a-zA-Z]\d?|[._]\d++|(?<=\d{3})[.-][A-Za-z\d](?![A-Za-z0-9]))*+(?![A-Za-z0-9])"
-)
 _TASK = re.compile(
     r"(?P<indent>[ \t]*+)(?:(?P<hashes>#{2,6})[ \t]++(?:[-*] |\d[\d.]*+ )?|(?P<bullet>[-*+]|\d++[.)])(?:[ \t]++|(?=\[))"
     r"|(?=\[.\] |\*\*T|T))(?:\[(?P<box>[^\]T]?| [xX]|[xX] |DONE|SKIP(?:PED)?|WIP)\][ \t]*+)?"
+    r"(?P<ordinal>\**+(?:Task|Step) \d[\w.]*+[*: ]*+[(\[](?=[\w.-]++[)\]]))?"  # as in "Task 5 (T005)"
     r"(?P<before>(?:[^\w\[]|\[(?!T(?:ASK)?-?\d)[\w /-]{1,20}\]|\[(?=T)|_|Task )*+)"
-    rf"(?P<id>{ID}(?:-[A-Z]{{2,}}+\d?(?!-\d))?)(?P<rest>.*)"
+    rf"(?P<id>{ID}(?:-[A-Z]{{2,}}+\d?(?!-\d))?)(?(ordinal)[)\]])(?P<rest>.*)"
 )
 _MORE_IDS = re.compile(r"[*` ]*+(?:[-–~→]|->|\.\.|,|&)[*` ]*+T(?:ASK)?-?\d")
 _TABLE_ROW = re.compile(r"\s*+\|([^|]++)\|([^|]*+)\|")
-_CHECKBOX = re.compile(r"[-*+] \[.\] ")
 _FIELD = re.compile(r"[\s*_>+-]*+([^\W\d_][\w /()-]{1,30}+)[*_]*+[:\uff1a][\s*_]*+(.*)")
+# Under "Files:", "- Create: src/a.py" is an entry of the list, and no field of its own.
+_FILE_ENTRY = re.compile(r"(?i)\s*+[-*+] (?:create|add|new|modify|edit|update|delete|remove|test): `?[^\s`./]*+[./]\S")
 _PHASE_TITLE = re.compile(r"\W*+(?:phase|stage|user story|US\d)", re.IGNORECASE)
 _COMMENTARY = re.compile(
     r"\W*+(?:\w+ ){0,2}(?:dependenc|parallel|notes|strategy|checklist|summary|progress|execution order)|.*依[赖存賴]",
@@ -51,6 +50,7 @@ class Item:
     level: int  # as a heading, or 0 for a list entry
     indent: int
     in_commentary: bool
+    last_line: int = 0  # of those below it that belong to it
     wrapped: list[str] = field(default_factory=list)  # where its text runs on below
     fields: dict[str, tuple[int, list[str]]] = field(default_factory=dict)  # by label: its line, and its values
 
@@ -62,24 +62,20 @@ class Item:
 
 @dataclass
 class Outline:
+    text: str  # without comments, and with every id spelt out
     title: str | None = None
     items: list[Item] = field(default_factory=list)
     on_order: list[tuple[int, str]] = field(default_factory=list)  # the lines of the Dependencies section
-    without_id: list[int] = field(default_factory=list)  # the lines that stand among the tasks, and look like them
-
-
-def id_key(id: str) -> str:
-    return loose_id(id).replace("task", "t").replace("t-", "t")
 
 
 def read_outline(file: File) -> Outline:
-    outline, phase = Outline(), Phase()
+    outline, phase = Outline(spelt_out(_without_comments(file.text))), Phase()
     headings: list[tuple[int, str]] = []  # those above this line, outermost first
     heading_line, phase_level = 0, 2
     commentary = on_order = False
     item: Item | None = None
     values: list[str] | None = None  # of the field that a list on the next lines would continue
-    for number, line, fence in lines_with_fences(_without_comments(file.text), file.first_line):
+    for number, line, fence in lines_with_fences(outline.text, file.first_line):
         if fence or not line:
             if fence and on_order:
                 outline.on_order.append((number, line))
@@ -95,8 +91,6 @@ def read_outline(file: File) -> Outline:
         elif heading and item and 0 < item.level < len(heading[1]):
             values = item.fields.setdefault(heading[2].casefold().strip("*: "), (number, []))[1]
         elif heading:
-            if outline.items and outline.items[-1].level == len(heading[1]) and heading[2].startswith("T-"):
-                outline.without_id.append(number)
             level, title, item, heading_line = len(heading[1]), heading[2].strip("#* "), None, number
             headings = [*(above for above in headings if above[0] < level), (level, title)]
             if level == 1 and not outline.title:
@@ -113,8 +107,8 @@ def read_outline(file: File) -> Outline:
                 outline.on_order.append((number, line))
             elif (found := _FIELD.match(line)) and found[1].casefold().startswith("independent test"):
                 phase.test = text_of(found[2])
-            elif _CHECKBOX.match(line) and outline.items and outline.items[-1].heading == heading_line:
-                outline.without_id.append(number)
+        if item:
+            item.last_line = number
     outline.items = _definitions(outline.items)
     return outline
 
@@ -148,7 +142,7 @@ def _add_detail(item: Item, line: str, number: int, values: list[str] | None) ->
     """Files a line under its task, and returns the field that the next line may continue."""
     row = _TABLE_ROW.match(line)
     found = _FIELD.match(f"**{row[1].strip('* ')}**: {row[2].strip()}" if row else line)
-    if found and (values is None or "**" in line or not re.match(ID, found[1])):
+    if found and (values is None or "**" in line or not (re.match(ID, found[1]) or _FILE_ENTRY.match(line))):
         values = item.fields.setdefault(found[1].casefold().strip(), (number, []))[1]
         if not found[2]:
             return values
