@@ -116,3 +116,17 @@ def test_the_dialog_owns_up_to_a_local_address_and_a_long_snapshot(user):
     user.see("It opens only on this computer")
     user.see("a teammate needs workgraph running there")
     user.see("too long for most chats")
+
+
+def test_a_table_is_shared_without_the_text_around_it(user, server):
+    user.upload("notes.md", "Private notes.\n\n| id | depends on |\n|---|---|\n| api | |\n| docs | api |\n")
+    open_share(user)
+    user.see("without the text around it")
+    link = user.dialog.get_by_role("textbox", name="Snapshot link").input_value()
+    shared = decode(link.partition("#")[2]).source
+    assert "| docs |" in repr(shared) and "Private" not in repr(shared)
+    box(user, "Your name").fill("Author")
+    user.click("Create review link")
+    user.see("Keep this delete key")
+    with store_of(server) as store:
+        assert store.snapshot(store.summaries()[0].id, 1).source == shared

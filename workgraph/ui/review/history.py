@@ -11,7 +11,7 @@ from workgraph.ui.review import login
 from workgraph.ui.review.feeds import Feed, store
 from workgraph.ui.review.links import current_feed, open_revision, revisions_to_compare
 from workgraph.ui.review.widgets import local_zone, remembered
-from workgraph.ui.review.writing import action_button, show_refusal, show_text, snapshot_of, write_button
+from workgraph.ui.review.writing import action_button, excerpt_of, show_refusal, show_text, snapshot_of, write_button
 from workgraph.ui.session import Session
 
 _PAGE = 6
@@ -73,7 +73,7 @@ def show_save(session: Session) -> None:
         complain("The source that you typed cannot be read yet. Mend it in the Edit tab, or undo it, and then save.")
         return
     newer = feed.review.revisions[draft.revision :] if feed.review else ()
-    show("review.saving", draft.revision, newer, analysis.plan.source)
+    show("review.saving", draft.revision, newer, analysis.plan.source, excerpt_of(analysis))
     login.show_name(session, "dialog")
     show_text(session, "revision", "What did you change?", placeholder="Optional")
     show_refusal(session, "revision")

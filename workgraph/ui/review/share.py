@@ -17,7 +17,7 @@ from workgraph.ui.review import login
 from workgraph.ui.review.feeds import Feed, store
 from workgraph.ui.review.links import current_feed
 from workgraph.ui.review.widgets import remembered
-from workgraph.ui.review.writing import action_button, show_refusal, snapshot_of, write_button
+from workgraph.ui.review.writing import action_button, excerpt_of, show_refusal, snapshot_of, write_button
 from workgraph.ui.session import Session
 from workgraph.wording import count, quote
 
@@ -32,7 +32,7 @@ def show_share(session: Session) -> None:
     except ReadError as error:
         complain(str(error))
         return
-    show("review.files", analysis.plan.source)
+    show("review.files", analysis.plan.source, excerpt_of(analysis))
     with st.container():
         if draft.unparsed is not None:
             st.warning("The source that you typed cannot be read yet, so this shares the last plan that could.")
@@ -55,7 +55,7 @@ def _show_copyable(label: str, text: str) -> None:
 
 @per_analysis
 def _snapshot_link(analysis: Analysis, base: str, whole: bool, agents: int | None) -> str:
-    return addresses.snapshot_link(base, snapshot.Snapshot(analysis.plan.source, whole, agents))
+    return addresses.snapshot_link(base, snapshot.Snapshot(excerpt_of(analysis) or analysis.plan.source, whole, agents))
 
 
 def _show_snapshot_link(session: Session, analysis: Analysis, base: str) -> None:

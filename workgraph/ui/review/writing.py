@@ -6,9 +6,11 @@ from typing import Any
 import streamlit as st
 
 from workgraph.limits import ReadError
+from workgraph.sharing.excerpts import excerpt
 from workgraph.sharing.quotas import RateLimit
 from workgraph.sharing.reviews import Author, StoreError
 from workgraph.sharing.snapshot import Snapshot
+from workgraph.ui.analyses import per_analysis
 from workgraph.ui.inputs import bind
 from workgraph.ui.markup import complain
 from workgraph.ui.review.links import current_feed
@@ -18,6 +20,8 @@ from workgraph.ui.session import Session
 Write = Callable[[Author, str], object]  # it is given the text that was typed in its place
 
 _RATE = RateLimit()
+
+excerpt_of = per_analysis(lambda analysis: excerpt(analysis.plan))
 
 
 def show_text(session: Session, place: str, label: str, height: int = 68, **options: Any) -> None:
@@ -75,6 +79,6 @@ def show_refusal(session: Session, place: str) -> None:
 
 
 def snapshot_of(session: Session) -> Snapshot:
-    """The plan's own files, and never the rest of the upload that they came in."""
+    """The plan's own text, and never the rest of the upload or the document that it came in."""
     assert session.analysis
-    return Snapshot(session.analysis.plan.source, session.whole, session.agents)
+    return Snapshot(excerpt_of(session.analysis) or session.analysis.plan.source, session.whole, session.agents)
