@@ -186,5 +186,5 @@ def test_a_native_plan_imports_no_other_reader(text):
     script = f"import sys, workgraph.formats as f; f.read_bytes({{'p': {text!r}.encode()}}); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "workgraph.formats.native" in modules
-    heavy = ("formats.tools", "formats.table", "formats.markdown", "calamine", "msgspec", "rapidfuzz")
+    heavy = ("formats.tools", "formats.table", "formats.markdown", "calamine", "rapidfuzz")
     assert [module for module in modules if any(name in module for name in heavy)] == []

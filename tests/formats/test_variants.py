@@ -101,6 +101,7 @@ def test_a_crew_is_told_of_a_key_that_it_ignores():
             {"task-1 - A.md": "id: task-1\ntitle: A\nstatus: Done", "task-2 - B.md": "id: task-2\ndepends_on: [1]"},
             {"task-1": [], "task-2": ["task-1"]},
         ),
+        ({"1-01-PLAN.md": "wave: 1", "1-02-PLAN.md": "wave: 2\ndependencies: [1-01]"}, {"1-01": [], "1-02": ["1-01"]}),
     ],
 )
 def test_dependencies_under_another_key_are_implied(files, expected):
@@ -133,6 +134,7 @@ def test_a_block_in_a_quote_or_between_colons(block):
     plan = read(f"# Plan\n\n{block}\n\nThat is all.\n")
     assert (edges(plan), plan.tasks[1].location.line) == ({"a": [], "b": ["a"]}, 5)
     assert read_source(plan.source) == plan
+    assert "That is all" not in plan.source.files["pasted"]
 
 
 @pytest.mark.parametrize("own", [DIAGRAM, "|id|deps|\n|-|-|\n|T001||\n|T002|T001|\n"])
@@ -183,6 +185,7 @@ def test_beads_without_issue_types():
         ('{"master": {"tasks": [{"id": 1}], "tasks": [{"id": 2}]}}', "error", '"tasks" is given twice'),
         ('{"master": {"tasks": [{"id": 1, "subtasks": [], "subtasks": [{"id": 1}]}]}}', "error", "given twice"),
         ('{"master": {"tasks": [{"id": 1, "dependencies": [], "dependencies": [2]}]}}', "error", "given twice"),
+        ("---\nid: t-1\ntitle: A\nstatus: Done\ndependencies: []\ndependencies: [2]\n---\n", "error", "given twice"),
         ("a:\n  expected_output: x\n  context: []\n  context: [b]\n", "error", '"context" is given twice'),
     ],
 )

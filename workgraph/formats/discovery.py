@@ -99,10 +99,10 @@ def _in_fences(file: File, has_other_plan: bool) -> Iterator[Found]:
     from workgraph.formats import markdown
 
     found, best = _in_blocks(markdown.blocks(file)), _IN_PROSE
+    whole = file.text if len(found) == 1 and not has_other_plan else None
     # What is quoted is often only an example, so it never displaces a plain block or a table.
     if not found and (unwrapped := markdown.unwrapped(file)):
         found, best = _in_blocks(markdown.blocks(unwrapped)), _DIAGRAM
-    whole = None if has_other_plan or len(found) > 1 else file.text
     for number, block, (candidate, standing) in found:
         part = f"block {number} {candidate.part}" if candidate.part else f"block {number}"
         read = partial(_read_block, candidate, block, number, whole)

@@ -208,6 +208,8 @@ SIDE_BY_SIDE = "## Setup\n### T001 [P] a\n### T002 [P] b\n"
         ("**Depends on**: T001, Task 7", "not given as an id"),
         ("### T003 c, after task 1", "not given as an id"),
         ("## Notes\nT002 depends on T001.", "left out: line 5"),
+        ("## Notes\nDepends on: T001", "left out: line 5"),
+        ("## Graph\n```\nT001 -> T002\n```", "left out: line 6"),
         ("## Dependencies\n| T002 | T001 |", "left out: line 5"),
         ("### T003 c\n## Dependencies\n- T003 blocks T001", "contradicts the list is left out: line 6"),
     ],

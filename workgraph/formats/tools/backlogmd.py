@@ -80,12 +80,13 @@ def _task(id: str, front: FrontMatter, known: Mapping[str, str], statuses: Seque
     status = front.text("status")
     last_column = statuses and status and status.casefold() == statuses[-1].casefold()
     done = last_column or front.file.name.split("/")[-2:-1] == ["completed"]
+    written, misnamed = front.dependencies("dependencies", notes)
     return Task(
         id,
         front.text("title"),
         front.text("type"),
-        depends_on=unique(known.get(loose_id(entry), entry) for entry in front.entries("dependencies") or ()),
-        implied_depends_on=unique(known.get(loose_id(entry), entry) for entry in front.misnamed("dependencies", notes)),
+        depends_on=unique(known.get(loose_id(entry), entry) for entry in written),
+        implied_depends_on=unique(known.get(loose_id(entry), entry) for entry in misnamed),
         write_set=front.entries("modified_files") or None,  # it is empty until someone records the files
         check=acceptance_criteria(front.body),
         status="completed" if done else status_of(status, front.location, notes),

@@ -113,11 +113,12 @@ def _task(id: str, front: FrontMatter, known: Mapping[str, str], notes: Notes) -
     guessed = () if declared else unique(path for text in mentions for path in guess_paths(text))
     if guessed:
         notes.add("Write sets are guessed from the files that a task's text lists: {}.", location, quote(id))
+    written, misnamed = front.dependencies("depends_on", notes)
     return Task(
         id,
         front.text("title") or front.text("name") or first_heading(front.body),
-        depends_on=unique(_resolve(reference, known) for reference in front.entries("depends_on") or ()),
-        implied_depends_on=unique(_resolve(entry, known) for entry in front.misnamed("depends_on", notes)),
+        depends_on=unique(_resolve(reference, known) for reference in written),
+        implied_depends_on=unique(_resolve(entry, known) for entry in misnamed),
         write_set=declared or guessed or None,
         write_set_guessed=bool(guessed),
         check=acceptance_criteria(front.body),

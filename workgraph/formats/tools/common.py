@@ -32,6 +32,9 @@ class Notes:
         """Damage that may have cost a task or an edge, and so withholds the estimate."""
         self._damage.append(Finding("invalid-field", "error", message, (), location))
 
+    def given_twice(self, key: str, location: Location) -> None:
+        self.lost(f"{quote(key)} is given twice. Keep one.", location)
+
     def findings(self) -> tuple[Finding, ...]:
         notes = [
             import_note(wording.replace("{}", listing(items)), location)
@@ -83,7 +86,7 @@ def report_repeats(record: Record, file: File, notes: Notes, *keys: str) -> None
     """Only the first value of a repeated key is read, and these keys hold tasks or edges."""
     for key, line in record.repeated:
         if key in keys:
-            notes.lost(f"{quote(key)} is given twice. Keep one.", Location(file.name, line))
+            notes.given_twice(key, Location(file.name, line))
 
 
 def loose_id(text: str) -> str:

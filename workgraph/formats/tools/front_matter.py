@@ -26,13 +26,15 @@ class FrontMatter:
         self.file = file
         self.body = file.text
         self._values: dict[str, tuple[str, int]] = {}
+        self._repeats: dict[str, int] = {}
         if opening := _OPENING.match(file.text):
             closing = _CLOSING.search(file.text, opening.end())
             self.body = file.text[closing.end() if closing else 0 :]
             line, counted = file.first_line, 0
             for key in _KEY.finditer(file.text, opening.end(), closing.start() if closing else len(file.text)):
                 line, counted = line + file.text.count("\n", counted, key.start()), key.start()
-                self._values.setdefault(plain_key(key[1]), (key[2], line))
+                if self._values.setdefault(name := plain_key(key[1]), (key[2], line))[0].strip() != key[2].strip():
+                    self._repeats[name] = line
 
     @property
     def location(self) -> Location:
@@ -64,14 +66,18 @@ class FrontMatter:
             value = _as_typed(self.raw(key))
         return unique(text for text in map(text_of, value) if text and text.casefold() not in NO_ENTRIES)
 
-    def misnamed(self, proper: str, notes: Notes) -> tuple[str, ...]:
-        """The dependencies that stand under another tool's key, where the `proper` one has none."""
-        keys = () if self.entries(proper) else ("depends_on", "dependencies", "blocked_by")
+    def dependencies(self, proper: str, notes: Notes) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Those under the tool's `proper` key, and, if it has none, those under another tool's."""
+        if line := self._repeats.get(plain_key(proper)):
+            notes.given_twice(proper, Location(self.file.name, line))
+        if written := self.entries(proper):
+            return written, ()
+        keys = ("depends_on", "dependencies", "blocked_by")
         entries = unique(entry for key in keys for entry in self.entries(key) or ())
         if entries:
             wording = f"Dependencies under a key other than {proper} count here, but the tool ignores them: {{}}."
             notes.add(wording, self.location, quote(base_name(self.file)))
-        return entries
+        return (), entries
 
     def _parsed(self, key: str) -> Any:
         """The key's value. One that is not valid YAML is an empty mapping: neither text nor a list."""

@@ -113,10 +113,11 @@ def _declared_numbers(id: str, front: FrontMatter) -> tuple[str, str]:
 def _dependencies(
     id: str, phase: str, front: FrontMatter, known: Mapping[str | tuple[str, str], str], notes: Notes
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The plans of this folder that it waits for, and those of this phase that are missing."""
+    """The plans that it waits for: as written, and as implied, which are missing or stand under another key."""
     found, missing = [], []
     place = front.location._replace(line=front.lines(key="depends_on").get("key"))
-    for reference in front.entries("depends_on") or ():
+    written, misnamed = front.dependencies("depends_on", notes)
+    for reference in written or misnamed:
         stem = _stem(reference)
         numbers = _numbers(stem)
         short = re.fullmatch(rf"(?:{re.escape(phase)}\.)?(\d+[a-z]?|[a-z])", stem)
@@ -130,10 +131,10 @@ def _dependencies(
             missing.append(reference)
         else:
             notes.add("A dependency outside this phase is taken as met: {}.", place, quote(reference))
-    return unique(found), unique(missing)
+    return (unique(found), unique(missing)) if written else ((), unique(found + missing))
 
 
-def _task(id: str, front: FrontMatter, status: Status, found: tuple[str, ...], missing: tuple[str, ...]) -> Task:
+def _task(id: str, front: FrontMatter, status: Status, written: tuple[str, ...], implied: tuple[str, ...]) -> Task:
     objective = next(_elements("objective", front.body), "").strip().partition("\n")[0]
     context = next(_elements("context", front.body), "")
     inputs = re.findall(r"^[ \t-]*+@([^\s~$/]\S*)", context, re.MULTILINE)
@@ -147,8 +148,8 @@ def _task(id: str, front: FrontMatter, status: Status, found: tuple[str, ...], m
     return Task(
         id,
         text_of(shorten(_unescaped(objective), 200)) or front.text("title") or first_heading(front.body),
-        depends_on=found,
-        implied_depends_on=missing,
+        depends_on=written,
+        implied_depends_on=implied,
         inputs=unique(map(text_of, inputs)) or None,
         outputs=unique(text_of(unquoted(path)) for path in _ARTIFACT.findall(front.raw("must_haves"))) or None,
         write_set=files and unique(unquoted(path.partition(" (")[0]) for path in files if not path.startswith("# ")),

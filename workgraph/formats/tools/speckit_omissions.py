@@ -19,6 +19,7 @@ _CHECKBOX = re.compile(r"[\s>]*+(?:[-*+]|\d++[.)]) \[[^P]\] ")
 _TASK_HEADING = re.compile(r"(#++) \W*+(?:T-|Task \d)")
 _SIDE_BY_SIDE = re.compile(r"(?i)parallel|independent|concurrent|together|simultaneous|\[P\]|∥|\|\||[并並]行|並列|병렬")
 _BESIDE_OTHERS = re.compile(rf"(?i:parallel(?: with| to)?|independent of)(?:\W++(?:and )?{ID})++")
+_LABELLED = re.compile(r"(?i)\W*+(?:depend|deps|prereq|requires|blocked by)")
 _NAMES_DEPENDANTS = re.compile(r"(?i)\b(?:before|(?:un)?blocks|blocking|enables|depend[ae]nts)\b")
 
 _NO_ID = "An item with no id such as T001 is left out: {}."
@@ -56,9 +57,11 @@ def note_omissions(file: File, outline: Outline, tasks: Sequence[Task], notes: N
     written = {id for task in tasks for id in (task.id, *task.depends_on)}
     known = set(map(id_key, _NAMED.findall(" ".join(written))))
     for number, line, fence in lines_with_fences(outline.text, file.first_line):
-        if not line or (fence and number not in on_order and not _CHECKBOX.match(line)):
+        if not line:
             continue
         place, owner, ids = Location(file.name, number), owners.get(number), _NAMED.findall(line)
+        if fence and len(ids) < 2 and number not in on_order and not _CHECKBOX.match(line):
+            continue
         for id in ids:
             if id not in written and id_key(id) not in known:
                 notes.add(_NO_TASK, place, quote(id))
@@ -93,4 +96,4 @@ def _is_followed(sentence: str, on_order: bool, order: _Order) -> bool:
     named = _NAMED.findall(sentence)
     if not named or _SIDE_BY_SIDE.search(sentence):
         return True
-    return not (on_order or (len(named) > 1 and VERB.search(sentence)))
+    return not (on_order or _LABELLED.match(sentence) or (len(named) > 1 and VERB.search(sentence)))
