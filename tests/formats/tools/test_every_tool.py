@@ -1,6 +1,5 @@
 """What holds for the readers of all tools."""
 
-from dataclasses import replace
 from random import Random
 
 import networkx
@@ -103,7 +102,7 @@ def test_a_generated_plan_is_read_whole_with_few_implied_edges(format):
 
 @each_format
 def test_too_many_tasks_are_refused(format, monkeypatch):
-    monkeypatch.setattr(limits, "WORKERS", replace(limits.WORKERS, most=20))
+    monkeypatch.setattr(limits, "WORKERS", limits.Limit(20, "20 workers"))
     with pytest.raises(LimitError):
         read(format, GENERATORS[format](21))
 
