@@ -6,7 +6,7 @@ which is what keeps a whole transitive closure cheap. Nothing here recurses.
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, count
+from itertools import compress, count, islice
 from typing import NamedTuple
 
 Edges = Sequence[Sequence[int]]  # for each node, its neighbours in one direction, without repeats or itself
@@ -26,6 +26,14 @@ def members(mask: int) -> Iterator[int]:
     if mask.bit_count() * 16 > mask.bit_length():
         return compress(count(), bin(mask)[:1:-1].encode().translate(_BIT_VALUES))
     return _sparse_members(mask)
+
+
+def first_members(mask: int, most: int) -> Iterator[int]:
+    """The lowest few, without a look at the rest of a long mask."""
+    length = 16 * most
+    while length < mask.bit_length() and (mask & (1 << length) - 1).bit_count() < most:
+        length *= 8
+    return islice(members(mask & (1 << length) - 1), most)
 
 
 def _sparse_members(mask: int) -> Iterator[int]:

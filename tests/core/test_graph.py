@@ -41,6 +41,14 @@ def test_cycles_order_and_reach_agree_with_networkx():
             assert all(oracle.has_edge(b, a) for a, b in pairwise([*loop, loop[0]]))
 
 
+def test_the_first_members_of_a_mask_are_its_lowest_bits():
+    rng = random.Random(0)
+    for _ in range(300):
+        nodes = sorted(rng.sample(range(5000), rng.choice([0, 3, 60, 2000])))
+        most = rng.choice([1, 4, 50])
+        assert list(graphs.first_members(graphs.mask_of(nodes), most)) == nodes[:most]
+
+
 def test_redundant_edges_are_those_outside_the_transitive_reduction():
     for seed in range(300):
         graph, oracle = random_graph(seed, acyclic=True)

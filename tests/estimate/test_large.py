@@ -9,8 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.plans import make_tasks
 from tests.estimate.samples import clash, random_plan, task
-from workgraph.estimate import estimate
+from workgraph.estimate import estimate, schedule_for
+from workgraph.estimate.curve import Scheduler
+from workgraph.estimate.replay import replay
+from workgraph.estimate.slots import slots_of
+from workgraph.formats.records import build_plan
 from workgraph.model import Agent, Plan
 from workgraph.relations import relate
 
@@ -33,22 +38,50 @@ def crowded_plan(seed, size=900):
     return Plan(tuple(tasks), (Agent("x", 2, ("a", "b")), Agent("y", 1, ("b", "c")), Agent("z", 3, ("c",))))
 
 
+def assert_keeps_order_and_turns(plan, slots, finish):
+    """`samples.assert_feasible` compares every pair, which is too slow at this size."""
+    by_id = {each.id: each for each in plan.tasks}
+    assert Counter(slot.task for slot in slots) == {each.id: each.fan_out for each in plan.tasks}
+    assert finish == max(slot.end for slot in slots)
+    ends, running = {slot.task: slot.end for slot in slots}, []
+    for slot in slots:
+        own = by_id[slot.task]
+        assert slot.start >= max((ends[before] for before in own.depends_on), default=0)
+        running = [other for other in running if other.end > slot.start]
+        assert not any(other.agent == slot.agent or clash(own, by_id[other.task]) for other in running)
+        running.append(slot)
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_crowded_schedules_are_feasible(seed):
     plan = crowded_plan(seed)
-    by_id, found = {each.id: each for each in plan.tasks}, estimate(relate(plan))
+    found = estimate(relate(plan))
     for schedule in (found.schedule, found.team):
-        assert Counter(slot.task for slot in schedule.slots) == {each.id: each.fan_out for each in plan.tasks}
-        assert schedule.lower_bound <= schedule.finish == max(slot.end for slot in schedule.slots)
-        ends, running = {slot.task: slot.end for slot in schedule.slots}, []
-        for slot in schedule.slots:
-            own = by_id[slot.task]
-            assert slot.start >= max((ends[before] for before in own.depends_on), default=0)
-            running = [other for other in running if other.end > slot.start]
-            assert not any(other.agent == slot.agent or clash(own, by_id[other.task]) for other in running)
-            running.append(slot)
+        assert schedule.lower_bound <= schedule.finish
+        assert_keeps_order_and_turns(plan, schedule.slots, schedule.finish)
     assert len({slot.agent for slot in found.schedule.slots}) <= found.useful_agents
     assert {slot.agent for slot in found.team.slots} <= {"x#1", "x#2", "y#1", "z#1", "z#2", "z#3"}
+
+
+@pytest.mark.parametrize("agents", [2, 7, 16])
+@pytest.mark.parametrize("seed", range(4))
+def test_any_order_can_be_replayed_by_any_number_of_agents(seed, agents):
+    plan = crowded_plan(seed)
+    scheduler = Scheduler(relate(plan))
+    run = replay(scheduler.jobs, scheduler.jobs.graph.order, agents)
+    slots = slots_of(scheduler, run, lambda _, instance: str(instance))
+    assert_keeps_order_and_turns(plan, slots, scheduler.timing.time(run.finish))
+    assert len({slot.agent for slot in slots}) <= agents
+
+
+def test_a_wide_plan_keeps_few_agents_busy_to_the_end():
+    plan = build_plan(make_tasks("random", 2000))
+    relations = relate(plan)
+    found = estimate(relations)
+    for point in found.curve[1:16]:
+        assert point.finish <= 1.0002 * point.lower_bound
+        schedule = schedule_for(relations, found, point.agents)
+        assert_keeps_order_and_turns(plan, schedule.slots, point.finish)
 
 
 def test_two_large_fan_outs_in_a_row():

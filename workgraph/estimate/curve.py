@@ -8,6 +8,7 @@ from operator import add
 from workgraph import graph as graphs
 from workgraph.estimate.figures import Point
 from workgraph.estimate.jobs import Run, jobs_of
+from workgraph.estimate.replay import order_of, replay
 from workgraph.estimate.search import Search
 from workgraph.estimate.stages import Stages
 from workgraph.estimate.timing import timing_of
@@ -15,6 +16,9 @@ from workgraph.lazy import cached_property
 from workgraph.relations import Relations
 
 _EVERY_COUNT_UP_TO = 16
+_MANY_AGENTS = 2 * _EVERY_COUNT_UP_TO  # the curve's next point, whose schedule a large plan replays for those counts
+_LARGE = 500  # jobs: so many get no more than one pass of the search in any case
+_REPLAY_GAP = 0.0002  # a replay that ends this close to the bound is kept
 
 
 def nearly(finish: int, best: int) -> bool:
@@ -65,8 +69,21 @@ class Scheduler:
             return self.unlimited
         if agents not in self._runs:
             goal = max(self.bound(agents), self.unlimited.finish)
-            self._runs[agents] = self.search.best(agents, goal, guide=self.unlimited)
+            self._runs[agents] = self._replayed(agents, goal) or self.search.best(agents, goal, guide=self.unlimited)
         return self._runs[agents]
+
+    def _replayed(self, agents: int, goal: int) -> Run | None:
+        if agents > _EVERY_COUNT_UP_TO or not self._busy_order:
+            return None
+        run = replay(self.jobs, self._busy_order, agents)
+        return run if run.finish <= goal * (1 + _REPLAY_GAP) else None
+
+    @cached_property
+    def _busy_order(self) -> Sequence[int]:
+        """The order in which many agents do a large plan. Empty unless it can keep them all busy."""
+        if len(self.jobs.durations) < _LARGE or not nearly(self.bound(_MANY_AGENTS) * _MANY_AGENTS, self.work):
+            return ()
+        return order_of(self.jobs, self.run(_MANY_AGENTS))
 
     def fastest(self) -> Run:
         """The schedule of the curve's last point."""

@@ -5,6 +5,7 @@ from heapq import heappop, heappush
 
 from workgraph.estimate.gate import Gate, Staff
 from workgraph.estimate.jobs import Jobs, Run
+from workgraph.graph import positions
 
 
 class Dispatcher:
@@ -15,9 +16,7 @@ class Dispatcher:
 
     def __init__(self, jobs: Jobs, urgency: Sequence[int]) -> None:
         order = sorted(range(len(urgency)), key=urgency.__getitem__, reverse=True)
-        self._ranks = [0] * len(order)
-        for rank, job in enumerate(order):
-            self._ranks[job] = rank
+        self._ranks = positions(order)
         rank_of, graph = self._ranks.__getitem__, jobs.graph
         self._successors = [tuple(map(rank_of, graph.successors[job])) for job in order]
         self._waiting = [len(graph.predecessors[job]) for job in order]
