@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 
+from workgraph.checks.spelling import nearest_ids
 from workgraph.estimate.assignment import Impasse, assign, own_roles
 from workgraph.estimate.contracts import Contracts
 from workgraph.graph import members
@@ -11,7 +12,6 @@ from workgraph.model import Agent, Finding, Location, Severity, Task
 from workgraph.relations import Relations
 from workgraph.wording import listing, names, quote
 
-_MOST_COMPARISONS = 1_000_000
 _MOST_SENDERS = 8  # reported for one task
 
 
@@ -43,23 +43,14 @@ def _unknown_agents(relations: Relations, contracts: Contracts) -> Iterator[Find
         for name in agent.allowed_handoffs or ()
         if name not in contracts.role_of
     )
-    unknown = islice(dict.fromkeys(name for name, *_ in mentions), _MOST_COMPARISONS // len(ids))
-    nearest = {name: _nearest(name, ids) for name in unknown}
+    nearest = nearest_ids((name for name, *_ in mentions), ids) if mentions else {}
     for name, opening, tasks, place, field in mentions:
-        meant = nearest.get(name)
+        close = nearest.get(name, [])
+        # Of two that are equally near, the list of all the agents says more than a guess.
+        meant = close[0][0] if len(close) == 1 or (close and close[0][1] < close[1][1]) else None
         advice = f"Did you mean {quote(meant)}?" if meant else f"Add it, or use {names(ids, len(ids), word='or')}."
         message = f"{opening} {quote(name)}, which is not among the agents. {advice}"
         yield Finding("unknown-agent", "error", message, tasks, place, field=field, value=name, suggestion=meant)
-
-
-def _nearest(name: str, ids: list[str]) -> str | None:
-    """None if two are equally near."""
-    from rapidfuzz import process  # a sound plan skips this import
-    from rapidfuzz.distance import OSA
-
-    most = min(3, len(name) // 3)
-    close = process.extract(name, ids, scorer=OSA.distance, processor=str.casefold, score_cutoff=most, limit=2)
-    return close[0][0] if len(close) == 1 or (close and close[0][1] < close[1][1]) else None
 
 
 def _outside_contract(task: Task, contracts: Contracts, role: int) -> Iterator[Finding]:

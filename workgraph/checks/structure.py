@@ -1,15 +1,14 @@
 """Rules about ids and edges. They look at the whole plan, completed tasks included."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from workgraph import graph as graphs
+from workgraph.checks.spelling import nearest_ids
 from workgraph.model import Agent, Finding, Location, Task
 from workgraph.relations import Relations, graph_of
 from workgraph.wording import chain, count, listing, names, quote
 
-_MOST_COMPARISONS = 20_000_000  # of a mistyped id with a real one; past this, only other spellings are suggested
 _MOST_REDUNDANT_EDGES = 1000
 
 
@@ -52,11 +51,15 @@ def bad_dependencies(relations: Relations) -> Iterator[Finding]:
     bad = [
         (task, field, id)
         for task in tasks
+        if task.implied_depends_on or task.id in task.depends_on or not ids.issuperset(task.depends_on)
         for field, written in (("dependsOn", task.depends_on), ("impliedDependsOn", task.implied_depends_on))
         for id in written
         if id not in ids or id == task.id
     ]
-    nearest = _nearest_ids((id for _, field, id in bad if field == "dependsOn" and id not in ids), tasks) if bad else {}
+    if not bad:
+        return
+    unknown = (id for _, field, id in bad if field == "dependsOn" and id not in ids)
+    nearest = nearest_ids(unknown, [task.id for task in tasks], {task.title: task.id for task in tasks if task.title})
     for task, field, id in bad:
         at = Finding("unknown-dependency", "error", "", (task.id,), task.place_of(field), field=field, value=id)
         if id == task.id:
@@ -65,33 +68,10 @@ def bad_dependencies(relations: Relations) -> Iterator[Finding]:
             message = f"{quote(task.id)} refers to {quote(id)}, which is not in this plan. That edge is left out."
             yield at._replace(severity="warning", message=message, location=task.place_of("dependsOn"))
         else:
-            meant = next((other for other in nearest.get(id, ()) if other != task.id), None)
+            meant = next((other for other, _ in nearest.get(id, ()) if other != task.id), None)
             advice = f"Did you mean {quote(meant)}?" if meant else "Add that task, or remove the entry."
             message = f"{quote(task.id)} depends on {quote(id)}, which is not a task. {advice}"
             yield at._replace(message=message, suggestion=meant)
-
-
-def _loose(name: str) -> str:
-    """A name without its case, punctuation and padding zeros."""
-    return re.sub(r"[\s_#-]+", "", re.sub(r"(?<!\d)0+(?=\d)", "", name)).casefold()
-
-
-def _nearest_ids(unknown: Iterable[str], tasks: Sequence[Task]) -> dict[str, list[str]]:
-    """For each unknown name, the ids that it may stand for, best first."""
-    from rapidfuzz import process  # a sound plan skips this import
-    from rapidfuzz.distance import OSA
-
-    ids = [task.id for task in tasks]
-    spelt = {_loose(task.title): task.id for task in tasks if task.title} | {_loose(id): id for id in ids}
-    nearest = {}
-    for position, name in enumerate(dict.fromkeys(unknown)):
-        if same := spelt.get(_loose(name)):
-            nearest[name] = [same]
-        # One number is no likelier to be a slip for its neighbour than for any other.
-        elif position * len(ids) < _MOST_COMPARISONS and any(map(str.isalpha, name)):
-            close = process.extract(name, ids, scorer=OSA.distance, score_cutoff=min(3, len(name) // 3), limit=2)
-            nearest[name] = [id for id, _, _ in close]
-    return nearest
 
 
 def cycles(relations: Relations) -> Iterator[Finding]:
