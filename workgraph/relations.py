@@ -6,11 +6,10 @@ A *node* is a task's position in `Relations.tasks`, and a *mask* is a set of nod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Literal, NamedTuple
 
 from workgraph import graph as graphs
-from workgraph.graph import Graph, make_graph, mask_of, members
+from workgraph.graph import Graph, first_members, make_graph, mask_of, members
 from workgraph.lazy import cached_property
 from workgraph.model import Plan, Task
 from workgraph.paths import PathIndex, Pattern, has_placeholder, path_outside, patterns
@@ -45,7 +44,7 @@ class Relations:
         return all(task.status == "completed" for task in self.plan.tasks)
 
     def ids(self, mask: int, most: int | None = None) -> tuple[str, ...]:
-        return tuple([self.tasks[node].id for node in islice(members(mask), most)])
+        return tuple([self.tasks[node].id for node in (first_members(mask, most) if most else members(mask))])
 
     def unordered(self, node: int, among: int) -> int:
         """Those of `among` that no chain of dependencies joins to the node."""
@@ -180,13 +179,15 @@ def relate(plan: Plan, whole: bool = False) -> Relations:
 
 def graph_of(tasks: Sequence[Task], implied: bool = True) -> Graph:
     nodes = nodes_by_id(tasks)
+    if len(nodes) < len(tasks):
+        nodes = {id: namesakes[:_MOST_NAMESAKES] for id, namesakes in nodes.items()}
     predecessors = []
     for task in tasks:
         ids: Iterable[str] = task.depends_on
         if implied and task.implied_depends_on:
             ids = dict.fromkeys(task.depends_on + task.implied_depends_on)
         own = task.id
-        predecessors.append([node for id in ids if id != own and id in nodes for node in nodes[id][:_MOST_NAMESAKES]])
+        predecessors.append([node for id in ids if id != own and id in nodes for node in nodes[id]])
     return make_graph(predecessors)
 
 

@@ -12,12 +12,14 @@ def count(amount: int, noun: str, plural: str = "") -> str:
 def listing(items: Iterable[str], total: int | None = None, *, most: int = 4, word: str = "and") -> str:
     """`a, b and c`, or `a, b, c, d and 7 more`. Give `total` when `items` is lazy or already cut short."""
     if total is None:
-        items = list(items)
-        total = len(items)
-    shown = list(islice(items, most + 1 if total == most + 1 else most))
-    if total > len(shown):
-        shown.append(f"{total - len(shown):,} more")
-    return f"{', '.join(shown[:-1])} {word} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+        shown = [*items]
+        total = len(shown)
+    else:
+        shown = [*islice(items, most + 1)]
+    if total > most + 1:  # "and 1 more" would be no shorter than the item itself
+        del shown[most:]
+    last = f"{total - len(shown):,} more" if total > len(shown) else shown.pop() if shown else ""
+    return f"{', '.join(shown)} {word} {last}" if shown else last
 
 
 def shorten(text: str, most: int = 80) -> str:

@@ -1,5 +1,6 @@
 import pytest
 import yaml
+from msgspec.structs import asdict
 
 import workgraph
 from workgraph.formats import read_source
@@ -222,7 +223,7 @@ def test_whether_a_check_can_fail(verdict, checks):
 
 
 def answers(text, id):
-    return {key: answer[:2] for key, answer in check(text).answers(id)._asdict().items()}
+    return {key: (answer.verdict, answer.reason) for key, answer in asdict(check(text).answers(id)).items()}
 
 
 def test_passing_reasons_name_their_evidence():

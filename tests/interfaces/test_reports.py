@@ -63,6 +63,18 @@ def test_golden(run, example, command, golden):
     assert output == (GOLDEN / golden).read_text(encoding="utf-8")
 
 
+def test_an_unknown_answer_names_the_field_that_would_settle_it(run):
+    [task] = json.loads(run("check", "-", "--format", "json", plan="- {id: a, outputs: [a.md]}").stdout)["tasks"]
+    fields = {question: answer.get("field") for question, answer in task["answers"].items()}
+    assert fields == {
+        "input": "inputs",
+        "artifact": None,
+        "verifiable": "check",
+        "overlap": "writeSet",
+        "retry": "writeSet",
+    }
+
+
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()

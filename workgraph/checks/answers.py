@@ -1,7 +1,11 @@
 """The five questions, answered for each task."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from workgraph.checks.artifacts import Supply
 from workgraph.checks.commands import Judgement
@@ -20,13 +24,15 @@ QUESTIONS = {
 }
 
 
-class Answer(NamedTuple):
+class Answer(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A large plan has very many, so it is a struct: quick to make, and written to the JSON report as it is."""
+
     verdict: Literal["pass", "fail", "unknown"]
     reason: str
     field: str | None = None  # the field that would settle an unknown answer, on this task or on another
 
 
-class Answers(NamedTuple):
+class Answers(Struct, frozen=True, gc=False):
     """In the order of QUESTIONS."""
 
     input: Answer
@@ -35,15 +41,22 @@ class Answers(NamedTuple):
     overlap: Answer
     retry: Answer
 
+    def __iter__(self) -> Iterator[Answer]:
+        return iter(astuple(self))
+
 
 def answer_all(relations: Relations, evidence: Evidence) -> list[Answers | None]:
     """By node. A milestone has no questions."""
     answers: list[Answers | None] = []
+    quoted = [quote(task.id) for task in relations.tasks]
     for node, task in enumerate(relations.tasks):
         if task.is_milestone:
             answers.append(None)
             continue
-        inputs = _input(relations, node, evidence.supplies.get(node, ()))
+        if task.inputs is None:
+            inputs = _undeclared_input([quoted[before] for before in relations.graph.predecessors[node]])
+        else:
+            inputs = _input(relations, evidence.supplies.get(node, ()))
         overlap = _overlap(relations, node)
         artifact = _artifact(task, evidence.stray_outputs.get(node))
         verifiable = _verifiable(evidence.checks.get(node))
@@ -55,12 +68,12 @@ def _who(relations: Relations, mask: int) -> str:
     return names(relations.ids(mask, 4), mask.bit_count(), most=3)
 
 
-def _input(relations: Relations, node: int, supplies: Sequence[Supply]) -> Answer:
-    if relations.tasks[node].inputs is None:
-        befores = relations.graph.predecessors[node]
-        waits = names([relations.tasks[before].id for before in befores[:4]], len(befores), most=3)
-        known = f"It waits for {waits}" if befores else "It waits for no task"
-        return Answer("unknown", f"{known}, but does not say what it reads. Add inputs.", "inputs")
+def _undeclared_input(waits_for: Sequence[str]) -> Answer:
+    known = listing(waits_for, most=3) or "no task"
+    return Answer("unknown", f"It waits for {known}, but does not say what it reads. Add inputs.", "inputs")
+
+
+def _input(relations: Relations, supplies: Sequence[Supply]) -> Answer:
     if racing := next((supply for supply in supplies if supply.unordered), None):
         makers = _who(relations, racing.unordered)
         return Answer("fail", f"{shorten(racing.entry)} may still be changing: it does not wait for {makers}.")
@@ -109,7 +122,8 @@ def _verifiable(judged: Judgement | None) -> Answer:
 
 def _overlap(relations: Relations, node: int) -> Answer:
     task = relations.tasks[node]
-    if conflicts := relations.conflicts(node):
+    overlaps = relations.overlaps[node]
+    if conflicts := overlaps and relations.conflicts(node):
         paths = [
             entry
             for entry in task.write_set or ()
@@ -124,7 +138,7 @@ def _overlap(relations: Relations, node: int) -> Answer:
         return _undeclared_overlap(relations, node)
     if not task.write_set:
         return Answer("pass", "Nobody's: it is read-only.")
-    if silent := relations.unordered(node, relations.undeclared):
+    if silent := relations.undeclared and relations.unordered(node, relations.undeclared):
         reason = (
             f"No declared write set meets its own, but it can run beside {_who(relations, silent)}, "
             "whose files are not declared. Add writeSet there."
@@ -134,7 +148,7 @@ def _overlap(relations: Relations, node: int) -> Answer:
     if relations.plan.shared_writes:
         entries = [entry for entry in task.write_set if all(map(relations.is_merged, patterns(entry)))]
         merged = f" The team merges {listing(entries)}." if entries else ""
-    if ordered := relations.overlaps[node] and relations.overlaps[node] & ~(1 << node):
+    if ordered := overlaps and overlaps & ~(1 << node):
         return Answer("pass", f"It shares files with {_who(relations, ordered)}, safely: never at once.{merged}")
     return Answer("pass", f"No other task contests {listing(task.write_set, most=3)}.{merged}")
 
@@ -165,9 +179,13 @@ def _retry(relations: Relations, node: int, inputs: Answer, overlap: Answer) -> 
         return Answer("fail", f"No: it may be tried {task.max_attempts:,} times, and running it twice does harm.")
     if unread := task.unreadable and {"maxAttempts", "idempotent", "resources"}.intersection(task.unreadable):
         return Answer("unknown", f"Its {min(unread)} could not be read. Correct that value.", min(unread))
-    behind = relations.descendants[node].bit_count() - 1
+    return _free_to_retry(task.max_attempts, relations.descendants[node].bit_count() - 1, overlap.verdict == "pass")
+
+
+@lru_cache(maxsize=1024)
+def _free_to_retry(attempts: int, behind: int, certain: bool) -> Answer:
     waiting = "no task waits" if not behind else "1 task waits" if behind == 1 else f"{behind:,} tasks wait"
-    facts = f"has {count(task.max_attempts, 'attempt')}, and {waiting} behind it."
-    if overlap.verdict == "unknown":
+    facts = f"has {count(attempts, 'attempt')}, and {waiting} behind it."
+    if not certain:
         return Answer("unknown", f"A retry may touch another task's files; writeSet settles it. It {facts}", "writeSet")
     return Answer("pass", f"Yes. It {facts}")

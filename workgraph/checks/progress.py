@@ -36,8 +36,9 @@ def progress_of(relations: Relations, slack: Sequence[float] | None) -> Progress
     ready = []
     for node in relations.graph.order:
         task = tasks[node]
-        sound = known.issuperset(task.depends_on) and task.id not in task.depends_on
-        if not met[node] and sound and all(map(met.__getitem__, relations.graph.predecessors[node])):
+        if met[node] or not all(map(met.__getitem__, relations.graph.predecessors[node])):
+            continue
+        if known.issuperset(task.depends_on) and task.id not in task.depends_on:
             met[node] = task.is_milestone  # nobody has to do a milestone, so it holds nothing up
             if task.status == "pending" and not task.is_milestone:
                 ready.append(node)

@@ -15,7 +15,7 @@ def enforce_limits(plan: Plan) -> None:
     paths = 0
     for location, ids, entries in _names(plan):
         try:
-            limits.NAME_LENGTH.enforce(max(map(len, ids), default=0))
+            limits.NAME_LENGTH.enforce(max(map(len, ids)))
             for entry in entries:
                 paths += len(patterns(entry))
                 limits.PATHS.enforce(paths)
@@ -25,7 +25,7 @@ def enforce_limits(plan: Plan) -> None:
 
 def _names(plan: Plan) -> Iterator[tuple[Location, Sequence[str], Sequence[str]]]:
     """Each place, with the ids and the paths that are written there."""
-    yield plan.place_of("sharedWrites"), (), plan.shared_writes
+    yield plan.place_of("sharedWrites"), ("",), plan.shared_writes
     for agent in plan.agents:
         yield agent.location, (agent.id,), agent.allowed_write_prefixes or ()
     for task in plan.tasks:

@@ -1,6 +1,6 @@
 """The plan's verdict, and the sentences that explain it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -30,8 +30,7 @@ class Verdict(NamedTuple):
 
 def verdict_of(relations: Relations, findings: Sequence[Finding], answers: Sequence[Answers | None]) -> Verdict:
     severities = Counter(finding.severity for finding in findings)
-    verdicts: Counter[str] = Counter([answer.verdict for five in answers if five for answer in five])
-    gaps = _gaps(relations, answers) if verdicts["unknown"] else []
+    verdicts, gaps = _tally(relations, answers)
     faults = [count(severities[severity], severity) for severity in ("error", "warning") if severities[severity]]
     name: VerdictName
     if severities["error"]:
@@ -66,17 +65,19 @@ def _scope(relations: Relations) -> str:
     return f"all {count(total, 'task')}, {completed:,} completed" if completed else count(total, "task")
 
 
-def _gaps(relations: Relations, answers: Sequence[Answers | None]) -> list[Gap]:
-    lacking: dict[str, list[str]] = {}
+def _tally(relations: Relations, answers: Sequence[Answers | None]) -> tuple[Counter[str], list[Gap]]:
+    verdicts: list[str] = []
+    lacking: dict[str, list[str]] = defaultdict(list)
     for task, five in zip(relations.tasks, answers, strict=True):
         for answer in five or ():
+            verdicts.append(answer.verdict)
             if answer.field:
-                lacking.setdefault(answer.field, []).append(task.id)
+                lacking[answer.field].append(task.id)
     gaps = [
         Gap(field, _undeclared(relations) if field == "writeSet" else tuple(ids), len(ids))
         for field, ids in lacking.items()
     ]
-    return sorted(gaps, key=lambda gap: (gap.field != "writeSet", -gap.answers))
+    return Counter(verdicts), sorted(gaps, key=lambda gap: (gap.field != "writeSet", -gap.answers))
 
 
 def _undeclared(relations: Relations) -> tuple[str, ...]:

@@ -49,7 +49,7 @@ def make_record(pairs: list[tuple[str, Any]], key_lines: list[int], line: int) -
 
 _SURVEYED = 1_000_000  # values: fewer are parsed quickly enough, whatever they turn out to be
 _SURROGATES = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f][\da-f]{2}", re.IGNORECASE)
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b"{}[]:\n"))
+_NOT_MARKS = bytes(set(range(256)) - set(b'{}[]:\n"'))
 _DEPTH_STEPS = dict(zip(b"{[]}", (1, 1, -1, -1), strict=True))
 _JSON_HINTS = (
     (re.compile(r"/[/*]|#"), " JSON takes no comments: remove this one, or use YAML."),
@@ -89,12 +89,12 @@ def parse_json(text: str, file: str = "", first_line: int = 1) -> Any:
 
 def _structure(text: str) -> bytes:
     """The brackets and colons that lie outside strings, and every line end."""
-    parts = text.replace("\\\\", "").replace('\\"', "").split('"', 2 * limits.VALUES.most)
-    outside = "".join(parts[::2])
-    if outside.count("\n") < text.count("\n"):
-        parts[1::2] = ["\n" * string.count("\n") for string in parts[1::2]]
-        outside = "".join(parts)
-    return outside.encode("ascii", "ignore").translate(None, _NOT_STRUCTURE)
+    unescaped = text.replace("\\\\", "").replace('\\"', "") if "\\" in text else text
+    marks = unescaped.encode("ascii", "ignore").translate(None, _NOT_MARKS)
+    # Most strings are empty by now. Taking out two quotes in a row moves no mark into a string or out of one.
+    parts = marks.replace(b'""', b"").split(b'"', 2 * limits.VALUES.most)
+    parts[1::2] = [b"\n" * string.count(b"\n") for string in parts[1::2]]
+    return b"".join(parts).replace(b'"', b"")  # past the last split, quotes remain
 
 
 def _object_places(structure: bytes, line: int) -> Iterator[tuple[list[int], int]]:

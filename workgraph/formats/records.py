@@ -1,9 +1,9 @@
 """Mappings of workgraph's own fields → a Plan. JSON, YAML, tables and Python data all come through here."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from workgraph import limits
 from workgraph.fields import Field
@@ -15,6 +15,8 @@ from workgraph.model import Agent, Finding, Location, Plan, Task
 from workgraph.wording import quote
 
 _OWN_FIELD = Field("own", "", "text", "")
+
+_Arguments = dict[str, Any]  # for a Task, an Agent or a Plan
 
 
 def build_plan(document: Mapping[str, Any] | Sequence[Any], file: str = "", format: str = "python") -> Plan:
@@ -29,18 +31,17 @@ def build_plan(document: Mapping[str, Any] | Sequence[Any], file: str = "", form
     return settle_strays(plan)
 
 
-def _read_section(noun: str, document: Mapping[str, Any], file: str, findings: list[Finding]) -> list[dict[str, Any]]:
+def _read_section(noun: str, document: Mapping[str, Any], file: str, findings: list[Finding]) -> Iterator[_Arguments]:
     key = section_key(document, f"{noun}s")
     section_line = document.line_of(key) if key and isinstance(document, Record) else None
     entries = _entries(noun, document[key] if key else None)
     limits.WORKERS.enforce(len(entries), file)
-    read = []
     for position, entry in enumerate(entries, 1):
         line = section_line
-        if isinstance(entry, dict | Mapping):
+        if isinstance(entry, (dict, Mapping)):
             values = _read_record(noun, entry, file, findings)
             if "id" in values:
-                read.append(values)
+                yield values
                 continue
             line = values["location"].line
             if "id" in values.get("unreadable", ()):
@@ -50,7 +51,6 @@ def _read_section(noun: str, document: Mapping[str, Any], file: str, findings: l
             message = f"{noun.capitalize()} number {position} has no id. Give it one{example}."
             field = "id" if noun == "task" else "agents.id"
             findings.append(Finding("invalid-field", "error", message, (), Location(file, line), field=field))
-    return read
 
 
 def _entries(noun: str, section: Any) -> Sequence[Any]:
@@ -81,24 +81,31 @@ def _keyed_by_id(entries: Mapping[str, Any]) -> list[Any]:
     return listed
 
 
+class _Steps(NamedTuple):
+    """How to read the records that have one set of keys, laid out for the inner loop."""
+
+    keys: Layout
+    field_names: list[str]  # for each key; empty where it names no field
+    readers: list[tuple[str, Field, str, Callable[[Any], Any]]]  # each with its key, field and attribute
+
+
 @lru_cache(maxsize=4096)
-def _steps(noun: str, keys: tuple[str, ...]) -> tuple[Layout, list[tuple[int, Field, str, Callable[[Any], Any]]]]:
-    """The layout, and the position, attribute and reader of each field in it, laid out for the inner loop."""
+def _steps(noun: str, keys: tuple[str, ...]) -> _Steps:
     found = layout(noun, keys)
-    fields = [(position, field) for _, field, position in found.fields if field not in (TASKS, AGENTS)]
-    return found, [(position, field, field.attribute, READERS[field.type]) for position, field in fields]
+    names = {key: field.name for key, field, _ in found.fields}
+    plain = [(key, field) for key, field, _ in found.fields if field not in (TASKS, AGENTS)]
+    readers = [(key, field, field.attribute, READERS[field.type]) for key, field in plain]
+    return _Steps(found, [names.get(key, "") for key in keys], readers)
 
 
-def _read_record(noun: str, record: Mapping[str, Any], file: str, findings: list[Finding]) -> dict[str, Any]:
-    """The arguments for a Task, an Agent or a Plan."""
-    names, given = tuple(record), tuple(record.values())
-    keys, steps = _steps(noun, names)
-    values: dict[str, Any] = {"location": Location(file, getattr(record, "line", None))}
+def _read_record(noun: str, record: Mapping[str, Any], file: str, findings: list[Finding]) -> _Arguments:
+    keys, field_names, readers = _steps(noun, tuple(record))
+    values: _Arguments = {"location": Location(file, getattr(record, "line", None))}
     if key_lines := getattr(record, "key_lines", ()):
-        values["lines"] = {field.name: key_lines[position] for _, field, position in keys.fields}
+        values["lines"] = dict(zip(field_names, key_lines, strict=False))
     faults: list[tuple[str, Field | None, str]] = []
-    for position, field, attribute, read in steps:
-        written = given[position]
+    for key, field, attribute, read in readers:
+        written = record[key]
         if written is None or written == "":
             continue
         try:
@@ -106,7 +113,7 @@ def _read_record(noun: str, record: Mapping[str, Any], file: str, findings: list
                 values[attribute] = value
         except BadValue as error:
             shown = f", not {quote(read_text(written) or '')}" if isinstance(written, str | int | float) else ""
-            faults.append((names[position], field, f"{field.name} {error}{shown}."))
+            faults.append((key, field, f"{field.name} {error}{shown}."))
     if keys.own:
         values["own_fields"] = {key: record[key] for key in keys.own}
     valueless = keys.own and getattr(record, "in_braces", False) and None in values["own_fields"].values()
@@ -120,7 +127,7 @@ def _report(
     record: Mapping[str, Any],
     keys: Layout,
     faults: list[tuple[str, Field | None, str]],
-    values: dict[str, Any],
+    values: _Arguments,
     findings: list[Finding],
 ) -> None:
     """Adds the faults of the keys to those of the values, and marks each field that is in doubt as unreadable."""

@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from operator import attrgetter
 
 from workgraph.graph import mask_of, members
 from workgraph.lazy import cached_property
@@ -92,7 +93,8 @@ class PathIndex:
 
     def __init__(self, owners: Mapping[Pattern, Sequence[int]]) -> None:
         self.owners = owners
-        keyed = sorted((pattern.folded().stem, pattern) for pattern in owners)
+        # Sorting by text first is quick, and leaves little for the slower comparison of segments.
+        keyed = sorted([(pattern.folded().stem, pattern) for pattern in sorted(owners, key=attrgetter("text"))])
         self._stems = [stem for stem, _ in keyed]
         self._patterns = [pattern for _, pattern in keyed]
         self._globs = mask_of(number for number, pattern in enumerate(self._patterns) if pattern.kind == "glob")

@@ -7,7 +7,6 @@ from typing import Any
 import msgspec
 
 from workgraph.analysis import Analysis
-from workgraph.checks.answers import QUESTIONS
 from workgraph.checks.progress import ready_flags
 from workgraph.checks.tasks import MOST_NAMED
 from workgraph.editing.fixes import fix_data, fixes_for
@@ -97,8 +96,7 @@ def _tasks(analysis: Analysis) -> Iterator[dict[str, Any]]:
             "slack": _figure(slack),
             "conflictCount": conflicts.bit_count(),
             "conflictsWith": relations.ids(conflicts, MOST_NAMED) if conflicts else (),
-            "answers": five
-            and {key: {"verdict": answer[0], "reason": answer[1]} for key, answer in zip(QUESTIONS, five, strict=True)},
+            "answers": five,
         }
 
 

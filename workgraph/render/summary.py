@@ -70,7 +70,7 @@ def answered(analysis: Analysis) -> list[tuple[Task, Answers]]:
 def tallies(analysis: Analysis) -> dict[str, Counter[str]]:
     """For each question, how many tasks have each verdict."""
     fives = [five for five in analysis.answers_by_node if five]
-    return {question: Counter(five[at].verdict for five in fives) for at, question in enumerate(QUESTIONS)}
+    return {question: Counter(getattr(five, question).verdict for five in fives) for question in QUESTIONS}
 
 
 def worst_verdict(five: Answers) -> str:

@@ -55,5 +55,8 @@ def _matches(task: Task, five: Answers, words: str, verdict: str | None, questio
 
 def to_csv(rows: list[tuple[Task, Answers]]) -> bytes:
     headings = ["id", "title", *(heading for key in QUESTIONS for heading in (key, f"{key} reason"))]
-    cells = [[task.id, task.label, *(text for answer in five for text in answer[:2])] for task, five in rows]
+    cells = [
+        [task.id, task.label, *(text for answer in five for text in (answer.verdict, answer.reason))]
+        for task, five in rows
+    ]
     return pd.DataFrame(cells, columns=headings).map(inert).to_csv(index=False).encode("utf-8-sig")
