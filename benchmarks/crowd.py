@@ -97,7 +97,7 @@ class Person:
     async def _comment(self) -> None:
         box = next(key for key in self._drawn if key.startswith("thread-text"))
         self._enter("name-tab", string_value=self._name)
-        self._enter("review about", string_value=self._random.choice(self._drawn["review about"].options))
+        self._enter("about", string_value=self._random.choice(self._drawn["about"].options))
         self._enter(box, string_value="Does this task need to wait for the one before it?")
         click = WidgetState(id=self._drawn["thread-Comment"].id, trigger_value=True)
         await self._run_until(lambda: box not in self._drawn, click)  # a new box means that it was stored

@@ -59,11 +59,15 @@ def _plain_value(value: Any) -> Any:
     return list(value) if isinstance(value, tuple) else value
 
 
-def _plan_data(plan: Plan) -> dict[str, Any]:
-    """Refuses a plan of which something could not be read: the export would look clean, and be wrong."""
+def refuse_if_unread(plan: Plan) -> None:
+    """Raises ReadError if something of the plan could not be read: an export would look clean, and be wrong."""
     for finding in plan.findings:
         if finding.severity == "error" and finding.rule in ("invalid-field", "invalid-max-attempts"):
             raise ReadError(f"Mend this first, or the export would lose it. {finding.message}", *finding.location)
+
+
+def _plan_data(plan: Plan) -> dict[str, Any]:
+    refuse_if_unread(plan)
     data = settings_data(plan)
     if plan.agents:
         data["agents"] = list(map(agent_data, plan.agents))

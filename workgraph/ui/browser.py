@@ -5,6 +5,7 @@ and greets it with both. From then on the session tells the script what to keep.
 """
 
 import json
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import msgspec
@@ -19,6 +20,7 @@ from workgraph.ui import served
 from workgraph.ui.analyses import per_analysis
 from workgraph.ui.markup import component
 from workgraph.ui.review import links, login
+from workgraph.ui.review.state import Focus, Outbox
 from workgraph.ui.session import Draft, Session
 
 _KEY = "browser"
@@ -60,11 +62,27 @@ class _Greeting(msgspec.Struct):
         return self.query if "review" in links.query_of(self.query) else ""
 
 
+@dataclass
+class _Arrival:
+    query: dict[str, str] | None = None  # of the first run
+    query_opened: bool = False
+    greeting: int = 0  # the number of the last that was taken
+    link_problem: str | None = None  # why its link did not open
+
+
+@dataclass
+class _Opened:
+    """The plan as it was opened, and the snapshot that is kept of it."""
+
+    source: Source | None = None
+    encoded: str = ""
+
+
 def open_query(session: Session) -> None:
     """A review link need not wait for the greeting, since the first run has its query."""
-    if "first query" not in session.memory:
+    if (arrival := session.state(_Arrival)).query is None:
         query = st.query_params.to_dict()
-        session.memory["first query"] = (query, links.open_review(session, query))
+        arrival.query, arrival.query_opened = query, links.open_review(session, query)
 
 
 def take_greeting(session: Session) -> None:
@@ -72,9 +90,10 @@ def take_greeting(session: Session) -> None:
         greeting = msgspec.convert(st.session_state.get(_KEY, {}).get("greeting"), _Greeting)
     except msgspec.ValidationError:
         return
-    if greeting.token != session.token or greeting.number == session.memory.get("greeting"):
+    arrival = session.state(_Arrival)
+    if greeting.token != session.token or greeting.number == arrival.greeting:
         return
-    session.memory["greeting"] = greeting.number
+    arrival.greeting = greeting.number
     link, first, session.greeted = greeting.link, not session.greeted, True
     if not first and (not link or (session.draft and session.draft.link == link)):
         return
@@ -85,21 +104,21 @@ def take_greeting(session: Session) -> None:
     if not opened and session.draft and session.draft.link == link:
         problem = None  # the tab's own copy stands in, and the review's status says why
     session.problem = problem or session.problem
-    session.memory["link problem"] = None if opened else problem
+    arrival.link_problem = None if opened else problem
 
 
 def _open_link(session: Session, link: str, first: bool) -> bool:
     if link.startswith("#"):
         return links.open_snapshot(session, link)
-    query, opened = session.memory["first query"]
-    return opened if first and query == links.query_of(link) else links.open_review(session, links.query_of(link))
+    arrival, query = session.state(_Arrival), links.query_of(link)
+    return arrival.query_opened if first and query == arrival.query else links.open_review(session, query)
 
 
 def _restore(session: Session, greeting: _Greeting, link_opened: bool) -> None:
     """What is damaged, or from another release, is passed over: the page must open in any case."""
     try:
         place = msgspec.json.decode(greeting.place or "{}", type=_Place)
-        session.memory["name"] = place.name
+        session.state(Outbox).name = place.name
         kept = msgspec.json.decode(greeting.kept or "", type=_Kept)
         source, opened = snapshot.decode(kept.source).source, snapshot.decode(kept.opened).source
     except (msgspec.DecodeError, ReadError):
@@ -115,7 +134,7 @@ def _restore(session: Session, greeting: _Greeting, link_opened: bool) -> None:
     elif not session.open_draft(draft, kept.whole):
         return
     session.tab, session.selected, session.agents = place.tab, place.task, place.agents
-    session.memory.update(about=place.about, unsent=place.unsent)
+    session.state(Focus).about, session.state(Outbox).unsent = place.about, place.unsent
 
 
 def _owner() -> str:
@@ -127,9 +146,9 @@ def keep_in_step(session: Session) -> None:
     data: dict[str, Any] = {"token": session.token, "greeted": session.greeted}
     if session.draft and session.analysis:
         # A link that failed stays in the address bar as long as its message does, so that a reload tries it again.
-        failed = session.problem and session.problem == session.memory.get("link problem")
-        typed = {name: session.memory[name] for name in ("name", "about", "unsent") if name in session.memory}
-        place = _Place(session.tab, session.selected, session.agents, **typed)
+        failed = session.problem and session.problem == session.state(_Arrival).link_problem
+        outbox, about = session.state(Outbox), session.state(Focus).about
+        place = _Place(session.tab, session.selected, session.agents, outbox.name, about, outbox.unsent)
         data["link"] = None if failed else session.draft.link
         data |= {"kept": _kept(session, session.draft, session.analysis), "place": json.dumps(asdict(place))}
     component("browser")(key=_KEY, data=data, on_greeting_change=lambda: None, on_full_change=lambda: None)
@@ -139,13 +158,12 @@ def _kept(session: Session, draft: Draft, analysis: Analysis) -> str | None:
     if served.is_open_unchanged(session):
         return None
     # Of an upload only the plan's own files are kept, and they are known only while it is as it was opened.
-    if not draft.edited:
-        session.memory["kept opened"] = (draft.opened, _encoded(analysis))
-    known_for, opened = session.memory.get("kept opened", (None, ""))
-    if known_for is not draft.opened:
-        opened = _encode(draft.opened)
-        session.memory["kept opened"] = (draft.opened, opened)
-    kept = _Kept(_encoded(analysis), opened, draft.link, draft.revision, draft.unparsed, session.whole, _owner())
+    opened = session.state(_Opened)
+    if not draft.edited or opened.source is not draft.opened:
+        opened.source, opened.encoded = draft.opened, _encode(draft.opened) if draft.edited else _encoded(analysis)
+    kept = _Kept(
+        _encoded(analysis), opened.encoded, draft.link, draft.revision, draft.unparsed, session.whole, _owner()
+    )
     return msgspec.json.encode(kept).decode()
 
 

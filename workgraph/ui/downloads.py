@@ -10,6 +10,7 @@ import streamlit as st
 
 from workgraph.analysis import Analysis
 from workgraph.editing.applying import is_native
+from workgraph.formats.writing import refuse_if_unread
 from workgraph.limits import ReadError
 from workgraph.model import Source
 from workgraph.render import exports
@@ -18,6 +19,7 @@ from workgraph.render.html import to_html
 from workgraph.render.json_report import to_json
 from workgraph.render.markdown import to_markdown
 from workgraph.ui.markup import complain, component
+from workgraph.ui.opening import Uploads
 from workgraph.ui.session import Session
 
 _GRAPH_GOES_HERE = "<svg/>"
@@ -44,13 +46,14 @@ def show_downloads(session: Session) -> None:
                 "Plan file", _as_it_came(session, plan.source), file if named else f"{stem}.{plan.format}", primary=True
             )
         try:
-            written = {form: write(plan) for form, write in exports.PLAN_WRITERS.items()}
+            refuse_if_unread(plan)
         except ReadError as error:
             complain(str(error))
         else:
-            for form, converted in written.items():
+            for form, write in exports.PLAN_WRITERS.items():
                 if not (is_native(plan) and form == plan.format):
-                    _offer(_NAMES[form], converted, f"{stem}.{form}", primary=form == "yaml" and not is_native(plan))
+                    first = form == "yaml" and not is_native(plan)
+                    _offer(_NAMES[form], partial(write, plan), f"{stem}.{form}", primary=first)
 
     st.subheader("Report and picture", anchor=False)
     with st.container(horizontal=True, gap="xsmall"):
@@ -65,7 +68,7 @@ def _as_it_came(session: Session, source: Source) -> bytes:
     """In the encoding of the upload, unless an edit has brought in a character that it lacks."""
     [(name, text)] = source.files.items()
     try:
-        return text.encode(session.memory.get("encodings", {}).get(name, "utf-8"))
+        return text.encode(session.state(Uploads).encodings.get(name, "utf-8"))
     except UnicodeEncodeError:
         return text.encode(errors="replace")
 

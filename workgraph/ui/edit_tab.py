@@ -1,5 +1,6 @@
 """Several views of one plan, in each of which it can be changed."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
@@ -19,22 +20,27 @@ from workgraph.ui import changes
 from workgraph.ui.analyses import analysis_of, per_analysis
 from workgraph.ui.cells import from_cell
 from workgraph.ui.field_inputs import dependency_options, say_if_converted, show_delete, show_input
-from workgraph.ui.inputs import bind, show_tabs
+from workgraph.ui.inputs import bind, bind_attribute, show_tabs
 from workgraph.ui.markup import complain
 from workgraph.ui.session import Session
 from workgraph.ui.tables import show_table
 
-_LONGEST_SOURCE_IN_A_BOX = 2_000_000
+_LONGEST_SOURCE_IN_A_BOX = 600_000  # characters; a browser takes about a second to lay out a million
 _NEW_FIELDS: dict[Section, tuple[str, ...]] = {
     "tasks": ("id", "title", "dependsOn", "writeSet", "duration"),
     "agents": ("id", "instances", "accepts", "allowedWritePrefixes"),
 }
 
 
+@dataclass
+class _Editing:
+    view: str = "Tasks"
+    opened: Analysis | None = None  # held, so that it is not worked out again for each look at the changes
+
+
 def show_tab(session: Session, analysis: Analysis) -> None:
     views = {"Tasks": _tasks, "Agents": _agents, "Plan": _settings, "Source": _source, "Changes": _changes}
-    view = session.memory.setdefault("edit view", "Tasks")
-    key = bind(session, "wg-edit-views", view, lambda name: session.memory.update({"edit view": name}))
+    key = bind_attribute(session, "view", of=session.state(_Editing), key="wg-edit-views")
     with st.container(key="wg-edit-notice"):
         say_if_converted(analysis)
     show_tabs(session, key, views, with_tables=("Tasks", "Agents"))
@@ -140,5 +146,5 @@ def _changes(session: Session, analysis: Analysis) -> None:
     if session.draft.source == session.draft.opened:
         st.caption("Nothing has changed since the plan was opened.")
     else:
-        session.memory["opened analysis"] = before = analysis_of(session.draft.opened, session.whole)
+        session.state(_Editing).opened = before = analysis_of(session.draft.opened, session.whole)
         changes.show_comparison(before, analysis)

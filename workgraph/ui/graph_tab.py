@@ -1,6 +1,8 @@
 """The graph, with the selected task beside it."""
 
 import weakref
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import NamedTuple, get_args
 
 import streamlit as st
@@ -24,17 +26,24 @@ class Drawing(NamedTuple):
     dot: str
 
 
+@dataclass
+class _Look:
+    colour_by: ColourBy | None = None  # None for the one that suits the plan
+    redundant: bool = False
+    drawn_for: tuple[weakref.ref[Analysis], Mapping[str, int]] | None = None  # with the open threads
+
+
 def is_drawn(session: Session) -> bool:
     """While it is up to date, it is worth keeping behind another tab: coming back then needs no new layout."""
-    analysis, threads = session.memory.get("drawn for", (None, None))
-    return bool(analysis and analysis() is session.analysis and threads == session.threads)
+    drawn_for = session.state(_Look).drawn_for
+    return bool(drawn_for and drawn_for[0]() is session.analysis and drawn_for[1] == session.threads)
 
 
 def show_tab(session: Session, analysis: Analysis) -> None:
     if not analysis.plan.tasks:
         st.info("There is nothing to draw yet. Add a task in the Edit tab.")
         return
-    session.memory["drawn for"] = (weakref.ref(analysis), session.threads)
+    session.state(_Look).drawn_for = (weakref.ref(analysis), session.threads)
     if session.selected not in task_labels(analysis):
         session.selected = None
     left, right = st.columns([7, 3], gap="medium")
@@ -55,9 +64,9 @@ def _drawing(
 
 
 def _show_controls(session: Session, analysis: Analysis) -> Drawing:
-    memory = session.memory
-    colour_by = memory.get("colour by") or natural_colouring(analysis)
-    redundant = bool(memory.get("redundant") and analysis.relations.redundant_edges)
+    look = session.state(_Look)
+    colour_by = look.colour_by or natural_colouring(analysis)
+    redundant = bool(look.redundant and analysis.relations.redundant_edges)
     threads = tuple(session.threads.items())
     view = session.view or opening_view(analysis)
     drawing = _drawing(analysis, view, colour_by, redundant, threads)
@@ -89,12 +98,11 @@ def _show_controls(session: Session, analysis: Analysis) -> Drawing:
             "Colour",
             get_args(ColourBy),
             format_func="Colour by {}".format,
-            key=bind(session, "colour", colour_by, lambda by: memory.update({"colour by": by})),
+            key=bind_attribute(session, "colour_by", colour_by, of=look),
             label_visibility="collapsed",
         )
         if analysis.relations.redundant_edges:
-            key = bind(session, "redundant", redundant, lambda on: memory.update(redundant=on))
-            st.toggle("Redundant edges", key=key)
+            st.toggle("Redundant edges", key=bind_attribute(session, "redundant", of=look))
     return drawing
 
 

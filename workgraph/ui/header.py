@@ -1,5 +1,7 @@
 """The plan's name, how it was read, and the actions that apply to all of it."""
 
+from dataclasses import dataclass
+
 import streamlit as st
 
 from workgraph.analysis import Analysis
@@ -8,6 +10,15 @@ from workgraph.ui.inputs import bind
 from workgraph.ui.markup import show
 from workgraph.ui.review.login import show_log_out
 from workgraph.ui.session import Session
+
+
+@dataclass
+class _Choices:
+    """The plans that an upload held."""
+
+    upload: Source | None = None
+    labels: tuple[str, ...] = ()
+    chosen: str | None = None
 
 
 def show_header(session: Session, analysis: Analysis) -> None:
@@ -27,7 +38,7 @@ def show_header(session: Session, analysis: Analysis) -> None:
 
 def dialog_button(session: Session, label: str, dialog: str, icon: str, primary: bool = False, key: str = "") -> None:
     def open_dialog() -> None:
-        session.dialog, session.problem, session.memory["refusal"] = dialog, None, None
+        session.dialog, session.problem, session.refusal = dialog, None, None
 
     key = key or f"{dialog}-button"
     st.button(label, icon=icon, on_click=open_dialog, type="primary" if primary else "secondary", key=key)
@@ -36,10 +47,9 @@ def dialog_button(session: Session, label: str, dialog: str, icon: str, primary:
 def _show_choice(session: Session, analysis: Analysis) -> None:
     """Where the upload held several plans. It stays on offer after an edit, which undo can still bring back."""
     assert session.draft
-    upload, plan = session.draft.opened, analysis.plan
+    upload, plan, choices = session.draft.opened, analysis.plan, session.state(_Choices)
     if plan.choices:
-        session.memory["choices"] = (upload, plan.choices, plan.source.choice)
-    known_for, choices, chosen = session.memory.get("choices", (None, (), None))
-    if known_for is upload:
-        key = bind(session, "choice", chosen, lambda choice: session.open(Source(upload.files, choice)))
-        st.selectbox("Plan", choices, key=key, label_visibility="collapsed", width=260, icon=":material/layers:")
+        choices.upload, choices.labels, choices.chosen = upload, plan.choices, plan.source.choice
+    if choices.upload is upload:
+        key = bind(session, "choice", choices.chosen, lambda choice: session.open(Source(upload.files, choice)))
+        st.selectbox("Plan", choices.labels, key=key, label_visibility="collapsed", width=260, icon=":material/layers:")

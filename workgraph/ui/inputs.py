@@ -6,6 +6,7 @@ leaves a *watch*, which compares its state with what was last taken from it. Eve
 
 import time
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -51,10 +52,16 @@ def bind(session: Session, key: str, value: Value, change: Callable[[Value], obj
     return key
 
 
-def bind_attribute(session: Session, name: str, shown: Any = None) -> str:
-    """`bind` for one of the session's own attributes. `shown` stands in where that is None, or does not apply."""
-    value = getattr(session, name) if shown is None else shown
-    return bind(session, name, value, lambda entered: setattr(session, name, entered))
+def bind_attribute(session: Session, name: str, shown: Any = None, *, of: object = None, key: str = "") -> str:
+    """`bind` for an attribute of the session, or `of` a state. `shown` stands in for it where it does not apply."""
+    owner = of or session
+    value = getattr(owner, name) if shown is None else shown
+    return bind(session, key or name, value, lambda entered: setattr(owner, name, entered))
+
+
+@dataclass
+class _Switches:
+    last: dict[str, tuple[str, str | None, float]] = field(default_factory=dict)  # by tab bar: to, from and when
 
 
 def show_tabs(
@@ -67,9 +74,10 @@ def show_tabs(
     """
     assert session.analysis
     tabs = st.tabs(list(views), key=key, on_change="rerun")
-    shown, left, left_at = session.memory.get(f"{key} left", (None, None, 0.0))
+    switches = session.state(_Switches).last
+    shown, left, left_at = switches.get(key, (None, None, 0.0))
     if shown != st.session_state[key]:
-        shown, left, left_at = session.memory[f"{key} left"] = st.session_state[key], shown, time.monotonic()
+        shown, left, left_at = switches[key] = st.session_state[key], shown, time.monotonic()
     lingering = left if left in with_tables and time.monotonic() - left_at < _LINGER_SECONDS else None
     for name in dict.fromkeys(filter(None, (shown, lingering, kept))):
         with tabs[list(views).index(name)]:

@@ -1,6 +1,7 @@
 """The first visit, and the ways to open a plan."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from importlib.resources import files
 
 import streamlit as st
@@ -20,6 +21,12 @@ _PROMPT = (files("workgraph.examples") / "prompt.txt").read_text(encoding="utf-8
 _PASTE_HINT = """\
 - {id: api, writeSet: [src/], duration: 1h}
 - {id: docs, dependsOn: [api], duration: 20m}"""
+
+
+@dataclass
+class Uploads:
+    taken: int = 0
+    encodings: dict[str, str] = field(default_factory=dict)  # by file name, so that it can be saved as it came
 
 
 def show_welcome(session: Session) -> None:
@@ -52,12 +59,13 @@ def show_sources(session: Session) -> None:
 
 def _show_uploader(session: Session, label: str, folder: bool) -> None:
     """Each upload gets a new widget, so that it is not taken together with the one before."""
-    key = f"{'folder' if folder else 'files'}-{session.memory.get('uploads', 0)}"
+    uploads = session.state(Uploads)
+    key = f"{'folder' if folder else 'files'}-{uploads.taken}"
 
     def watch() -> None:
         if uploaded := st.session_state[key]:
             del session.watches[key]
-            session.memory["uploads"] = session.memory.get("uploads", 0) + 1
+            uploads.taken += 1
             _open_uploaded(session, uploaded)
 
     session.watches[key] = watch
@@ -74,9 +82,9 @@ def _open_uploaded(session: Session, uploaded: Sequence[UploadedFile]) -> None:
         contents[f"{at}/{file.name}" if file.name in contents else file.name] = file.getvalue()
     try:
         texts = decode_files(contents)
-        if texts.keys() == contents.keys() and len(texts) == 1:  # so that it can be saved as it came
+        if texts.keys() == contents.keys() and len(texts) == 1:
             [(name, data)] = contents.items()
-            session.memory.setdefault("encodings", {})[name] = decode_text(data)[1]
+            session.state(Uploads).encodings[name] = decode_text(data)[1]
         _open(session, Source(texts))
     except ReadError as error:
         session.problem = str(error)

@@ -55,33 +55,45 @@ def show_page() -> None:
     if not login.admit():
         return
     session = current_session()
-    with st.container(key="wg-busy"), st.spinner("Working…", show_time=True):
-        take_changes(session)
-        served.open_at_first_visit(session)
-        browser.open_query(session)
-        browser.take_greeting(session)
-    # A link may name a tab in any letter case, or one that does not exist.
-    session.tab = next((name for name in TABS if name.casefold() == session.tab.casefold()), "Graph")
     # Each part keeps its place whatever the others draw, so that the browser does not rebuild what is being typed in.
-    unseen, notices, body = (st.container(key=f"wg-{name}") for name in ("unseen", "notices", "body"))
-    with notices:
-        if session.problem and session.analysis and not session.dialog:
-            complain(session.problem)
-        served.offer_reload(session)
-        browser.warn_if_not_kept(session)
-    with body:
-        if session.analysis:
-            _show_plan(session)
-        else:
-            opening.show_welcome(session)
-            with st.container(key="wg-account"):
-                login.show_log_out()
+    busy, unseen, notices, body = (st.container(key=f"wg-{name}") for name in ("busy", "unseen", "notices", "body"))
+    with busy, st.spinner("Working…", show_time=True):
+        _take_events(session)
+        with notices:
+            if session.problem and session.analysis and not session.dialog:
+                complain(session.problem)
+            served.offer_reload(session)
+            browser.warn_if_not_kept(session)
+        with body:
+            if session.analysis:
+                _show_plan(session)
+            else:
+                opening.show_welcome(session)
+                with st.container(key="wg-account"):
+                    login.show_log_out()
     with unseen:
         browser.keep_in_step(session)
         status.keep_current(session)
+        if session.greeted and not session.analysis:
+            _fetch_widgets_early()
     if session.dialog:
         _show_dialog(session, session.dialog)
     session.arriving = not session.greeted
+
+
+def _take_events(session: Session) -> None:
+    take_changes(session)
+    served.open_at_first_visit(session)
+    browser.open_query(session)
+    browser.take_greeting(session)
+    # A link may name a tab in any letter case, or one that does not exist.
+    session.tab = next((name for name in TABS if name.casefold() == session.tab.casefold()), "Graph")
+
+
+def _fetch_widgets_early() -> None:
+    """The browser loads the code of a graph and of a table when it first meets one. Best while a file is picked."""
+    st.graphviz_chart("digraph {}")
+    st.dataframe([])
 
 
 def _show_plan(session: Session) -> None:
@@ -102,10 +114,11 @@ def _show_dialog(session: Session, name: str) -> None:
 
     @st.dialog(title, width="medium", on_dismiss=close)
     def dialog() -> None:
-        with st.container(key="wg-dialog-busy"), st.spinner("Working…", show_time=True):
+        busy, contents = st.container(key="wg-dialog-busy"), st.container()
+        with busy, st.spinner("Working…", show_time=True), contents:
             take_changes(session)  # a dialog's widgets run only the dialog again
-        if session.dialog != name:
-            st.rerun()
-        show_contents(session)
+            if session.dialog != name:
+                st.rerun()
+            show_contents(session)
 
     dialog()

@@ -127,8 +127,7 @@ def _speedups(analysis: Analysis) -> list[Speedup]:
 
 def _show_speedups(session: Session, analysis: Analysis) -> None:
     st.subheader("What would make it faster", anchor=False)
-    with st.spinner("Trying changes…", show_time=True):
-        found = _speedups(analysis)
+    found = _speedups(analysis)
     if not found:
         st.caption("No single change that was tried makes it finish sooner.")
         return

@@ -1,6 +1,7 @@
 """The plan that was named to `workgraph serve`."""
 
 import os
+from dataclasses import dataclass
 
 import streamlit as st
 
@@ -12,26 +13,33 @@ from workgraph.ui.session import Session
 _POLL_SECONDS = 2
 
 
+@dataclass
+class _Served:
+    tried: bool = False
+    source: Source | None = None  # as it was last read
+    stamp: int | None = None  # of its files at that time
+
+
 def open_at_first_visit(session: Session) -> None:
-    if os.environ.get("WORKGRAPH_PLAN") and "served" not in session.memory and not session.draft:
+    if os.environ.get("WORKGRAPH_PLAN") and not session.state(_Served).tried and not session.draft:
         _open(session)
 
 
 def is_open_unchanged(session: Session) -> bool:
     """Then a reload should read the file again, rather than bring back a copy."""
-    return bool(session.draft and not session.draft.edited and session.draft.opened is session.memory.get("served"))
+    return bool(session.draft and not session.draft.edited and session.draft.opened is session.state(_Served).source)
 
 
 def offer_reload(session: Session) -> None:
     if os.environ.get("WORKGRAPH_PLAN"):
-        if "served stamp" not in session.memory:
-            session.memory["served stamp"] = _stamp()
+        if (served := session.state(_Served)).stamp is None:
+            served.stamp = _stamp()
         _watch(session)
 
 
 @st.fragment(run_every=_POLL_SECONDS)
 def _watch(session: Session) -> None:
-    if _stamp() != session.memory["served stamp"]:
+    if _stamp() != session.state(_Served).stamp:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info("The plan has changed on disk. Undo brings back what is open now.", icon=":material/sync:")
             if st.button("Reload", type="primary"):
@@ -40,13 +48,14 @@ def _watch(session: Session) -> None:
 
 
 def _open(session: Session) -> None:
-    session.memory.update({"served": None, "served stamp": _stamp()})
+    served = session.state(_Served)
+    served.tried, served.source, served.stamp = True, None, _stamp()
     try:
         source = Source(decode_files(files_at(os.environ["WORKGRAPH_PLAN"])), os.environ.get("WORKGRAPH_TAG") or None)
     except ReadError as error:
         session.problem = str(error)
         return
-    session.memory["served"] = source
+    served.source = source
     session.open(source)
 
 

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from workgraph.analysis import Analysis
 from workgraph.editing.applying import apply_edits, editable
@@ -15,6 +15,8 @@ from workgraph.ui.analyses import analysis_of
 
 _MOST_STEPS = 200
 _MOST_HISTORY_CHARACTERS = 60_000_000
+
+State = TypeVar("State")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,14 @@ class Draft:
         return self.source != self.opened or self.unparsed is not None
 
 
+class Refusal(NamedTuple):
+    """Why the last write to a review failed."""
+
+    place: str  # of the button that tried it
+    message: str
+    nameless: bool  # the writer has given no name
+
+
 @dataclass
 class Session:
     draft: Draft | None = None
@@ -46,6 +56,7 @@ class Session:
     agents: int | None = None  # on the slider; None for the useful number
     dialog: str | None = None
     problem: str | None = None  # why the last action did nothing
+    refusal: Refusal | None = None
     threads: Mapping[str, int] = field(default_factory=dict)  # open review threads, by task id
 
     token: str = field(default_factory=lambda: secrets.token_hex(8))
@@ -53,7 +64,14 @@ class Session:
     arriving: bool = True  # until the run that took that greeting has ended
     epoch: int = 0  # rises when the plan is replaced, rather than edited
     watches: dict[str, Callable[[], None]] = field(default_factory=dict)  # see `inputs`
-    memory: dict[str, Any] = field(default_factory=dict)  # what a part of the page keeps between runs
+    _states: dict[type, Any] = field(default_factory=dict)
+
+    def state(self, kind: type[State]) -> State:
+        """What a part of the page keeps between runs: this session's one instance of that part's own dataclass."""
+        if kind not in self._states:
+            self._states[kind] = kind()
+        state: State = self._states[kind]
+        return state
 
     def open(self, source: Source, link: str = "", revision: int | None = None, whole: bool = False) -> bool:
         """Replaces the plan; undo brings the old one back. False, with a `problem`, if it cannot be read."""

@@ -1,5 +1,6 @@
 """The tasks and the agents as tables to edit."""
 
+from dataclasses import dataclass
 from typing import Any, get_args
 
 import pandas as pd
@@ -22,13 +23,20 @@ _WIDTHS = {"title": 200, "dependsOn": 190, "writeSet": 220, "inputs": 180, "outp
 _ROW_PIXELS = 34
 
 
+@dataclass
+class _Refused:
+    """A table would go on showing a change that was refused, so each such change brings a new one."""
+
+    changes: int = 0
+
+
 def show_table(session: Session, analysis: Analysis, section: Section) -> None:
     """Rows are added and deleted elsewhere: only with fixed rows does Streamlit keep a table whose values change.
 
     Its state holds each edited cell until the data agrees with it, so a change is what differs from the last state.
     """
     frame = _frame(analysis, section)
-    key = f"table-{section}-{session.epoch}-{session.memory.get('tables', 0)}-{len(frame)}"
+    key = f"table-{section}-{session.epoch}-{session.state(_Refused).changes}-{len(frame)}"
     taken, epoch = _edited_cells(key), session.epoch
 
     def watch() -> None:
@@ -68,8 +76,7 @@ def _apply(session: Session, section: Section, changed: dict[tuple[int, str], An
 
         done &= session.edit(build)
     if not done:
-        # The table would go on showing a change that was refused.
-        session.memory["tables"] = session.memory.get("tables", 0) + 1
+        session.state(_Refused).changes += 1
 
 
 @per_analysis

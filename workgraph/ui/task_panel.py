@@ -1,6 +1,7 @@
 """Beside the graph: the selected task's five answers, each with the field that settles it, or where to start."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import islice
 
 import streamlit as st
@@ -26,6 +27,14 @@ _IN_THE_ANSWERS = frozenset(
 )
 
 
+@dataclass
+class _Inputs:
+    """An input stays once it has been shown, so that a slip can be put right where it was made."""
+
+    task: tuple[int, int] | None = None  # the session's epoch, and the task's index
+    shown: set[str] = field(default_factory=set)  # by question
+
+
 def show_panel(session: Session, analysis: Analysis) -> None:
     found = ((index, task) for index, task in enumerate(analysis.plan.tasks) if task.id == session.selected)
     if selection := next(found, None):
@@ -42,22 +51,21 @@ def _show_task(session: Session, analysis: Analysis, index: int, task: Task) -> 
             show("parts.finding", finding)
         show_discuss_button(session, task.id)
         say_if_converted(analysis)
-    # An input stays once it has been shown, so that a slip can be put right where it was made.
-    if session.memory.get("inputs for") != (session.epoch, index):
-        session.memory.update({"inputs for": (session.epoch, index), "inputs shown": set()})
+    if (inputs := session.state(_Inputs)).task != (session.epoch, index):
+        inputs.task, inputs.shown = (session.epoch, index), set()
     for (key, question), answer in zip(QUESTIONS.items(), five or (), strict=False):
         with st.container(gap="xsmall", key=f"wg-answer-{key}"):
             show("page.answer", question, answer)
-            if key in _SETTLED_BY and (answer.verdict != "pass" or key in session.memory["inputs shown"]):
-                session.memory["inputs shown"].add(key)
+            if key in _SETTLED_BY and (answer.verdict != "pass" or key in inputs.shown):
+                inputs.shown.add(key)
                 show_input(session, "tasks", index, data, _SETTLED_BY[key], "answer")
             if key == "overlap" and task.write_set_guessed:
                 confirm = [SetField("tasks", index, "writeSetGuessed", None)]
                 st.button("These are its files", on_click=session.apply, args=(confirm,))
     with st.expander("Edit this task", key="edit-task", on_change="rerun"):
         if st.session_state["edit-task"]:
-            for field in TASK_FIELDS:
-                show_input(session, "tasks", index, data, field.name, "panel")
+            for each in TASK_FIELDS:
+                show_input(session, "tasks", index, data, each.name, "panel")
             show_delete(session, [index], "panel")
 
 

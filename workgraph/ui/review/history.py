@@ -1,20 +1,30 @@
 """A review's revisions: listing, comparing and saving them."""
 
+from dataclasses import dataclass
+
 import streamlit as st
 
 from workgraph.limits import ReadError
 from workgraph.sharing.addresses import ReviewAddress, review_query
 from workgraph.sharing.reviews import Author, Review, Revision, StoreError
 from workgraph.ui.changes import show_comparison
+from workgraph.ui.inputs import bind_attribute
 from workgraph.ui.markup import complain, page_of, show
 from workgraph.ui.review import login
 from workgraph.ui.review.feeds import Feed, store
 from workgraph.ui.review.links import current_feed, open_revision, revisions_to_compare
-from workgraph.ui.review.widgets import local_zone, remembered
+from workgraph.ui.review.state import Focus
 from workgraph.ui.review.writing import action_button, excerpt_of, show_refusal, show_text, snapshot_of, write_button
+from workgraph.ui.review.zone import local_zone
 from workgraph.ui.session import Session
 
 _PAGE = 6
+
+
+@dataclass
+class _Saved:
+    revision: Revision | None = None
+    missed: int | None = None  # of the revisions that got ahead of it, the one on show
 
 
 def show_history(session: Session, feed: Feed, review: Review, shown: int) -> None:
@@ -31,12 +41,14 @@ def show_history(session: Session, feed: Feed, review: Review, shown: int) -> No
         st.caption("Edit the plan and save it, and the revisions can be compared here.")
         return
     st.subheader("Compare", anchor=False)
+    focus = session.state(Focus)
+    focus.before = focus.before if focus.before and focus.before <= latest else latest - 1
+    focus.after = focus.after if focus.after and focus.after <= latest else latest
     with st.container(horizontal=True):
-        for label, usual in (("From", latest - 1), ("To", latest)):
-            if (session.memory.get(label) or latest + 1) > latest:
-                session.memory[label] = usual
-            st.selectbox(label, range(latest, 0, -1), format_func="Revision {}".format, key=remembered(session, label))
-    _show_difference(session, feed, session.memory["From"], session.memory["To"])
+        for label, name in (("From", "before"), ("To", "after")):
+            key = bind_attribute(session, name, of=focus)
+            st.selectbox(label, range(latest, 0, -1), format_func="Revision {}".format, key=key)
+    _show_difference(session, feed, focus.before, focus.after)
 
 
 def show_open_button(session: Session, review: Review, number: int, place: str) -> None:
@@ -66,7 +78,8 @@ def show_save(session: Session) -> None:
         shared = snapshot_of(session)
         saved = store().save(feed.id, shared, author, note, based_on=draft.revision)
         session.mark_saved(shared.source, review_query(ReviewAddress(feed.id)), saved.number)
-        session.memory.update({"saved": saved, "missed": None, "From": None, "To": None})
+        last, focus = session.state(_Saved), session.state(Focus)
+        last.revision, last.missed, focus.before, focus.after = saved, None, None, None
         session.dialog = "missed" if saved.missed else None
 
     if draft.unparsed is not None:
@@ -82,14 +95,15 @@ def show_save(session: Session) -> None:
 
 def show_missed(session: Session) -> None:
     """The dialog that follows a save which others had got ahead of."""
-    feed = current_feed(session)
-    saved: Revision = session.memory["saved"]
-    assert feed
+    feed, last = current_feed(session), session.state(_Saved)
+    saved = last.revision
+    assert feed and saved
     show("review.missed", saved)
     if feed.review and feed.review.latest.number >= saved.number:
-        key = remembered(session, "missed", saved.missed[-1])
+        last.missed = last.missed or saved.missed[-1]
+        key = bind_attribute(session, "missed", of=last)
         if len(saved.missed) > 1:
             st.selectbox("Show the changes of", saved.missed[::-1], format_func="Revision {}".format, key=key)
-        theirs = feed.review.revisions[session.memory["missed"] - 1]
+        theirs = feed.review.revisions[last.missed - 1]
         show("review.revision", theirs, feed.review, local_zone())
         _show_difference(session, feed, theirs.based_on or 1, theirs.number)

@@ -1,6 +1,7 @@
 """Opening either kind of link, and which review the draft belongs to. Nothing here draws."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from urllib.parse import parse_qsl
 
 from workgraph.analysis import Analysis
@@ -10,8 +11,17 @@ from workgraph.sharing.addresses import ReviewAddress, read_query, review_query
 from workgraph.sharing.reviews import StoreError
 from workgraph.ui.analyses import analysis_of
 from workgraph.ui.review.feeds import Feed, feed_of, store
+from workgraph.ui.review.state import Focus
 from workgraph.ui.session import Draft, Session
 from workgraph.wording import quote
+
+
+@dataclass
+class _Held:
+    """Feeds and analyses are shared, and live only as long as some session holds them."""
+
+    feed: Feed | None = None
+    compared: dict[tuple[str, int, bool], Analysis] = field(default_factory=dict)
 
 
 def query_of(link: str) -> dict[str, str]:
@@ -47,7 +57,7 @@ def open_review(session: Session, query: Mapping[str, str]) -> bool:
         session.selected = address.task
     elif address.task:
         session.problem = f"This link points to the task {quote(address.task)}, which this revision does not have."
-    session.memory["about"] = session.selected if session.tab.casefold() == "review" else None
+    session.state(Focus).about = session.selected if session.tab.casefold() == "review" else None
     return True
 
 
@@ -67,7 +77,7 @@ def open_revision(session: Session, review_id: str, number: int | None = None) -
     link = review_query(ReviewAddress(review_id, None if number == latest else number))
     if not session.open(shared.source, link, number or latest, shared.whole_plan):
         return False
-    session.agents, session.memory["feed"] = shared.agents, feed
+    session.agents, session.state(_Held).feed = shared.agents, feed
     return True
 
 
@@ -78,17 +88,17 @@ def review_id_of(draft: Draft | None) -> str | None:
 def current_feed(session: Session) -> Feed | None:
     """Of the review that the draft came from."""
     review_id = review_id_of(session.draft)
-    feed = session.memory["feed"] = feed_of(review_id) if review_id else None
+    feed = session.state(_Held).feed = feed_of(review_id) if review_id else None
     return feed
 
 
 def revisions_to_compare(session: Session, feed: Feed, *numbers: int) -> list[Analysis]:
     """The session holds the last that were asked for, and no others. Raises `StoreError` or `ReadError`."""
-    held: dict[tuple[str, int, bool], Analysis] = session.memory.get("compared", {})
+    held = session.state(_Held).compared
     keys = [(feed.id, number, session.whole) for number in numbers]
     if feed.failure and not held.keys() >= set(keys):
         raise StoreError(str(feed.failure))  # rather than wait for it again on every run
-    held = session.memory["compared"] = {
+    held = session.state(_Held).compared = {
         key: held.get(key) or analysis_of(store().snapshot(feed.id, key[1]).source, session.whole) for key in keys
     }
     return [held[key] for key in keys]

@@ -10,8 +10,9 @@ from streamlit.errors import StreamlitAuthError, StreamlitSecretNotFoundError
 from workgraph.render.markdown import literal
 from workgraph.sharing import access, quotas
 from workgraph.sharing.reviews import Author
+from workgraph.ui.inputs import bind_attribute
 from workgraph.ui.markup import complain, component, show
-from workgraph.ui.review.widgets import remembered
+from workgraph.ui.review.state import Outbox
 from workgraph.ui.session import Session
 from workgraph.wording import shorten
 
@@ -76,7 +77,7 @@ def verified_author() -> Author | None:
 
 
 def author_of(session: Session) -> Author:
-    return verified_author() or Author(" ".join(session.memory.get("name", "").split()))
+    return verified_author() or Author(" ".join(session.state(Outbox).name.split()))
 
 
 def show_name(session: Session, place: str) -> None:
@@ -84,7 +85,7 @@ def show_name(session: Session, place: str) -> None:
     if author := verified_author():
         show("review.signed_as", author)
     else:
-        key = remembered(session, "name", "", key=f"name-{place}")
+        key = bind_attribute(session, "name", of=session.state(Outbox), key=f"name-{place}")
         st.text_input("Your name", key=key, max_chars=quotas.NAME.most, placeholder="Shown as self-declared")
 
 

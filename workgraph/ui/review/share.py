@@ -1,5 +1,8 @@
 """The Share dialog."""
 
+from dataclasses import dataclass, field
+from functools import partial
+from operator import setitem
 from typing import Any
 
 import streamlit as st
@@ -12,16 +15,24 @@ from workgraph.sharing import addresses, snapshot
 from workgraph.sharing.addresses import ReviewAddress
 from workgraph.sharing.reviews import Author
 from workgraph.ui.analyses import per_analysis
+from workgraph.ui.inputs import bind, bind_attribute
 from workgraph.ui.markup import complain, component, show
 from workgraph.ui.review import login
 from workgraph.ui.review.feeds import Feed, store
 from workgraph.ui.review.links import current_feed
-from workgraph.ui.review.widgets import remembered
+from workgraph.ui.review.state import Focus
 from workgraph.ui.review.writing import action_button, excerpt_of, show_refusal, snapshot_of, write_button
 from workgraph.ui.session import Session
 from workgraph.wording import count, quote
 
 _LONGEST_ADDRESS = 1_000_000  # characters; Firefox opens nothing much longer
+
+
+@dataclass
+class _Sharing:
+    pinned: dict[str, bool] = field(default_factory=dict)  # by the field of the address
+    new_keys: dict[str, str] = field(default_factory=dict)  # delete keys by review id, until their owner has kept them
+    typed_key: str = ""
 
 
 def show_share(session: Session) -> None:
@@ -76,7 +87,7 @@ def _offer_review(session: Session, analysis: Analysis) -> None:
     def create(author: Author, _: str) -> None:
         shared = snapshot_of(session)
         new = store().create(plan_name(analysis.plan), shared, author)
-        session.memory.setdefault("delete keys", {})[new.id] = new.delete_key
+        session.state(_Sharing).new_keys[new.id] = new.delete_key
         session.mark_saved(shared.source, addresses.review_query(ReviewAddress(new.id)), 1)
         session.dialog = "shared"  # a change of dialog runs the whole page again, which is now a review's
 
@@ -88,19 +99,20 @@ def _offer_review(session: Session, analysis: Analysis) -> None:
 
 def _show_review_link(session: Session, feed: Feed, base: str) -> None:
     assert session.draft
-    link = st.container()
+    link, sharing = st.container(), session.state(_Sharing)
     pins: dict[str, Any] = {}
     with st.container(horizontal=True, vertical_alignment="center", key="wg-pins"):
         st.caption("Open it at", width="content")
         for name, (value, label) in _pins_on_offer(session).items():
-            if st.checkbox(literal(label), key=remembered(session, f"pin {name}", False)):
+            key = bind(session, f"pin-{name}", sharing.pinned.get(name, False), partial(setitem, sharing.pinned, name))
+            if st.checkbox(literal(label), key=key):
                 pins[name] = value
     with link:
         _show_copyable("Review link", addresses.review_link(base, ReviewAddress(feed.id, **pins)))
     with st.container():
         if session.draft.edited:
             st.warning("Your unsaved edits are not in the review. Save them as a new revision first.")
-    keys: dict[str, str] = session.memory.get("delete keys", {})
+    keys = sharing.new_keys
     if feed.id in keys:
         with st.container(gap="xsmall", key="wg-delete-key"):
             show("review.delete_key")
@@ -112,7 +124,7 @@ def _pins_on_offer(session: Session) -> dict[str, tuple[object, str]]:
     """Each field of the address that could be pinned, with its value and its label."""
     assert session.draft
     revision, agents = session.draft.revision, session.agents
-    task = session.memory.get("about") if session.tab == "Review" else session.selected
+    task = session.state(Focus).about if session.tab == "Review" else session.selected
     pins = {
         "revision": (revision, f"revision {revision}"),
         "tab": (session.tab, f"the {session.tab} tab"),
@@ -123,15 +135,17 @@ def _pins_on_offer(session: Session) -> dict[str, tuple[object, str]]:
 
 
 def _offer_deletion(session: Session, feed: Feed) -> None:
+    sharing = session.state(_Sharing)
+
     def delete(*_: object) -> None:
-        store().delete(feed.id, session.memory["delete key"])
+        store().delete(feed.id, sharing.typed_key)
         feed.refresh()
         session.mark_saved(snapshot_of(session).source, "", None)
-        session.dialog, session.memory["delete key"] = None, ""
+        session.dialog, sharing.typed_key = None, ""
         st.toast("The review was deleted.")
 
     st.caption("Its revisions, comments and decisions go for good. The plan stays open in this tab.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input("Delete key", key=remembered(session, "delete key", ""), autocomplete="off")
+        st.text_input("Delete key", key=bind_attribute(session, "typed_key", of=sharing), autocomplete="off")
         write_button(session, "delete", "Delete for everyone", delete, icon=":material/delete:")
     show_refusal(session, "delete")

@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Hashable
+from dataclasses import dataclass
 
 import streamlit as st
 
@@ -13,10 +14,17 @@ from workgraph.ui.markup import show
 from workgraph.ui.review.feeds import Feed
 from workgraph.ui.review.history import show_open_button
 from workgraph.ui.review.links import current_feed
+from workgraph.ui.review.state import Focus
 from workgraph.ui.session import Session
 
 _POLL_SECONDS = 2
 _TABS_WITH_COUNTS = ("Graph", "Five questions")
+
+
+@dataclass
+class _Shown:
+    news: Hashable = None
+    at: float | None = None  # when the last whole run ended; None during one
 
 
 def show_status(session: Session) -> None:
@@ -26,13 +34,13 @@ def show_status(session: Session) -> None:
         session.threads = {}
         return
     feed.poll()  # each run restarts the browser's timer, so someone who keeps busy is never polled for
-    session.memory["news"] = _news(session, feed)
+    session.state(_Shown).news = _news(session, feed)
     review, shown = feed.review, draft.revision
     session.threads = _open_threads(review)
 
     def compare() -> None:
-        session.tab = "Review"
-        session.memory.update({"review view": "History", "From": shown, "To": None})
+        focus = session.state(Focus)
+        session.tab, focus.view, focus.before, focus.after = "Review", "History", shown, None
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="wg-status"):
         show("review.status", review, shown, draft.edited)
@@ -62,17 +70,17 @@ def _news(session: Session, feed: Feed) -> Hashable:
 
 def keep_current(session: Session) -> None:
     if feed := current_feed(session):
-        session.memory["drawn at"] = None
+        session.state(_Shown).at = None
         _poll(session, feed)
-        session.memory["drawn at"] = time.monotonic()
+        session.state(_Shown).at = time.monotonic()
 
 
 @st.fragment(run_every=_POLL_SECONDS)
 def _poll(session: Session, feed: Feed) -> None:
-    if (drawn_at := session.memory["drawn at"]) is None:
+    if (drawn_at := session.state(_Shown).at) is None:
         return  # this is part of a whole run, which must come to its end even if there is always news
     # A poll this early has crossed a whole run, and on a busy server Streamlit then drops what it had yet to send.
     crossed = time.monotonic() - drawn_at < _POLL_SECONDS / 2
     feed.poll()
-    if crossed or _news(session, feed) != session.memory["news"]:
+    if crossed or _news(session, feed) != session.state(_Shown).news:
         st.rerun()

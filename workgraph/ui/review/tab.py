@@ -7,13 +7,14 @@ import streamlit as st
 from workgraph.analysis import Analysis
 from workgraph.sharing.reviews import Author, Review, Verdict
 from workgraph.ui.header import dialog_button
-from workgraph.ui.inputs import TabView, show_tabs
+from workgraph.ui.inputs import TabView, bind_attribute, show_tabs
 from workgraph.ui.markup import show
 from workgraph.ui.review import history, login, threads
 from workgraph.ui.review.feeds import store
 from workgraph.ui.review.links import current_feed
-from workgraph.ui.review.widgets import local_zone, remembered
+from workgraph.ui.review.state import Focus
 from workgraph.ui.review.writing import Write, action_button, show_refusal, show_text, write_button
+from workgraph.ui.review.zone import local_zone
 from workgraph.ui.session import Session
 
 
@@ -32,7 +33,7 @@ def show_tab(session: Session, analysis: Analysis) -> None:
     }
     left, right = st.columns([7, 3], gap="medium")
     with left:
-        show_tabs(session, remembered(session, "review view", "Discussion"), views)
+        show_tabs(session, bind_attribute(session, "view", of=session.state(Focus), key="review-view"), views)
     with right, st.container(key="wg-decision"):
         login.show_name(session, "tab")
         _show_decision(session, review, shown, draft.edited)

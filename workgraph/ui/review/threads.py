@@ -8,23 +8,26 @@ from workgraph.analysis import Analysis
 from workgraph.checks.answers import QUESTIONS
 from workgraph.sharing.reviews import Author, Review, Thread, Topic
 from workgraph.ui.analyses import task_labels
+from workgraph.ui.inputs import bind_attribute
 from workgraph.ui.markup import show
 from workgraph.ui.review.feeds import store
 from workgraph.ui.review.links import review_id_of
-from workgraph.ui.review.widgets import local_zone, remembered
+from workgraph.ui.review.state import Focus
 from workgraph.ui.review.writing import show_refusal, show_text, write_button
+from workgraph.ui.review.zone import local_zone
 from workgraph.ui.session import Session
 from workgraph.wording import count
 
-_AT_FIRST = 8  # threads; more are shown on request
+_MORE_THREADS = 24
 
 
 def show_discuss_button(session: Session, task_id: str) -> None:
     """Leads to the task's threads. Outside a review it draws nothing."""
 
     def discuss() -> None:
-        session.tab = "Review"
-        session.memory.update({"review view": "Discussion", "about": task_id, "question": None, "status": "Open"})
+        focus = session.state(Focus)
+        session.tab, focus.view, focus.status = "Review", "Discussion", "Open"
+        focus.about, focus.question = task_id, None
 
     if review_id_of(session.draft):
         threads = session.threads.get(task_id)
@@ -33,25 +36,23 @@ def show_discuss_button(session: Session, task_id: str) -> None:
 
 
 def show_discussion(session: Session, analysis: Analysis, review: Review, revision: int) -> None:
-    labels = task_labels(analysis)
-    if session.memory.get("about") not in labels:
-        session.memory["about"] = None
-    about = session.memory["about"]
+    focus = session.state(Focus)
+    about = focus.about = focus.about if focus.about in task_labels(analysis) else None
     with st.container(border=True, gap="xsmall"):
         _show_composer(session, analysis, review, revision)
     with st.container(horizontal=True, vertical_alignment="center"):
         show("review.threads_heading", about)
         if about:
-            st.button("Show all threads", type="tertiary", on_click=session.memory.update, args=({"about": None},))
-        key = remembered(session, "status", "Open")
+            st.button("Show all threads", type="tertiary", on_click=setattr, args=(focus, "about", None))
+        key = bind_attribute(session, "status", of=focus)
         st.segmented_control("Status", ["Open", "Resolved"], key=key, required=True, label_visibility="collapsed")
-    resolved = session.memory["status"] == "Resolved"
+    resolved = focus.status == "Resolved"
     # The thread that is being answered stays, even if someone else resolves it meanwhile.
     threads = [
         thread
         for thread in reversed(review.threads)
         if about in (None, thread.topic.task)
-        and (bool(thread.resolved_by) == resolved or thread.number == session.memory.get("answering"))
+        and (bool(thread.resolved_by) == resolved or thread.number == focus.answering)
     ]
     _show_threads(session, analysis, review, threads)
     if not threads:
@@ -59,15 +60,15 @@ def show_discussion(session: Session, analysis: Analysis, review: Review, revisi
 
 
 def _show_composer(session: Session, analysis: Analysis, review: Review, revision: int) -> None:
-    labels, memory = task_labels(analysis), session.memory
-    answers = analysis.answers(memory["about"]) if memory["about"] else None
+    labels, focus = task_labels(analysis), session.state(Focus)
+    answers = analysis.answers(focus.about) if focus.about else None
     with st.container(horizontal=True, gap="xsmall", key="wg-topic"):
         st.selectbox(
             "About",
             list(labels),
             index=None,
             format_func=labels.__getitem__,
-            key=remembered(session, "about"),
+            key=bind_attribute(session, "about", of=focus),
             placeholder="About the whole plan, or choose a task",
             label_visibility="collapsed",
         )
@@ -77,11 +78,11 @@ def _show_composer(session: Session, analysis: Analysis, review: Review, revisio
                 list(QUESTIONS),
                 index=None,
                 format_func=lambda key: f"{key.capitalize()}: {QUESTIONS[key]}",
-                key=remembered(session, "question"),
+                key=bind_attribute(session, "question", of=focus),
                 placeholder="The whole task, or choose an answer",
                 label_visibility="collapsed",
             )
-    question = memory["question"] if answers else None
+    question = focus.question if answers else None
     with st.container():
         if question:
             show("page.answer", QUESTIONS[question], getattr(answers, question))
@@ -90,18 +91,19 @@ def _show_composer(session: Session, analysis: Analysis, review: Review, revisio
 
     def topic() -> Topic:
         """As it is at the click, which may have come together with a change of task."""
-        return Topic(memory["about"], memory["question"] if memory["about"] and answers else None)
+        return Topic(focus.about, focus.question if focus.about and answers else None)
 
     def start(author: Author, text: str) -> None:
         store().start_thread(review.id, revision, topic(), author, text)
-        memory["status"] = "Open"
+        focus.status = "Open"
 
     write_button(session, "thread", "Comment", start, type="primary")
 
 
 def _show_threads(session: Session, analysis: Analysis, review: Review, threads: Sequence[Thread]) -> None:
     """The thread with the reply box has a container to itself, so that others come and go without rebuilding it."""
-    most, answering = session.memory.get("most threads", _AT_FIRST), session.memory.get("answering")
+    focus = session.state(Focus)
+    most, answering = focus.most_threads, focus.answering
     shown = [thread for at, thread in enumerate(threads) if at < most or thread.number == answering]
     middle = next((at for at, thread in enumerate(shown) if thread.number == answering), len(shown))
     for part in (shown[:middle], shown[middle : middle + 1], shown[middle + 1 :]):
@@ -112,8 +114,8 @@ def _show_threads(session: Session, analysis: Analysis, review: Review, threads:
                     show("review.thread", thread, missing, review.latest.number, local_zone())
                     _show_actions(session, review, thread, thread.number == answering)
     if older := len(threads) - len(shown):
-        more = {"most threads": most + 3 * _AT_FIRST}
-        st.button(f"Show older threads ({older:,})", key="older", on_click=session.memory.update, args=(more,))
+        more = (focus, "most_threads", most + _MORE_THREADS)
+        st.button(f"Show older threads ({older:,})", key="older", on_click=setattr, args=more)
 
 
 def _show_actions(session: Session, review: Review, thread: Thread, answering: bool) -> None:
@@ -121,7 +123,7 @@ def _show_actions(session: Session, review: Review, thread: Thread, answering: b
     replies, status = f"reply-{review.id}-{number}", f"status-{number}"
 
     def answer(number: int | None) -> None:
-        session.memory["answering"] = number
+        session.state(Focus).answering = number
 
     def reply(author: Author, text: str) -> None:
         store().reply(review.id, number, author, text)

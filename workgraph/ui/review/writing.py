@@ -15,7 +15,8 @@ from workgraph.ui.inputs import bind
 from workgraph.ui.markup import complain
 from workgraph.ui.review.links import current_feed
 from workgraph.ui.review.login import author_of, show_name
-from workgraph.ui.session import Session
+from workgraph.ui.review.state import Outbox
+from workgraph.ui.session import Refusal, Session
 
 Write = Callable[[Author, str], object]  # it is given the text that was typed in its place
 
@@ -26,7 +27,7 @@ excerpt_of = per_analysis(lambda analysis: excerpt(analysis.plan))
 
 def show_text(session: Session, place: str, label: str, height: int = 68, **options: Any) -> None:
     """What is typed here stays, through a change of tab or a reload too, until a write from the same place succeeds."""
-    unsent: dict[str, str] = session.memory.setdefault("unsent", {})
+    unsent = session.state(Outbox).unsent
     key = _text_key(session, place)
     bind(session, key, unsent.get(place, ""), lambda text: unsent.update({place: text}))
     st.text_area(label, key=key, height=height, **options)
@@ -34,7 +35,7 @@ def show_text(session: Session, place: str, label: str, height: int = 68, **opti
 
 def _text_key(session: Session, place: str) -> str:
     """A new box follows each write, so that a late message from the browser cannot bring the sent text back."""
-    return f"{place}-text-{session.memory.get(f'{place} writes', 0)}"
+    return f"{place}-text-{session.state(Outbox).writes.get(place, 0)}"
 
 
 def action_button(session: Session, label: str, key: str, action: Callable[[], object], **options: Any) -> None:
@@ -54,15 +55,15 @@ def write_button(session: Session, place: str, label: str, write: Write, plan: b
     def attempt() -> None:
         if key != _text_key(session, place):  # the second half of a double click
             return
-        author, unsent = author_of(session), session.memory.get("unsent", {})
+        author, outbox = author_of(session), session.state(Outbox)
         try:
             _RATE.admit(author.name if author.verified else session.token, snapshot_of(session) if plan else None)
-            write(author, unsent.get(place, ""))
+            write(author, outbox.unsent.get(place, ""))
         except (StoreError, ReadError) as error:
-            session.memory["refusal"] = (place, str(error), not author.name)
+            session.refusal = Refusal(place, str(error), not author.name)
             return
-        unsent.pop(place, None)
-        session.memory.update({"refusal": None, f"{place} writes": session.memory.get(f"{place} writes", 0) + 1})
+        outbox.unsent.pop(place, None)
+        session.refusal, outbox.writes[place] = None, outbox.writes.get(place, 0) + 1
         if feed := current_feed(session):
             feed.refresh()
 
@@ -70,11 +71,10 @@ def write_button(session: Session, place: str, label: str, write: Write, plan: b
 
 
 def show_refusal(session: Session, place: str) -> None:
-    where, message, nameless = session.memory.get("refusal") or (None, "", False)
     with st.container():
-        if where == place:
-            complain(message)
-            if nameless and not session.dialog:  # the tab's own input may be out of sight
+        if session.refusal and session.refusal.place == place:
+            complain(session.refusal.message)
+            if session.refusal.nameless and not session.dialog:  # the tab's own input may be out of sight
                 show_name(session, "refusal")
 
 
