@@ -26,6 +26,8 @@ def escapes(entry, *prefixes):
         (".\\src\\x.py", "src//lib/../x.py", "src/x.py"),
         ("src/api", "src/api/x.py", "src/api/x.py"),
         ("src/api", "src/api-v2", None),
+        ("`src/x.py`", "'src/*.py'", "src/x.py"),
+        ('"My Notes.md"', "My Notes.md", "My Notes.md"),
         ("src/", "src/api", "src/api/"),
         (".", "a.py", "a.py"),
         ("src/*/models.py", "src/auth/*.py", "src/auth/models.py"),

@@ -139,6 +139,7 @@ def test_other_own_fields_are_kept_and_left_alone():
     [
         ('[\n{"id": "a"},\n{"id": "b" "deps": []}\n]', 3, "not valid JSON"),
         ('[\n{"id": "a"},\n]', 3, "comma after the last"),
+        ('{"id": "a"}\n{"id": "b", "dependsOn": ["a"]}\n', 2, "in one list"),
         ('// plan\n[{"id": "a"}]', 1, "no comments"),
         ('{"tasks": [\n{"id": "a"},\n', 2, "cut off"),
         ('[{"id": "a", "writeSet": ["src\\x.py"]}]', 1, "forward slashes"),

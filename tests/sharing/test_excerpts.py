@@ -20,6 +20,7 @@ PARTS = {
     "a table beside another version of it": TABLE + "\n" + TABLE.replace("docs", "Private"),
     "a table beside a table of other things": "| Person | Pay |\n|---|---|\n| Private | 1 |\n\n" + TABLE,
     "a table right below a line with a bar": "Private | aside\n" + TABLE,
+    "a table with a gap": TABLE + "\n| ui | api |\n",
     "a quoted table": "> Private\n>\n" + "".join(f"> {line}\n" for line in TABLE.splitlines()),
     "a table in a fenced answer": f"```markdown\nPrivate\n\n{TABLE}```\n",
     "a block": f"```sh\nPrivate\n```\n\n```yaml\n{YAML}```\n",

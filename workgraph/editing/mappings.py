@@ -37,7 +37,7 @@ class MappingWriter:
                 if not known or not (known[1].items or known[1].value):
                     by_key[key.value] = key, value
         named = layout(self.noun, tuple(by_key)).fields
-        return by_key | {field.name: by_key[key] for key, field, _ in named}
+        return by_key | {field.name: by_key[key] for key, field in named}
 
     def _spelling(self, name: str) -> str:
         if name in self._examples:

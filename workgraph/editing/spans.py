@@ -9,9 +9,9 @@ from typing import Any, Literal, NamedTuple
 import yaml
 
 from workgraph.formats.document import Bare
+from workgraph.formats.yaml_events import BARE_WORDS
 
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s,:\[\]{}"]++')
-_WORDS = {"true": True, "false": False} | dict.fromkeys(["", "~", "null", "Null", "NULL"])
 
 
 @dataclass(slots=True, eq=False)
@@ -34,7 +34,7 @@ class Node:
 
     @property
     def is_null(self) -> bool:
-        return self.kind == "scalar" and not self.style and _WORDS.get(self.value, "") is None
+        return self.kind == "scalar" and not self.style and BARE_WORDS.get(self.value, "") is None
 
     @property
     def is_block(self) -> bool:
@@ -72,7 +72,7 @@ class Node:
             holder, place, node = pending.pop()
             node = node.resolved
             if node.kind == "scalar":
-                holder[place] = node.value if node.style else _WORDS.get(node.value, Bare(node.value))
+                holder[place] = node.value if node.style else BARE_WORDS.get(node.value, Bare(node.value))
             else:
                 inner: dict[Any, Node] = node.fields() if node.kind == "map" else dict(enumerate(node.items))
                 holder[place] = dict.fromkeys(inner) if node.kind == "map" else [None] * len(inner)

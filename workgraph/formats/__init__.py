@@ -7,7 +7,7 @@ from pathlib import Path
 
 from workgraph import limits
 from workgraph.formats.discovery import Found, choose, discover, labels
-from workgraph.formats.reader import SHEET_SUFFIX, File, import_note
+from workgraph.formats.reader import SHEET_SUFFIX, File, import_note, uniform
 from workgraph.formats.unpacking import SPOILT, Assumed, decode_files, decode_text, files_at
 from workgraph.limits import LimitError, ReadError
 from workgraph.model import Finding, Location, Plan, Source
@@ -53,7 +53,7 @@ def read_source(source: Source) -> Plan:
     origins = {SHEET_SUFFIX.sub("", name) for name in source.files}
     problems = [ReadError(text[1:], name) for name, text in source.files.items() if text.startswith(SPOILT)]
     files = {
-        name: File(name, _uniform(text), alone=len(origins) == 1)
+        name: File(name, uniform(text), alone=len(origins) == 1)
         for name, text in source.files.items()
         if not text.startswith(SPOILT)
     }
@@ -80,12 +80,6 @@ def read_source(source: Source) -> Plan:
         source=Source(own, named[taken] if len(found) > 1 else None),
         choices=choices if len(choices) > 1 else (),
     )
-
-
-def _uniform(text: str) -> str:
-    if not text.isascii():  # text copied from a web page is often indented with no-break spaces
-        text = text.removeprefix("\ufeff").replace("\xa0", " ").encode(errors="replace").decode()
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _encoding_note(file: File) -> Finding:

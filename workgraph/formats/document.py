@@ -83,6 +83,8 @@ def parse_json(text: str, file: str = "", first_line: int = 1) -> Any:
         )
     except json.JSONDecodeError as error:
         hint = next((hint for sign, hint in _JSON_HINTS if sign.match(text, error.pos)), "")
+        if error.msg == "Extra data" and text.startswith("{", error.pos):
+            hint = " Put the tasks in one list: [ ] around them, and commas between them."
         cause = f"This is not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}.{hint}"
         raise ReadError(cause, file, min(error.lineno - 1, text.rstrip().count("\n")) + first_line) from None
 

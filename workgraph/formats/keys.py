@@ -28,13 +28,13 @@ _NO_TYPOS = frozenset({
 class Layout(NamedTuple):
     """Tasks share a few sets of keys, so each set is worked out once."""
 
-    fields: tuple[tuple[str, Field, int], ...]  # each key that names a field, with its position
+    fields: tuple[tuple[str, Field], ...]  # each key that names a field
     own: tuple[str, ...]
     twice: tuple[tuple[str, Field], ...]
     misspelt: tuple[tuple[str, Field], ...]
 
     def key_of(self, name: str) -> str | None:
-        return next((key for key, field, _ in self.fields if field.name == name), None)
+        return next((key for key, field in self.fields if field.name == name), None)
 
 
 @lru_cache(maxsize=4096)
@@ -54,7 +54,7 @@ def layout(noun: str, keys: tuple[str, ...]) -> Layout:
             own.append(key)
     meant = [(key, _nearest_field(plain[key], noun)) for key in own if plain[key] not in known]
     return Layout(
-        tuple((key, field, keys.index(key)) for field, key in taken.items()),
+        tuple((key, field) for field, key in taken.items()),
         tuple(own),
         tuple(twice),
         tuple((key, field) for key, field in meant if field and (field not in taken or field.name in _ONE_NAME_ONLY)),

@@ -77,7 +77,7 @@ def _is_evident(document: Any) -> bool:
         return False
     entries = document[key] if key else document
     keys = {name for task in _sample(entries) for name in task}
-    fields = {field.name for _, field, _ in layout("task", tuple(sorted(keys))).fields}
+    fields = {field.name for _, field in layout("task", tuple(sorted(keys))).fields}
     if not _RUNNER_KEYS.isdisjoint(keys):
         return False
     if "id" not in fields:  # keyed by id, as a build tool's tasks are too

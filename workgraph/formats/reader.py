@@ -55,6 +55,13 @@ class File:
         return self.text.lstrip().startswith("---") and "\n---" in self.text.lstrip()
 
 
+def uniform(text: str) -> str:
+    """The user's text as a `File` holds it."""
+    if not text.isascii():  # text copied from a web page is often indented with no-break spaces
+        text = text.removeprefix("\ufeff").replace("\xa0", " ").encode(errors="replace").decode()
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
 class Candidate(NamedTuple):
     """One plan that a format has recognised."""
 

@@ -92,8 +92,8 @@ class _Steps(NamedTuple):
 @lru_cache(maxsize=4096)
 def _steps(noun: str, keys: tuple[str, ...]) -> _Steps:
     found = layout(noun, keys)
-    names = {key: field.name for key, field, _ in found.fields}
-    plain = [(key, field) for key, field, _ in found.fields if field not in (TASKS, AGENTS)]
+    names = {key: field.name for key, field in found.fields}
+    plain = [(key, field) for key, field in found.fields if field not in (TASKS, AGENTS)]
     readers = [(key, field, field.attribute, READERS[field.type]) for key, field in plain]
     return _Steps(found, [names.get(key, "") for key in keys], readers)
 
@@ -133,7 +133,7 @@ def _report(
     """Adds the faults of the keys to those of the values, and marks each field that is in doubt as unreadable."""
     written = record if isinstance(record, Record) else Record(record)
     lines = written.lines()
-    field_of = {key: field for key, field, _ in keys.fields}
+    field_of = dict(keys.fields)
     found = [(lines.get(key), field, text) for key, field, text in faults]
     for key, field in keys.twice:
         found.append((lines.get(key), field, f"{field.name} is given twice, once as {quote(key)}. Keep one."))

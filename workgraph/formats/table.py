@@ -75,7 +75,7 @@ def _records(columns: Sequence[Column], rows: Iterable[Row], file: str, aside: _
     widest = max(len(columns), min((len(row.cells) for row in body), default=0))
     named = max(place for place, column in enumerate(columns, 1) if column.heading)
     columns = _distinct(columns[:named])
-    outranked = [field.name for _, field, _ in layout("task", tuple(c.heading for c in columns if not c.field)).fields]
+    outranked = [field.name for _, field in layout("task", tuple(c.heading for c in columns if not c.field)).fields]
     ids_at = id_place(columns)
     for row in body:
         place = Location(file, row.line)

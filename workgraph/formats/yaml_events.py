@@ -14,7 +14,7 @@ from workgraph.limits import ReadError
 from workgraph.wording import shorten
 
 # Only the spellings that can be told from the value again: an id `True` or `no` stays as typed.
-_WORDS = {"true": True, "false": False} | dict.fromkeys(["", "~", "null", "Null", "NULL"])
+BARE_WORDS = {"true": True, "false": False} | dict.fromkeys(["", "~", "null", "Null", "NULL"])
 _STARTS = frozenset({yaml.MappingStartEvent, yaml.SequenceStartEvent})
 _ENDS = frozenset({yaml.MappingEndEvent, yaml.SequenceEndEvent})
 _UNQUOTED_GLOB = re.compile(r"[\[,:-]\s*(\*|\{[^\s:]*\}[^\s,\]}]|[\w./-]+[\[{])")
@@ -72,7 +72,7 @@ def _build(loader: Any, file: str, first_line: int) -> Any:
             if kind is scalar:
                 value = event.value
                 if not event.style:
-                    value = _WORDS[value] if value in _WORDS else Bare(value)
+                    value = BARE_WORDS[value] if value in BARE_WORDS else Bare(value)
             elif kind in _STARTS:
                 values, lines = [], []
                 stack.append(_Open(event, values, lines))

@@ -13,6 +13,7 @@ ANY_DEPTH = "**"
 _PATH_LIKE = re.compile(r"[/\\]|\.[A-Za-z{*][\w{},*]*$")
 _PLACEHOLDER = re.compile(r"\{(?:(?!\.\.)[^{},/])*\}")
 _CLEAN_FILE = re.compile(r"(?:[\w@+-][\w@+.-]*+/)*+[\w@+-]++\.[\w.-]++")
+_IN_QUOTES = re.compile(r"""^(["'`])([^"'`]+)\1$""")  # as a table's cell or a model may leave a path
 _OUTSIDE = re.compile(r"/|~(?:/|$)|[A-Za-z]:(?:/|$)|\.\.(?:/|$)")
 _FILES_WITHOUT_DOT = frozenset(
     "makefile gnumakefile dockerfile containerfile jenkinsfile vagrantfile procfile gemfile rakefile brewfile "
@@ -62,7 +63,7 @@ def patterns(entry: str) -> tuple[Pattern, ...]:
     limits.NAME_LENGTH.enforce(len(entry))
     if _CLEAN_FILE.fullmatch(entry):  # most entries, and nothing to normalise
         return (Pattern(entry, tuple(entry.split("/")), "file"),)
-    entry = entry.replace("\\", "/")
+    entry = _IN_QUOTES.sub(r"\2", entry).replace("\\", "/")
     return tuple(dict.fromkeys(map(_pattern, _choices(entry) if "{" in entry else [entry])))
 
 

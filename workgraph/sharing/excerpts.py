@@ -7,7 +7,7 @@ from itertools import groupby
 
 from workgraph.editing.applying import is_native
 from workgraph.formats import markdown, read_source
-from workgraph.formats.reader import File
+from workgraph.formats.reader import File, uniform
 from workgraph.limits import ReadError
 from workgraph.model import Plan, Source
 
@@ -17,7 +17,7 @@ def excerpt(plan: Plan) -> Source | None:
     if is_native(plan) or len(plan.source.files) != 1:
         return None
     [(name, text)] = plan.source.files.items()
-    file = File(name, re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")).replace("\xa0", " "))
+    file = File(name, uniform(text))
     task_lines = {task.location.line or 0 for task in plan.tasks}
     tables = [_tables(file, task_lines)] if plan.format == "markdown" else []
     for part in (*tables, *_blocks(file, task_lines)):
@@ -34,7 +34,7 @@ def _tables(file: File, task_lines: set[int]) -> str:
         lines = list(run)
         header = len(lines)
         if is_table and not task_lines.isdisjoint(range(len(kept) + 1, len(kept) + len(lines) + 1)):
-            header = next((at for at, below in enumerate(lines[1:]) if not below.strip(" \t>|:-")), header)
+            header = next((at for at, below in enumerate(lines[1:]) if not below.strip(" \t>|:-")), 0)
         kept += [""] * header + lines[header:]
     return "\n".join(kept).rstrip("\n") + "\n"
 

@@ -67,7 +67,7 @@ def _tags(document: Any) -> dict[str | None, list[Any]]:
 def _is_task_master(items: list[Any], tag: str | None) -> bool:
     """A plan in workgraph's own format may have a field called `details` too, and must not lose its others."""
     keys = {key for item in items if isinstance(item, Record) for key in item}
-    foreign = {field.name for key, field, _ in layout("task", tuple(keys - _SHARED_KEYS)).fields}
+    foreign = {field.name for key, field in layout("task", tuple(keys - _SHARED_KEYS)).fields}
     if keys >= _SHARED_KEYS | {"details", "priority"}:
         foreign -= {"agent", "kind"}  # `assignee` and `type` are often added to Task Master's own
     if keys & {"subtasks", "testStrategy"}:
