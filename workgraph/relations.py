@@ -1,4 +1,4 @@
-"""For one plan and scope, who is ordered and who overlaps. Computed once, for the rules and the estimate alike.
+"""For one plan and scope, who is ordered and who is in conflict. Computed once, for rules and estimate alike.
 
 A *node* is a task's position in `Relations.tasks`, and a *mask* is a set of nodes, as in `workgraph.graph`.
 """
@@ -12,7 +12,8 @@ from workgraph import graph as graphs
 from workgraph.graph import Graph, first_members, make_graph, mask_of, members
 from workgraph.lazy import cached_property
 from workgraph.model import Plan, Task
-from workgraph.paths import PathIndex, Pattern, has_placeholder, path_outside, patterns
+from workgraph.paths import has_placeholder
+from workgraph.writes import Writes, join_by_owner
 
 _MOST_NAMESAKES = 8  # a dependency on a duplicated id waits for this many of its tasks
 
@@ -33,6 +34,7 @@ class Relations:
     graph: Graph  # written and implied edges; those to unknown tasks, and to tasks out of scope, are left out
     ancestors: Sequence[int]  # each mask holds the node itself
     descendants: Sequence[int]
+    writes: Writes
 
     @cached_property
     def node_of(self) -> Mapping[str, int]:
@@ -58,7 +60,7 @@ class Relations:
 
     def conflicts(self, node: int) -> int:
         """The unordered tasks whose write sets overlap the node's."""
-        return self.unordered(node, self.overlaps[node])
+        return self.unordered(node, self.writes.overlaps[node])
 
     @cached_property
     def redundant_edges(self) -> Sequence[tuple[int, int, int]]:
@@ -83,28 +85,6 @@ class Relations:
         )
 
     @cached_property
-    def writes(self) -> PathIndex:
-        """Who writes what, leaving out the entries that lie within `sharedWrites`."""
-        return self._write_indexes[0]
-
-    @cached_property
-    def merged_writes(self) -> PathIndex:
-        """Those other entries."""
-        return self._write_indexes[1]
-
-    @cached_property
-    def overlaps(self) -> Sequence[int]:
-        """For each node, the tasks whose write sets overlap its own, ordered or not. It may hold the node itself."""
-        return _join_by_owner(len(self.tasks), ((self.writes.owners[p], mask) for p, mask in self.rivals.items()))
-
-    @cached_property
-    def rivals(self) -> Mapping[Pattern, int]:
-        """For each entry of `writes` that two or more tasks meet, those tasks."""
-        met = ((pattern, self.writes.owners_meeting(pattern)) for pattern in self.writes.crowded())
-        distinct: dict[int, int] = {}  # equal masks share their memory
-        return {pattern: distinct.setdefault(mask, mask) for pattern, mask in met if mask.bit_count() > 1}
-
-    @cached_property
     def resource_users(self) -> Mapping[str, int]:
         """By the resource's name in lower case."""
         users: dict[str, int] = defaultdict(int)
@@ -120,8 +100,8 @@ class Relations:
         Pay no heed to the node's own bit: whether its workers exclude each other is in `worker_locks`.
         """
         held = ((list(members(users)), users) for users in self.resource_users.values())
-        by_resource = _join_by_owner(len(self.tasks), held)
-        return [path | used if used else path for path, used in zip(self.overlaps, by_resource, strict=True)]
+        by_resource = join_by_owner(len(self.tasks), held)
+        return [path | used if used else path for path, used in zip(self.writes.overlaps, by_resource, strict=True)]
 
     @cached_property
     def worker_locks(self) -> Mapping[int, Lock]:
@@ -137,28 +117,14 @@ class Relations:
 
     def paths_of_every_worker(self, task: Task) -> list[str]:
         same_for_all = (entry for entry in task.write_set or () if not has_placeholder(entry))
-        return [entry for entry in same_for_all if not all(map(self.is_merged, patterns(entry)))]
+        return [entry for entry in same_for_all if not self.writes.is_merged(entry)]
 
     def locks(self) -> Iterator[Lock]:
         """One for each resource, and for each entry that tasks share. Lazy, as there may be very many."""
         for name, users in self.resource_users.items():
             yield Lock("resource", name, users)
-        for pattern in self.rivals:
-            yield Lock("shared-write", pattern.text, self.writes.owners_holding(pattern))
-
-    def is_merged(self, pattern: Pattern) -> bool:
-        """Whether all of the pattern lies within `sharedWrites`."""
-        return bool(self.plan.shared_writes) and not path_outside(pattern, self._shared_writes.meeting(pattern))
-
-    @cached_property
-    def _shared_writes(self) -> PathIndex:
-        return PathIndex(owners_by_pattern([self.plan.shared_writes]))
-
-    @cached_property
-    def _write_indexes(self) -> tuple[PathIndex, PathIndex]:
-        owners = owners_by_pattern(task.write_set or () for task in self.tasks)
-        merged = {pattern: owners.pop(pattern) for pattern in list(filter(self.is_merged, owners))}
-        return PathIndex(owners), PathIndex(merged)
+        for pattern in self.writes.rivals:
+            yield Lock("shared-write", pattern.text, self.writes.exclusive.owners_holding(pattern))
 
     @cached_property
     def _namesakes(self) -> Mapping[int, int]:
@@ -169,12 +135,18 @@ class Relations:
         return {node: mask for nodes, mask in masks for node in nodes}
 
 
-def relate(plan: Plan, whole: bool = False) -> Relations:
-    """Completed tasks leave the graph, unless `whole` is set or no other task is left."""
+def relate(plan: Plan, whole: bool = False, before: Relations | None = None) -> Relations:
+    """Completed tasks leave the graph, unless `whole` is set or no other task is left.
+
+    `before` is an earlier version. Overlaps take the longest to find, so they are kept if no write set has changed.
+    """
     unfinished = [] if whole else [task for task in plan.tasks if task.status != "completed"]
-    graph = graph_of(unfinished or plan.tasks)
+    tasks = unfinished or plan.tasks
+    graph = graph_of(tasks)
+    declared = ([task.write_set or () for task in tasks], plan.shared_writes)
+    writes = before.writes if before and before.writes.declared == declared else Writes(*declared)
     scope: Literal["unfinished", "all"] = "unfinished" if unfinished else "all"
-    return Relations(plan, scope, unfinished or plan.tasks, graph, graphs.ancestors(graph), graphs.descendants(graph))
+    return Relations(plan, scope, tasks, graph, graphs.ancestors(graph), graphs.descendants(graph), writes)
 
 
 def graph_of(tasks: Sequence[Task], implied: bool = True) -> Graph:
@@ -196,23 +168,3 @@ def nodes_by_id(tasks: Sequence[Task]) -> dict[str, list[int]]:
     for node, task in enumerate(tasks):
         nodes.setdefault(task.id, []).append(node)
     return nodes
-
-
-def owners_by_pattern(entries_by_node: Iterable[Iterable[str]]) -> dict[Pattern, list[int]]:
-    owners: dict[Pattern, list[int]] = {}
-    for node, entries in enumerate(entries_by_node):
-        for entry in entries:
-            for pattern in patterns(entry):
-                nodes = owners.setdefault(pattern, [])
-                if not nodes or nodes[-1] != node:
-                    nodes.append(node)
-    return owners
-
-
-def _join_by_owner(size: int, masks: Iterable[tuple[Sequence[int], int]]) -> list[int]:
-    joined = [0] * size
-    for owners, mask in masks:
-        for node in owners:
-            # Taking a first mask as it is lets ten thousand writers of one file share one integer.
-            joined[node] = joined[node] | mask if joined[node] else mask
-    return joined

@@ -7,8 +7,7 @@ from wcmatch import glob
 
 from workgraph.graph import members
 from workgraph.limits import ReadError
-from workgraph.paths import PathIndex, common_path, looks_like_path, path_outside, patterns
-from workgraph.relations import owners_by_pattern
+from workgraph.paths import PathIndex, common_path, looks_like_path, owners_by_pattern, path_outside, patterns
 
 
 def meet(first, second):

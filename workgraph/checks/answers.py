@@ -122,12 +122,12 @@ def _verifiable(judged: Judgement | None) -> Answer:
 
 def _overlap(relations: Relations, node: int) -> Answer:
     task = relations.tasks[node]
-    overlaps = relations.overlaps[node]
+    overlaps = relations.writes.overlaps[node]
     if conflicts := overlaps and relations.conflicts(node):
         paths = [
             entry
             for entry in task.write_set or ()
-            if any(conflicts & relations.rivals.get(pattern, 0) for pattern in patterns(entry))
+            if any(conflicts & relations.writes.rivals.get(pattern, 0) for pattern in patterns(entry))
         ]
         guess = " The paths were guessed from prose." if task.write_set_guessed else ""
         return Answer("fail", f"It can run beside {_who(relations, conflicts)}, and shares {listing(paths)}.{guess}")
@@ -146,7 +146,7 @@ def _overlap(relations: Relations, node: int) -> Answer:
         return Answer("unknown", reason, "writeSet")
     merged = ""
     if relations.plan.shared_writes:
-        entries = [entry for entry in task.write_set if all(map(relations.is_merged, patterns(entry)))]
+        entries = [entry for entry in task.write_set if relations.writes.is_merged(entry)]
         merged = f" The team merges {listing(entries)}." if entries else ""
     if ordered := overlaps and overlaps & ~(1 << node):
         return Answer("pass", f"It shares files with {_who(relations, ordered)}, safely: never at once.{merged}")

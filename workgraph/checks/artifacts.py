@@ -6,8 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 from workgraph.model import Task
-from workgraph.paths import PathIndex, looks_like_path, path_outside, patterns
-from workgraph.relations import Relations, owners_by_pattern
+from workgraph.paths import PathIndex, looks_like_path, owners_by_pattern, path_outside, patterns
+from workgraph.relations import Relations
 
 
 class Supply(NamedTuple):
@@ -27,14 +27,15 @@ def supplies(relations: Relations) -> dict[int, list[Supply]]:
         return {}
     finished = [task for task in relations.plan.tasks if task.status == "completed" and relations.scope != "all"]
     outputters = _finder([task.outputs or () for task in relations.tasks])
-    writers = _finder([task.write_set or () for task in relations.tasks], relations.writes, relations.merged_writes)
+    writes = relations.writes
+    writers = _finder([task.write_set or () for task in relations.tasks], writes.exclusive, writes.merged)
     finishers = _finder([task.outputs or () for task in finished])
 
     def supply(node: int, entry: str) -> Supply:
         own = 1 << node
         makers = (outputters(entry) | writers(entry)) & ~own
         # Tasks that all edit a file in sharedWrites also read it, and have agreed not to wait for each other.
-        merged = writers(entry) & own and all(map(relations.is_merged, patterns(entry)))
+        merged = writers(entry) & own and writes.is_merged(entry)
         done = finishers(entry)
         return Supply(
             entry,

@@ -36,9 +36,9 @@ def write_conflicts(relations: Relations) -> Iterator[Finding]:
 
 
 def merged_overlaps(relations: Relations) -> Iterator[Finding]:
-    merged = relations.merged_writes
+    merged = relations.writes.merged
     for pattern, owners in list(merged.owners.items())[:_MOST_PATHS]:
-        rivals = merged.owners_meeting(pattern) | relations.writes.owners_meeting(pattern)
+        rivals = merged.owners_meeting(pattern) | relations.writes.exclusive.owners_meeting(pattern)
         if tasks := _contested(relations, mask_of(owners), rivals):
             ids = relations.ids(tasks)
             message = f"{names(ids)} may write {pattern.text} at the same time. It is in sharedWrites, so none waits."
@@ -58,7 +58,7 @@ def _contested(relations: Relations, some: int, others: int) -> int:
 
 def _contests(relations: Relations) -> tuple[dict[str, _Contest], bool]:
     """By path, and whether they are all there."""
-    index, rivals = relations.writes, relations.rivals
+    index, rivals = relations.writes.exclusive, relations.writes.rivals
     contests: dict[str, _Contest] = {}
     spellings: dict[str, str] = {}
     settled: set[Pattern] = set()

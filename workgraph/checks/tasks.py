@@ -74,7 +74,7 @@ def unsafe_retries(relations: Relations) -> Iterator[Finding]:
 
 
 def paths_outside_repo(relations: Relations) -> Iterator[Finding]:
-    for index in (relations.writes, relations.merged_writes):
+    for index in (relations.writes.exclusive, relations.writes.merged):
         for pattern, owners in index.owners.items():
             for node in owners if pattern.outside else ():
                 task = relations.tasks[node]

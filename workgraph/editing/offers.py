@@ -95,12 +95,12 @@ def _share(*paths: str) -> tuple[str, list[Edit]]:
 
 def _sharing_settles(relations: Relations, path: str) -> bool:
     """Not where the path is only an example of what two wider entries have in common."""
-    shared = patterns(path)[0]
-    if shared not in relations.writes.owners:
+    shared, index = patterns(path)[0], relations.writes.exclusive
+    if shared not in index.owners:
         return False
-    others = [other for other in relations.writes.meeting(shared) if other != shared][:MOST_EDITS]
+    others = [other for other in index.meeting(shared) if other != shared][:MOST_EDITS]
     wider = [other.folded() for other in others if path_outside(other, [shared])]
-    written_twice = any(other.text.lower() == path.lower() and relations.writes.owners[other][1:] for other in others)
+    written_twice = any(other.text.lower() == path.lower() and index.owners[other][1:] for other in others)
     return not written_twice and all(common_path(*pair) != path.lower() for pair in combinations(wider[:6], 2))
 
 

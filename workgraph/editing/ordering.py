@@ -103,10 +103,8 @@ class _Orderer:
 
     def _with(self, edges: Sequence[Edge]) -> Relations:
         old = self.relations
-        new = relate(replace(old.plan, tasks=(*_with_edges(old.tasks, edges), *self.completed)), old.scope == "all")
-        # Edges do not change who overlaps, and finding that again would take most of the time.
-        vars(new).update(writes=old.writes, rivals=old.rivals, overlaps=old.overlaps)
-        return new
+        plan = replace(old.plan, tasks=(*_with_edges(old.tasks, edges), *self.completed))
+        return relate(plan, old.scope == "all", old)
 
     def _wants(self) -> _Wants:
         relations, tasks = self.relations, self.relations.tasks
@@ -127,7 +125,7 @@ class _Orderer:
         barred = _barred_handoffs(relations)
         settled, everything = [0] * len(tasks), [0] * len(tasks)
         for node in members(((1 << len(tasks)) - 1) & ~(started | unclear)):
-            rivals = 0 if guessed >> node & 1 else relations.overlaps[node] & ~guessed
+            rivals = 0 if guessed >> node & 1 else relations.writes.overlaps[node] & ~guessed
             for name in tasks[node].resources:
                 rivals |= relations.resource_users[name.lower()]
             if not (wanted := relations.unordered(node, makers[node] | rivals)):

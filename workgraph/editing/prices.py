@@ -42,5 +42,5 @@ def relations_after(analysis: Analysis, fix: Fix) -> Relations | None:
         enforce_limits(fixed)
     except ReadError:
         return None
-    relations = relate(fixed, analysis.relations.scope == "all")
+    relations = relate(fixed, analysis.relations.scope == "all", analysis.relations)
     return None if withholds_estimate(list(structural_findings(relations))) else relations

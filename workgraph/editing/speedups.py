@@ -87,7 +87,7 @@ class _Ideas:
         """Names that nobody writes yet: `src/routes_2.py` and so on, for `src/routes.py`."""
         file = PurePosixPath(path)
         parts = (str(file.with_name(f"{file.stem}_{number}{file.suffix}")) for number in count(2))
-        return (part for part in parts if patterns(part)[0] not in self.relations.writes.owners)
+        return (part for part in parts if patterns(part)[0] not in self.relations.writes.exclusive.owners)
 
     def _move(self, node: int, path: str, part: str) -> list[Edit]:
         task = self.tasks[node]
@@ -137,7 +137,7 @@ class _Ideas:
             return contest[0] != self.estimate.limit.path, min(self.estimate.slack[node] for node in contest[1]) - work
 
         for path, nodes in sorted(contests, key=promise):
-            writers = sorted(set(nodes).intersection(self.relations.writes.owners.get(patterns(path)[0], ())))
+            writers = sorted(set(nodes).intersection(self.relations.writes.exclusive.owners.get(patterns(path)[0], ())))
             moving = filter(self._can_move, sorted(writers, key=self._can_move)[1:])
             moves = zip(moving, self._parts(path), strict=False)
             if edits := [edit for node, part in moves for edit in self._move(node, path, part)]:

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from workgraph.graph import mask_of, members
 from workgraph.lazy import cached_property
 from workgraph.model import Agent, Plan, Task
-from workgraph.paths import PathIndex, Pattern, path_outside, patterns
-from workgraph.relations import owners_by_pattern
+from workgraph.paths import PathIndex, Pattern, owners_by_pattern, path_outside, patterns
 
 
 class Contracts:

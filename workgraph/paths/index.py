@@ -12,7 +12,7 @@ from operator import attrgetter
 
 from workgraph.graph import mask_of, members
 from workgraph.lazy import cached_property
-from workgraph.paths.pattern import ANY_DEPTH, Pattern, is_wild
+from workgraph.paths.pattern import ANY_DEPTH, Pattern, is_wild, patterns
 
 _CHUNK_BITS = 256
 
@@ -86,6 +86,17 @@ class _Names:
             return self._characters.meeting(name, -1, self._with_character)
         same = mask_of(self._holding.get(name, ()))
         return same | self._characters.meeting(name, self._wild, self._with_character) if self._wild else same
+
+
+def owners_by_pattern(entries_by_node: Iterable[Iterable[str]]) -> dict[Pattern, list[int]]:
+    owners: dict[Pattern, list[int]] = {}
+    for node, entries in enumerate(entries_by_node):
+        for entry in entries:
+            for pattern in patterns(entry):
+                nodes = owners.setdefault(pattern, [])
+                if not nodes or nodes[-1] != node:
+                    nodes.append(node)
+    return owners
 
 
 class PathIndex:

@@ -32,8 +32,7 @@ def show_tab(session: Session, analysis: Analysis) -> None:
         st.success("No findings.", icon=":material/check:")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        if _recommended(analysis):
-            dialog_button(session, "Apply recommended fixes…", "fixes", ":material/build:", primary=True)
+        all_fixes = st.empty()
         priced = len(analysis.relations.tasks) <= _MOST_TASKS_PRICED_UNASKED or st.toggle("Work out each fix's price")
         say_if_converted(analysis)
     listed, redundant = _split(analysis)
@@ -43,6 +42,9 @@ def show_tab(session: Session, analysis: Analysis) -> None:
         with st.expander(label, key="redundant-findings", on_change="rerun"):
             if st.session_state["redundant-findings"]:
                 _show_findings(session, analysis, page_of(redundant, _PAGE, "redundant"), priced)
+    if _recommended(analysis):  # last, because on a large plan it takes the longest
+        with all_fixes:
+            dialog_button(session, "Apply recommended fixes…", "fixes", ":material/build:", primary=True)
 
 
 @per_analysis
