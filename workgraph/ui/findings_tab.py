@@ -32,7 +32,7 @@ def show_tab(session: Session, analysis: Analysis) -> None:
         st.success("No findings.", icon=":material/check:")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        all_fixes = st.empty()
+        all_fixes = st.container(width="content")
         priced = len(analysis.relations.tasks) <= _MOST_TASKS_PRICED_UNASKED or st.toggle("Work out each fix's price")
         say_if_converted(analysis)
     listed, redundant = _split(analysis)

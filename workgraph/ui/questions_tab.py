@@ -19,7 +19,11 @@ def show_tab(session: Session, analysis: Analysis) -> None:
     rows = summary.answered(analysis)
     with st.container(horizontal=True, vertical_alignment="center"):
         words = st.text_input(
-            "Search", placeholder="Search tasks and reasons", icon=":material/search:", label_visibility="collapsed"
+            "Search",
+            placeholder="Search tasks and reasons",
+            icon=":material/search:",
+            label_visibility="collapsed",
+            key="wg-search",
         )
         verdict = st.segmented_control(
             "Verdict",
