@@ -65,7 +65,9 @@ def answer_all(relations: Relations, evidence: Evidence) -> list[Answers | None]
 
 
 def _who(relations: Relations, mask: int) -> str:
-    return names(relations.ids(mask, 4), mask.bit_count(), most=3)
+    if (total := mask.bit_count()) == 1:
+        return quote(relations.tasks[mask.bit_length() - 1].id)
+    return names(relations.ids(mask, 4), total, most=3)
 
 
 def _undeclared_input(waits_for: Sequence[str]) -> Answer:

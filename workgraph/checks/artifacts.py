@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from workgraph.model import Task
@@ -30,22 +29,29 @@ def supplies(relations: Relations) -> dict[int, list[Supply]]:
     writes = relations.writes
     writers = _finder([task.write_set or () for task in relations.tasks], writes.exclusive, writes.merged)
     finishers = _finder([task.outputs or () for task in finished])
-
-    def supply(node: int, entry: str) -> Supply:
-        own = 1 << node
-        makers = (outputters(entry) | writers(entry)) & ~own
-        # Tasks that all edit a file in sharedWrites also read it, and have agreed not to wait for each other.
-        merged = writers(entry) & own and writes.is_merged(entry)
-        done = finishers(entry)
-        return Supply(
-            entry,
-            makers & relations.ancestors[node],
-            0 if merged else relations.unordered(node, makers),
-            outputters(entry) & makers & relations.descendants[node],
-            finished[done.bit_length() - 1].id if done else None,
-        )
-
-    return {node: [supply(node, entry) for entry in inputs] for node, inputs in readers.items()}
+    readers_of: dict[str, list[int]] = defaultdict(list)
+    for node, inputs in readers.items():
+        for entry in inputs:
+            readers_of[entry].append(node)
+    found: dict[tuple[int, str], Supply] = {}
+    for entry, nodes in readers_of.items():
+        outputting, writing, done = outputters(entry), writers(entry), finishers(entry)
+        everyone = outputting | writing
+        # Most readers wait for everyone who makes their input. They share one supply, and so one long mask.
+        usual = Supply(entry, everyone, 0, 0, finished[done.bit_length() - 1].id if done else None)
+        for node in nodes:
+            if everyone & relations.ancestors[node] == everyone and not everyone >> node & 1:
+                found[node, entry] = usual
+                continue
+            makers = everyone & ~(1 << node)
+            # Tasks that all edit a file in sharedWrites also read it, and have agreed not to wait for each other.
+            merged = writing >> node & 1 and writes.is_merged(entry)
+            found[node, entry] = usual._replace(
+                earlier=makers & relations.ancestors[node],
+                unordered=0 if merged else relations.unordered(node, makers),
+                later=outputting & makers & relations.descendants[node],
+            )
+    return {node: [found[node, entry] for entry in inputs] for node, inputs in readers.items()}
 
 
 def _finder(entries_by_node: Sequence[Iterable[str]], *indexes: PathIndex) -> Callable[[str], int]:
@@ -57,7 +63,6 @@ def _finder(entries_by_node: Sequence[Iterable[str]], *indexes: PathIndex) -> Ca
                 named[_plain_name(entry)] |= 1 << node
     indexes = indexes or (PathIndex(owners_by_pattern(filter(looks_like_path, each) for each in entries_by_node)),)
 
-    @cache
     def find(entry: str) -> int:
         if not looks_like_path(entry):
             return named.get(_plain_name(entry), 0)

@@ -139,6 +139,8 @@ class PathIndex:
 
     def owners_meeting(self, pattern: Pattern) -> int:
         """The mask of the owners of those patterns."""
+        if not self.owners:
+            return 0
         above, beneath, wild = self._search(pattern)
         return self._owners_of([*above, *beneath]) | self._owners_of_mask(wild)
 
