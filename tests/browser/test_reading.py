@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from benchmarks.plans import make_tasks
 from benchmarks.tool_plans import GENERATORS
+from tests.dashboard import fetch, serving
 
 PLAN = """\
 title: Invites
@@ -52,6 +53,16 @@ def test_upload_click_slide_and_download(user):
     assert [(row["id"], row["verifiable"]) for row in rows][:2] == [("schema", "pass"), ("api", "unknown")]
     user.type("Search", "screens")
     expect(user.page.locator(".wg-answers tbody tr")).to_have_count(1)
+
+
+def test_the_server_holds_no_upload_once_it_has_been_read(visit, tmp_path):
+    with serving(tmp_path) as server:
+        user = visit(server.url)
+        user.upload("notes.txt", "No plan.")
+        user.see("No plan was found here")
+        user.upload("plan.yaml", PLAN)
+        expect(user.verdict).to_be_visible()
+        assert b"UploadedFileManager" not in fetch(f"{server.url}_stcore/metrics?families=cache_memory_bytes")
 
 
 def test_the_graph_zooms_pans_and_keeps_its_place_when_a_task_is_clicked(user):

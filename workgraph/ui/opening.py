@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from workgraph.editing.applying import BLANK
@@ -67,6 +69,7 @@ def _show_uploader(session: Session, label: str, folder: bool) -> None:
             del session.watches[key]
             uploads.taken += 1
             _open_uploaded(session, uploaded)
+            _release(uploaded)
 
     session.watches[key] = watch
     if folder:  # of a project's root, the browser should not send the source code and the history
@@ -88,6 +91,14 @@ def _open_uploaded(session: Session, uploaded: Sequence[UploadedFile]) -> None:
         _open(session, Source(texts))
     except ReadError as error:
         session.problem = str(error)
+
+
+def _release(uploaded: Sequence[UploadedFile]) -> None:
+    """Streamlit would hold every upload in memory until the session ends."""
+    context = get_script_run_ctx()
+    if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+        for file in uploaded:
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
 
 
 def _open_pasted(session: Session) -> None:
