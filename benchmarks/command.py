@@ -7,8 +7,10 @@ import tempfile
 from pathlib import Path
 from statistics import geometric_mean
 
+import yaml
+
 import workgraph
-from benchmarks.plans import SHAPES, make_tasks
+from benchmarks.plans import SHAPES, make_full_plan, make_tasks
 from benchmarks.timing import Rows, check, fastest, process
 
 SCRIPT = Path(__file__).with_name("plain_networkx.py")
@@ -18,7 +20,7 @@ def _against_networkx(plan: Path, size: int) -> tuple[str, str]:
     ratios, times = [], []
     for shape in ("layered", "random"):
         plan.write_text(json.dumps(make_tasks(shape, size, seed=1), indent=1))
-        ours, theirs = check(plan, times=7), process(sys.executable, SCRIPT, plan, times=7 if size <= 1000 else 1)
+        ours, theirs = check(plan, times=9), process(sys.executable, SCRIPT, plan, times=9 if size <= 1000 else 2)
         if theirs.status or ours.status == 2:
             raise AssertionError(theirs.complaint + ours.complaint)
         ratios.append(theirs.seconds / ours.seconds)
@@ -39,6 +41,16 @@ def _every_shape(plan: Path, size: int) -> tuple[str, str]:
     return f"All six shapes, {size:,} tasks", f"{seconds} (slowest: {slowest}), at most {memory} MB"
 
 
+def _every_field(plan: Path, size: int) -> tuple[str, str]:
+    full, figures = make_full_plan(size, seed=1), []
+    for form, text in (("JSON", json.dumps(full, indent=1)), ("YAML", yaml.dump(full, Dumper=yaml.CDumper))):
+        plan.write_text(text)
+        if (run := check(plan, times=3)).status == 2:
+            raise AssertionError(run.complaint)
+        figures.append(f"{form} {run.seconds:.2f} s, {run.megabytes} MB")
+    return f"With every field and a team, {size:,} tasks", "; ".join(figures)
+
+
 def _cost_of_a_team() -> tuple[str, str]:
     tasks, rng = make_tasks("layered", 300, seed=1), random.Random(1)
     kinds = ["code", "test", "docs", "review"]
@@ -54,6 +66,7 @@ def run(quick: bool) -> Rows:
         plan = Path(folder, "plan.json")
         rows = [_against_networkx(plan, size) for size in sizes]
         rows += (_every_shape(plan, size) for size in (sizes if quick else (*sizes, 25_000)))
+        rows += (_every_field(plan, size) for size in (sizes if quick else (1000, 25_000)))
     for size in (100, *sizes):
         seconds = fastest(workgraph.analyze, make_tasks("random", size, seed=1))
         rows.append((f"`workgraph.analyze`, {size:,} tasks", f"{seconds:.3f} s"))

@@ -70,3 +70,20 @@ def make_tasks(shape: str, size: int, seed: int = 0) -> list[TaskData]:
     ]
     rng.shuffle(tasks)
     return tasks
+
+
+def make_full_plan(size: int, seed: int = 0) -> dict[str, Any]:
+    """A layered plan that also declares inputs, outputs, checks, usage, a budget and eight agents."""
+    tasks, rng = make_tasks("layered", size, seed), random.Random(seed)
+    made_by = {task["id"]: task["writeSet"][0] for task in tasks}
+    for task in tasks:
+        task["inputs"] = ["docs/spec.md", *(made_by[id] for id in task["dependsOn"])]
+        task["outputs"] = [made_by[task["id"]]]
+        task["check"] = f"pytest -q tests/test_{task['id']}.py"
+        task["usage"] = {"calls": rng.randint(1, 40), "tokens": rng.randint(1, 99) * 1000}
+    kinds = ["code", "test", "docs", "review"]
+    agents = [
+        {"id": f"agent{at}", "instances": 3, "accepts": [kinds[at % 4]], "allowedWritePrefixes": ["src/"]}
+        for at in range(8)
+    ]
+    return {"budget": {"tokens": size * 200_000}, "sharedWrites": ["CHANGELOG.md"], "agents": agents, "tasks": tasks}

@@ -115,6 +115,7 @@ class PathIndex:
             if pattern.kind != "glob":
                 self._plain.setdefault(stem, []).append(number)
         self._plain_depths = sorted(set(map(len, self._plain)))
+        self._deepest = max([len(stem) + (pattern.kind == "glob") for stem, pattern in keyed], default=0)
         self._owners_of_chunk = lru_cache(maxsize=4096)(self._find_owners_of_chunk)
 
     def crowded(self) -> Iterator[Pattern]:
@@ -166,7 +167,7 @@ class PathIndex:
             if depth or not pattern.outside:
                 above += self._plain.get(stem[:depth], ())
         beneath = range(0)
-        if stem and pattern.kind != "glob":
+        if 0 < len(stem) < self._deepest and pattern.kind != "glob":
             start = bisect_left(self._stems, stem)
             beneath = range(start, bisect_left(self._stems, (*stem[:-1], stem[-1] + "\0"), start))
         among = self._globs if stem and pattern.kind != "glob" else -1
