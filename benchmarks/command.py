@@ -20,7 +20,9 @@ def _against_networkx(plan: Path, size: int) -> tuple[str, str]:
     ratios, times = [], []
     for shape in ("layered", "random"):
         plan.write_text(json.dumps(make_tasks(shape, size, seed=1), indent=1))
-        ours, theirs = check(plan, times=9), process(sys.executable, SCRIPT, plan, times=9 if size <= 1000 else 2)
+        # Taking turns shows both sides the same machine, whose speed drifts.
+        turns = [(check(plan), process(sys.executable, SCRIPT, plan)) for _ in range(15 if size <= 1000 else 4)]
+        ours, theirs = map(min, zip(*turns, strict=True))
         if theirs.status or ours.status == 2:
             raise AssertionError(theirs.complaint + ours.complaint)
         ratios.append(theirs.seconds / ours.seconds)

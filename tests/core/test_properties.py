@@ -20,7 +20,7 @@ from workgraph.model import Source
 from workgraph.paths import common_path, patterns
 from workgraph.render import exports
 from workgraph.render.html import to_html
-from workgraph.render.json_report import report, to_json
+from workgraph.render.json_report import to_json
 from workgraph.render.markdown import to_markdown
 from workgraph.render.text import to_text
 
@@ -56,7 +56,7 @@ def test_conflicts_are_just_the_unordered_pairs_that_meet_and_each_is_in_a_findi
             for a, b in combinations(tasks, 2)
             if meet(a, b) and not nx.has_path(graph, a["id"], b["id"]) and not nx.has_path(graph, b["id"], a["id"])
         }
-        result = report(workgraph.analyze(tasks))
+        result = json.loads(to_json(workgraph.analyze(tasks)))
         assert {(t["id"], o) for t in result["tasks"] for o in t["conflictsWith"] if t["id"] < o} == expected
         groups = [set(f["tasks"]) for f in result["findings"] if f["rule"] == "write-conflict"]
         assert all(any(group >= set(pair) for group in groups) for pair in expected)
@@ -66,7 +66,7 @@ def test_conflicts_are_just_the_unordered_pairs_that_meet_and_each_is_in_a_findi
 @pytest.mark.parametrize("shape", [shape for shape in SHAPES if shape != "glob-heavy"])
 def test_the_figures_agree_with_the_plain_networkx_script(shape):
     tasks = make_tasks(shape, 150)
-    result = report(workgraph.analyze(tasks))
+    result = json.loads(to_json(workgraph.analyze(tasks)))
     assert plain_networkx.figures(tasks) == {
         "span": result["estimate"]["span"],
         "width": result["estimate"]["width"],

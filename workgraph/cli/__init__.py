@@ -1,5 +1,8 @@
 """The `workgraph` command. Each subcommand imports what only it needs when it runs, so that `check` starts fast."""
 
+import os
+import sys
+
 import click
 
 from workgraph.cli import plans, reviews, server
@@ -26,3 +29,15 @@ for command in (
     reviews.reviews,
 ):
     main.add_command(command)
+
+
+def run() -> None:
+    """The process itself. It ends at once, rather than take a large plan apart object by object."""
+    try:
+        main()
+    except SystemExit as end:
+        if not isinstance(end.code, int):
+            raise
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(end.code)

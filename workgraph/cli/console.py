@@ -1,6 +1,5 @@
 """What the subcommands share: reading the plan, talking to a terminal, and failing politely."""
 
-import atexit
 import gc
 import sys
 import threading
@@ -60,7 +59,6 @@ def input_files(path: str) -> dict[str, bytes]:
 def read_plan(path: str, tag: str | None, files: dict[str, bytes] | None = None) -> Plan:
     # A plan is a great many small objects and no garbage, and the process is about to end.
     gc.disable()
-    atexit.register(gc.freeze)
     with working("Reading the plan"):
         plan = formats.read_bytes(files or input_files(path), tag)
     if plan.choices and not tag:

@@ -16,8 +16,8 @@ from workgraph.lazy import cached_property
 from workgraph.relations import Relations
 
 _EVERY_COUNT_UP_TO = 16
-_MANY_AGENTS = 2 * _EVERY_COUNT_UP_TO  # the curve's next point, whose schedule a large plan replays for those counts
-_LARGE = 500  # jobs: so many get no more than one pass of the search in any case
+_LARGE = 2_000  # jobs; below this a replay saves too little
+_BUSY_GAP = 0.02  # agents who must idle for no more than this share of the time count as kept busy
 _REPLAY_GAP = 0.0002  # a replay that ends this close to the bound is kept
 
 
@@ -73,17 +73,22 @@ class Scheduler:
         return self._runs[agents]
 
     def _replayed(self, agents: int, goal: int) -> Run | None:
-        if agents > _EVERY_COUNT_UP_TO or not self._busy_order:
+        if 2 * agents > self._most_kept_busy:
             return None
         run = replay(self.jobs, self._busy_order, agents)
         return run if run.finish <= goal * (1 + _REPLAY_GAP) else None
 
     @cached_property
+    def _most_kept_busy(self) -> int:
+        """The most agents of the curve that a large plan could keep at work throughout. 0 for a small plan."""
+        counts = _counts(self.width)[_EVERY_COUNT_UP_TO - 1 :] if len(self.jobs.durations) >= _LARGE else []
+        return max(
+            (agents for agents in counts if self.bound(agents) * agents <= self.work * (1 + _BUSY_GAP)), default=0
+        )
+
+    @cached_property
     def _busy_order(self) -> Sequence[int]:
-        """The order in which many agents do a large plan. Empty unless it can keep them all busy."""
-        if len(self.jobs.durations) < _LARGE or not nearly(self.bound(_MANY_AGENTS) * _MANY_AGENTS, self.work):
-            return ()
-        return order_of(self.jobs, self.run(_MANY_AGENTS))
+        return order_of(self.jobs, self.run(self._most_kept_busy))
 
     def fastest(self) -> Run:
         """The schedule of the curve's last point."""

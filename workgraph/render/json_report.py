@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from workgraph.analysis import Analysis
+from workgraph.checks.answers import Answers
 from workgraph.checks.progress import ready_flags
 from workgraph.checks.tasks import MOST_NAMED
 from workgraph.editing.fixes import fix_data, fixes_for
@@ -17,12 +18,40 @@ from workgraph.model import Finding, Usage
 _LONGEST_INDENTED = 1_000_000  # bytes; nobody reads more by eye
 
 
+class _Task(msgspec.Struct, rename="camel", gc=False):
+    """Tasks and slots are most of a report, and a struct is quicker to make and to write than a dict."""
+
+    id: str
+    title: str
+    kind: str | None
+    agent: str | None
+    status: str
+    ready: bool
+    depends_on: Sequence[str]
+    implied_depends_on: Sequence[str]
+    write_set: Sequence[str] | None
+    write_set_guessed: bool
+    fan_out: int
+    duration: float | None
+    slack: float | None
+    conflict_count: int
+    conflicts_with: Sequence[str]
+    answers: Answers | None
+
+
+class _Slot(msgspec.Struct, gc=False):
+    task: str
+    agent: str
+    start: float | None
+    end: float | None
+
+
 def to_json(analysis: Analysis) -> bytes:
-    compact = msgspec.json.encode(report(analysis), enc_hook=str)
+    compact = msgspec.json.encode(_report(analysis), enc_hook=str)
     return (msgspec.json.format(compact, indent=1) if len(compact) < _LONGEST_INDENTED else compact) + b"\n"
 
 
-def report(analysis: Analysis) -> dict[str, Any]:
+def _report(analysis: Analysis) -> dict[str, Any]:
     plan, progress = analysis.plan, analysis.progress
     return {
         "version": 1,
@@ -70,7 +99,7 @@ def _finding(analysis: Analysis, finding: Finding) -> dict[str, Any]:
     }
 
 
-def _tasks(analysis: Analysis) -> Iterator[dict[str, Any]]:
+def _tasks(analysis: Analysis) -> Iterator[_Task]:
     relations, estimate = analysis.relations, analysis.estimate
     node = -1
     for task, ready in zip(analysis.plan.tasks, ready_flags(analysis.plan), strict=True):
@@ -80,24 +109,24 @@ def _tasks(analysis: Analysis) -> Iterator[dict[str, Any]]:
             conflicts, five = relations.conflicts(node), analysis.answers_by_node[node]
             if estimate:
                 duration, slack = estimate.durations[node], estimate.slack[node]
-        yield {
-            "id": task.id,
-            "title": task.label,
-            "kind": task.kind,
-            "agent": task.agent,
-            "status": task.status,
-            "ready": ready,
-            "dependsOn": task.depends_on,
-            "impliedDependsOn": task.implied_depends_on,
-            "writeSet": task.write_set,
-            "writeSetGuessed": task.write_set_guessed,
-            "fanOut": task.fan_out,
-            "duration": _figure(duration),
-            "slack": _figure(slack),
-            "conflictCount": conflicts.bit_count(),
-            "conflictsWith": relations.ids(conflicts, MOST_NAMED) if conflicts else (),
-            "answers": five,
-        }
+        yield _Task(
+            id=task.id,
+            title=task.label,
+            kind=task.kind,
+            agent=task.agent,
+            status=task.status,
+            ready=ready,
+            depends_on=task.depends_on,
+            implied_depends_on=task.implied_depends_on,
+            write_set=task.write_set,
+            write_set_guessed=task.write_set_guessed,
+            fan_out=task.fan_out,
+            duration=_figure(duration),
+            slack=_figure(slack),
+            conflict_count=conflicts.bit_count(),
+            conflicts_with=relations.ids(conflicts, MOST_NAMED) if conflicts else (),
+            answers=five,
+        )
 
 
 def _estimate(estimate: Estimate, budget: Usage | None) -> dict[str, Any]:
@@ -130,8 +159,8 @@ def _estimate(estimate: Estimate, budget: Usage | None) -> dict[str, Any]:
     }
 
 
-def _slots(slots: Sequence[Slot]) -> list[dict[str, Any]]:
-    return [{"task": s.task, "agent": s.agent, "start": _figure(s.start), "end": _figure(s.end)} for s in slots]
+def _slots(slots: Sequence[Slot]) -> list[_Slot]:
+    return [_Slot(task, agent, _figure(start), _figure(end)) for task, agent, start, end in slots]
 
 
 def _team(team: Team) -> dict[str, Any]:
