@@ -21,7 +21,8 @@ def _against_networkx(plan: Path, size: int) -> tuple[str, str]:
     for shape in ("layered", "random"):
         plan.write_text(json.dumps(make_tasks(shape, size, seed=1), indent=1))
         # Taking turns shows both sides the same machine, whose speed drifts.
-        turns = [(check(plan), process(sys.executable, SCRIPT, plan)) for _ in range(15 if size <= 1000 else 4)]
+        rounds, runs = (15, 1) if size <= 1000 else (3, 5)
+        turns = [(check(plan, runs), process(sys.executable, SCRIPT, plan)) for _ in range(rounds)]
         ours, theirs = map(min, zip(*turns, strict=True))
         if theirs.status or ours.status == 2:
             raise AssertionError(theirs.complaint + ours.complaint)

@@ -12,10 +12,12 @@ def enforce_limits(plan: Plan) -> None:
     file = plan.location.file
     limits.WORKERS.enforce(sum([task.fan_out for task in plan.tasks]), file)
     limits.DEPENDENCIES.enforce(sum([len(t.depends_on) + len(t.implied_depends_on) for t in plan.tasks]), file)
-    paths = 0
+    paths = longest = 0
     for location, ids, entries in _names(plan):
         try:
-            limits.NAME_LENGTH.enforce(max(map(len, ids)))
+            for id in ids:
+                if len(id) > longest:
+                    limits.NAME_LENGTH.enforce(longest := len(id))
             for entry in entries:
                 paths += len(patterns(entry))
                 limits.PATHS.enforce(paths)
@@ -25,7 +27,7 @@ def enforce_limits(plan: Plan) -> None:
 
 def _names(plan: Plan) -> Iterator[tuple[Location, Sequence[str], Sequence[str]]]:
     """Each place, with the ids and the paths that are written there."""
-    yield plan.place_of("sharedWrites"), ("",), plan.shared_writes
+    yield plan.place_of("sharedWrites"), (), plan.shared_writes
     for agent in plan.agents:
         yield agent.location, (agent.id,), agent.allowed_write_prefixes or ()
     for task in plan.tasks:

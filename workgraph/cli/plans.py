@@ -29,6 +29,8 @@ def check(path: str, form: str, agents: int | None, whole: bool, strict: bool, t
     with working("Writing the report"):
         report = _report(analysis, form)
     write(report)
+    if form == "json":
+        write("\n")
     sys.exit(0 if analysis.verdict.name == "ready" or (analysis.ok and not strict) else 1)
 
 

@@ -17,7 +17,6 @@ from workgraph.relations import Relations
 
 _EVERY_COUNT_UP_TO = 16
 _LARGE = 2_000  # jobs; below this a replay saves too little
-_BUSY_GAP = 0.02  # agents who must idle for no more than this share of the time count as kept busy
 _REPLAY_GAP = 0.0002  # a replay that ends this close to the bound is kept
 
 
@@ -69,7 +68,9 @@ class Scheduler:
             return self.unlimited
         if agents not in self._runs:
             goal = max(self.bound(agents), self.unlimited.finish)
-            self._runs[agents] = self._replayed(agents, goal) or self.search.best(agents, goal, guide=self.unlimited)
+            if replayed := self._replayed(agents, goal):
+                return replayed  # quicker to make again than to hold
+            self._runs[agents] = self.search.best(agents, goal, guide=self.unlimited)
         return self._runs[agents]
 
     def _replayed(self, agents: int, goal: int) -> Run | None:
@@ -80,11 +81,9 @@ class Scheduler:
 
     @cached_property
     def _most_kept_busy(self) -> int:
-        """The most agents of the curve that a large plan could keep at work throughout. 0 for a small plan."""
+        """Of the curve's sparse points, the last that work limits, and no chain or shared file. 0 for a small plan."""
         counts = _counts(self.width)[_EVERY_COUNT_UP_TO - 1 :] if len(self.jobs.durations) >= _LARGE else []
-        return max(
-            (agents for agents in counts if self.bound(agents) * agents <= self.work * (1 + _BUSY_GAP)), default=0
-        )
+        return max((agents for agents in counts if agents * self.floor <= self.work), default=0)
 
     @cached_property
     def _busy_order(self) -> Sequence[int]:

@@ -47,8 +47,9 @@ class _Slot(msgspec.Struct, gc=False):
 
 
 def to_json(analysis: Analysis) -> bytes:
+    """With no line end after it, which would take a copy of the whole."""
     compact = msgspec.json.encode(_report(analysis), enc_hook=str)
-    return (msgspec.json.format(compact, indent=1) if len(compact) < _LONGEST_INDENTED else compact) + b"\n"
+    return msgspec.json.format(compact, indent=1) if len(compact) < _LONGEST_INDENTED else compact
 
 
 def _report(analysis: Analysis) -> dict[str, Any]:
