@@ -197,6 +197,7 @@ def test_every_download(user):
     user.upload("plan.yaml", PLAN)
     user.click("Download")
     assert user.download("Plan file") == PLAN
+    assert [row["id"] for row in csv.DictReader(io.StringIO(user.download("CSV")))] == ["schema", "api", "web", "ship"]
     assert "```mermaid" in user.download("Markdown report")
     assert json.loads(user.download("JSON report"))["verdict"] == "incomplete"
     assert user.download("DOT").startswith("digraph")

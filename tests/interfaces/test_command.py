@@ -131,6 +131,7 @@ def test_the_command_and_the_api_never_import_the_pages_libraries(tmp_path):
     (tmp_path / "plan.yaml").write_text(CONFLICT)
     script = """
 import sys
+from pathlib import Path
 from workgraph.cli import main
 for command in ("check", "check --format markdown", "fix", "export --to html", "link", "share"):
     try:
@@ -140,3 +141,21 @@ for command in ("check", "check --format markdown", "fix", "export --to html", "
 assert not {"streamlit", "pandas", "numpy"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, capture_output=True)
+
+
+def process(*arguments, plan, **options):
+    call = [Path(sys.executable).with_name("workgraph"), *arguments]
+    return subprocess.run(call, input=plan, text=True, **{"capture_output": True} | options)
+
+
+def test_the_process_writes_all_of_a_long_report_before_it_ends():
+    tasks = [{"id": f"t{number}", "writeSet": ["a.py"]} for number in range(2000)]
+    done = process("check", "-", "--format", "json", plan=json.dumps(tasks))
+    assert (done.returncode, len(json.loads(done.stdout)["tasks"]), done.stdout[-1]) == (1, 2000, "\n")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="It needs a device that is always full.")
+def test_a_full_disk_is_a_refusal_and_no_verdict():
+    with Path("/dev/full").open("wb") as full:
+        done = process("check", "-", plan="- id: a", capture_output=False, stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (2, "The output could not be written: No space left on device.\n")

@@ -1,7 +1,6 @@
 """The `workgraph` command. Each subcommand imports what only it needs when it runs, so that `check` starts fast."""
 
 import os
-import sys
 
 import click
 
@@ -38,6 +37,4 @@ def run() -> None:
     except SystemExit as end:
         if not isinstance(end.code, int):
             raise
-        sys.stdout.flush()
-        sys.stderr.flush()
-        os._exit(end.code)
+        os._exit(end.code)  # click.echo has flushed all output

@@ -49,7 +49,12 @@ def tell(message: str) -> None:
 
 def write(output: str | bytes) -> None:
     """As UTF-8 whatever the locale, and with its line ends as they are."""
-    click.echo(output if isinstance(output, bytes) else output.encode(errors="replace"), nl=False)
+    try:
+        click.echo(output if isinstance(output, bytes) else output.encode(errors="replace"), nl=False)
+    except BrokenPipeError:
+        raise  # the reader has seen enough, and click ends quietly
+    except OSError as error:
+        raise Refusal(f"The output could not be written: {error.strerror}.") from None
 
 
 def input_files(path: str) -> dict[str, bytes]:
