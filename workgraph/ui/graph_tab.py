@@ -2,7 +2,8 @@
 
 import weakref
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from random import randrange
 from typing import NamedTuple, get_args
 
 import streamlit as st
@@ -19,6 +20,7 @@ from workgraph.ui.session import Session
 from workgraph.wording import names
 
 _KEY = "graph"
+_PLACES = 8  # for the chart; more than two, since the browser may not hear of a run that was abandoned
 
 
 class Drawing(NamedTuple):
@@ -31,6 +33,8 @@ class _Look:
     colour_by: ColourBy | None = None  # None for the one that suits the plan
     redundant: bool = False
     drawn_for: tuple[weakref.ref[Analysis], Mapping[str, int]] | None = None  # with the open threads
+    dot: str = ""
+    place: int = field(default_factory=lambda: randrange(_PLACES))  # the browser may still show an earlier session's
 
 
 def is_drawn(session: Session) -> bool:
@@ -135,6 +139,18 @@ def _show_drawing(session: Session, drawing: Drawing) -> None:
     selected = next((at for at, box in enumerate(boxes) if box.id == session.selected), None)
     with st.container(key="wg-graph"):
         component("graph")(key=_KEY, data={"selected": selected}, on_click_change=take_click)
-        # A chart that is given new DOT morphs slowly into it. One in a new container is drawn afresh, ten times faster.
-        with st.container(key=f"wg-chart-{hash(drawing.dot):x}"):
-            st.graphviz_chart(drawing.dot, width="stretch", alt="The task graph")
+        _show_chart(session.state(_Look), drawing.dot)
+
+
+def _show_chart(look: _Look, dot: str) -> None:
+    """A chart that is given new DOT morphs into it, which can freeze the tab for seconds. So each takes a new place.
+
+    A new key is not enough: the browser may move the old chart into the new container before it hears of the new DOT.
+    """
+    if look.dot != dot:
+        look.dot, look.place = dot, (look.place + 1) % _PLACES
+    for place in range(_PLACES):
+        if place == look.place:
+            st.graphviz_chart(dot, width="stretch", alt="The task graph")
+        else:
+            st.empty()
