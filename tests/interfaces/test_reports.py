@@ -2,12 +2,14 @@
 
 import json
 import os
+import random
 import re
 import shutil
 from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
 
+import networkx as nx
 import pytest
 from markdown_it import MarkdownIt
 
@@ -16,7 +18,7 @@ from benchmarks.hard_input import TANGLES
 from workgraph.formats import read_source
 from workgraph.model import Source
 from workgraph.render import exports
-from workgraph.render.dot import to_svg
+from workgraph.render.dot import to_dot, to_svg
 from workgraph.render.html import to_html
 from workgraph.render.markdown import literal, to_markdown
 from workgraph.render.mermaid import to_mermaid
@@ -152,3 +154,12 @@ def test_a_tangle_gives_a_report_that_a_person_can_read(tangle):
     assert len(text.splitlines()) < 60 and max(map(len, text.splitlines())) < 400
     assert len(to_markdown(analysis)) < 65_000
     assert len(exports.bounded_picture(analysis).links) < 1000
+
+
+def test_a_large_cycle_is_not_unrolled_into_hundreds_of_columns():
+    rng = random.Random(0)
+    tasks = [{"id": f"t{at}", "dependsOn": [f"t{other}" for other in rng.sample(range(300), 2)]} for at in range(300)]
+    text = to_dot(draw(workgraph.analyze(tasks), View(), redundant=True))
+    ranked = nx.DiGraph(re.findall(r"(n\d+) -> (n\d+) (?!.*constraint=false)", text))
+    assert text.count(" -> ") == 600
+    assert 5 < nx.dag_longest_path_length(ranked) < 40

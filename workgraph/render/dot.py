@@ -31,7 +31,8 @@ _MOST_CAREFUL_SPAN = 600
 def to_dot(picture: Picture) -> str:
     """Nodes are named n0, n1, … by position: the graphviz package misreads ids such as `a:b`."""
     layout = {"rankdir": "LR", "bgcolor": "transparent", "nodesep": "0.28", "ranksep": "0.5", "pad": "0.15"}
-    if sum(spans(picture.links, len(picture.boxes))) > _MOST_CAREFUL_SPAN:
+    advances = spans(picture.links, len(picture.boxes))
+    if hasty := sum(map(abs, advances)) > _MOST_CAREFUL_SPAN:
         layout |= _HASTY
     if picture.omitted:
         layout["comment"] = picture.omitted
@@ -43,8 +44,10 @@ def to_dot(picture: Picture) -> str:
     )
     for at, box in enumerate(picture.boxes):
         graph.node(f"n{at}", id=f"n{at}", **_box_attributes(box))
-    for start, end, kind in picture.links:
-        graph.edge(f"n{start}", f"n{end}", id=f"e{start}-{end}-{kind}", tooltip=kind, **LINK_STYLES[kind])
+    for (start, end, kind), advance in zip(picture.links, advances, strict=True):
+        # Left to itself, Graphviz unrolls a large cycle into hundreds of columns, and takes seconds over them.
+        style = LINK_STYLES[kind] | ({"constraint": "false"} if hasty and advance <= 0 else {})
+        graph.edge(f"n{start}", f"n{end}", id=f"e{start}-{end}-{kind}", tooltip=kind, **style)
     return str(graph.source)
 
 

@@ -108,7 +108,7 @@ def draw(
 
 
 def spans(links: Sequence[Link], boxes: int) -> list[int]:
-    """How many columns each link crosses. The time that a layout takes grows with their sum, and faster."""
+    """How many columns each link advances. The time that a layout takes grows with their total size, and faster."""
     predecessors: list[list[int]] = [[] for _ in range(boxes)]
     for start, end, kind in links:
         if start != end and "conflict" not in kind:
@@ -116,12 +116,12 @@ def spans(links: Sequence[Link], boxes: int) -> list[int]:
     column = [0] * boxes
     for node in make_graph(predecessors).order:
         column[node] = 1 + max((column[before] for before in predecessors[node]), default=0)
-    return [abs(column[end] - column[start]) for start, end, _ in links]
+    return [column[end] - column[start] for start, end, _ in links]
 
 
 def _affordable(links: Sequence[Link], boxes: int, most_boxes: int) -> list[Link]:
     """Of too many links, those that are not redundant come first, and of those the shortest."""
-    lengths = spans(links, boxes)
+    lengths = list(map(abs, spans(links, boxes)))
     ranked = sorted(range(len(links)), key=lambda at: (links[at].kind == "redundant", lengths[at]))
     totals = accumulate(lengths[at] for at in ranked[: most_boxes * _LINKS_PER_BOX])
     kept = [at for at, total in zip(ranked, totals, strict=False) if total <= most_boxes * _SPAN_PER_BOX]
