@@ -59,6 +59,8 @@ def show_page() -> None:
     busy, unseen, notices, body = (st.container(key=f"wg-{name}") for name in ("busy", "unseen", "notices", "body"))
     with busy, st.spinner("Working…", show_time=True):
         _take_events(session)
+        with unseen:  # first, so that an edit is safe from a reload by the time that it shows
+            browser.keep_in_step(session)
         with notices:
             if session.problem and session.analysis and not session.dialog:
                 complain(session.problem)
@@ -72,7 +74,6 @@ def show_page() -> None:
                 with st.container(key="wg-account"):
                     login.show_log_out()
     with unseen:
-        browser.keep_in_step(session)
         status.keep_current(session)
         if session.greeted and not session.analysis:
             _fetch_widgets_early()
