@@ -16,6 +16,14 @@ from playwright.sync_api import expect, sync_playwright
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 WORKGRAPH = str(Path(sys.executable).with_name("workgraph"))
 _QUIET = "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run"
+_ONE_MESSAGE_AT_A_TIME = """
+  const listen = WebSocket.prototype.addEventListener
+  let queue = Promise.resolve()
+  WebSocket.prototype.addEventListener = function (type, take) {
+    const later = (event) => (queue = queue.then(() => new Promise((go) => setTimeout(go, 15))).then(() => take(event)))
+    listen.call(this, type, type === "message" ? later : take)
+  }
+"""
 
 expect.set_options(timeout=20_000)
 
@@ -94,6 +102,12 @@ class Visitor:
         for _ in range(2):
             self.page.wait_for_timeout(120)
             self.page.wait_for_selector('[data-test-script-state="notRunning"]')
+
+    def slow_down(self):
+        """Reloads the page on a slow line, where the messages of one run reach the browser apart."""
+        self.page.add_init_script(_ONE_MESSAGE_AT_A_TIME)
+        self.page.reload()
+        self.settle()
 
     def button(self, name, **options):
         return self.page.get_by_role("button", name=name, **options).filter(visible=True).first

@@ -57,6 +57,19 @@ def test_a_five_task_plan_from_blank(user):
     assert saved_tasks(user)["e"] == {"id": "e", "dependsOn": ["d"], "writeSet": ["e.py"], "duration": "1h"}
 
 
+def test_a_box_that_comes_back_on_a_slow_line_does_not_erase_its_field(user):
+    user.slow_down()
+    user.upload("plan.yaml", PLAN)
+    user.node("d").click()
+    user.type("check", "pytest")
+    user.tab("Edit")
+    edit_view(user, "Plan")
+    user.type("title", "Renamed")  # the graph is now out of date, and its boxes leave the page
+    user.tab("Graph")
+    expect(user.panel.get_by_role("textbox", name="check")).to_have_value("pytest")
+    assert saved_tasks(user)["d"] == {"id": "d", "check": "pytest"}
+
+
 def test_ten_quick_edits_across_tabs_all_arrive(user):
     user.upload("plan.yaml", PLAN)
     user.node("d").click()

@@ -26,14 +26,6 @@ HOSTILE = [
     "**b** `c` $x$ :smile:",
     "&amp; {a|b} -> <b>",
 ]
-ONE_MESSAGE_AT_A_TIME = """
-  const listen = WebSocket.prototype.addEventListener
-  let queue = Promise.resolve()
-  WebSocket.prototype.addEventListener = function (type, take) {
-    const later = (event) => (queue = queue.then(() => new Promise((go) => setTimeout(go, 40))).then(() => take(event)))
-    listen.call(this, type, type === "message" ? later : take)
-  }
-"""
 
 
 def view_box(user):
@@ -75,9 +67,7 @@ def test_the_server_holds_no_upload_once_it_has_been_read(visit, tmp_path):
 
 def test_a_changed_graph_is_drawn_afresh_however_slowly_the_messages_come(user):
     """Morphing one picture into the next measures every point of every edge, and freezes the tab for seconds."""
-    user.page.add_init_script(ONE_MESSAGE_AT_A_TIME)
-    user.page.reload()
-    user.settle()
+    user.slow_down()
     user.upload("plan.yaml", PLAN)
     expect(user.node("Build the API")).to_be_visible()
     user.page.evaluate("() => { SVGPathElement.prototype.getPointAtLength = () => (window.morphed = new DOMPoint()) }")

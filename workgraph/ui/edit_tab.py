@@ -40,10 +40,10 @@ class _Editing:
 
 def show_tab(session: Session, analysis: Analysis) -> None:
     views = {"Tasks": _tasks, "Agents": _agents, "Plan": _settings, "Source": _source, "Changes": _changes}
-    key = bind_attribute(session, "view", of=session.state(_Editing), key="wg-edit-views")
+    bound = bind_attribute(session, "view", of=session.state(_Editing), key="wg-edit-views")
     with st.container(key="wg-edit-notice"):
         say_if_converted(analysis)
-    show_tabs(session, key, views, with_tables=("Tasks", "Agents"))
+    show_tabs(session, bound, views, with_tables=("Tasks", "Agents"))
 
 
 def _tasks(session: Session, analysis: Analysis) -> None:
@@ -129,7 +129,7 @@ def _source(session: Session, analysis: Analysis) -> None:
         if unparsed is not None:
             complain(f"{_why_unreadable(holding(unparsed))} The verdict is that of the last plan that could be read.")
     shown = (text if unparsed is None else unparsed).replace("\r\n", "\n")
-    st.text_area("Source", key=bind(session, "source", shown, take), height=480, label_visibility="collapsed")
+    st.text_area("Source", **bind(session, "source", shown, take), height=480, label_visibility="collapsed")
     st.caption(f"This is {literal(name)}. Press Ctrl+Enter, or leave the box, to check it.")
 
 

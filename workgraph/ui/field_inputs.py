@@ -13,7 +13,7 @@ from workgraph.formats import FORMAT_NAMES
 from workgraph.model import Status
 from workgraph.ui.analyses import per_analysis
 from workgraph.ui.cells import edits_for, help_for, to_cell
-from workgraph.ui.inputs import bind
+from workgraph.ui.inputs import bind, show_select
 from workgraph.ui.session import Session
 
 _PLACEHOLDERS = {
@@ -59,16 +59,16 @@ def show_input(session: Session, section: Section, index: int, data: Mapping[str
             session.selected = entered.strip()
 
     key = f"{place}-{epoch}-{section}-{index}-{name}"
-    bind(session, key, cell or "pending" if field.type == "status" else cell, change)
+    bound = bind(session, key, cell or "pending" if field.type == "status" else cell, change)
     label, hint = name, help_for(field)
     if field.type == "ids":
-        st.multiselect(label, dependency_options(session.analysis), key=key, help=hint, select_all=False)
+        st.multiselect(label, dependency_options(session.analysis), cell, key=key, help=hint, select_all=False)
     elif field.type == "status":
-        st.selectbox(label, get_args(Status), key=key, help=hint)
+        show_select(label, get_args(Status), bound, help=hint)
     elif "\n" in cell:
-        st.text_area(label, key=key, help=hint)
+        st.text_area(label, **bound, help=hint)
     else:
-        st.text_input(label, key=key, help=hint, placeholder=_PLACEHOLDERS.get(name), autocomplete="off")
+        st.text_input(label, **bound, help=hint, placeholder=_PLACEHOLDERS.get(name), autocomplete="off")
 
 
 def show_delete(session: Session, indexes: list[int], place: str) -> None:

@@ -14,7 +14,7 @@ from workgraph.render.picture import ColourBy, Picture, draw, natural_colouring
 from workgraph.render.views import View, opening_view
 from workgraph.ui import task_panel
 from workgraph.ui.analyses import per_analysis, task_labels
-from workgraph.ui.inputs import bind, bind_attribute
+from workgraph.ui.inputs import bind, bind_attribute, show_select
 from workgraph.ui.markup import component, show
 from workgraph.ui.session import Session
 from workgraph.wording import names
@@ -86,27 +86,27 @@ def _show_controls(session: Session, analysis: Analysis) -> Drawing:
         session.selected = session.selected if views[name].kind == "around" else None
 
     with st.container(horizontal=True, vertical_alignment="center", key="wg-graph-controls"):
-        st.selectbox(
+        show_select(
             "Find a task",
-            list(labels),
-            index=None,
+            labels,
+            bind_attribute(session, "selected"),
+            clearable=True,
             format_func=labels.__getitem__,
-            key=bind_attribute(session, "selected"),
             placeholder="Find a task",
             icon=":material/search:",
             label_visibility="collapsed",
         )
         shown = next(name for name, each in views.items() if each == view)
-        st.selectbox("View", list(views), key=bind(session, "view", shown, change_view), label_visibility="collapsed")
-        st.selectbox(
+        show_select("View", views, bind(session, "view", shown, change_view), label_visibility="collapsed")
+        show_select(
             "Colour",
             get_args(ColourBy),
+            bind_attribute(session, "colour_by", colour_by, of=look),
             format_func="Colour by {}".format,
-            key=bind_attribute(session, "colour_by", colour_by, of=look),
             label_visibility="collapsed",
         )
         if analysis.relations.redundant_edges:
-            st.toggle("Redundant edges", key=bind_attribute(session, "redundant", of=look))
+            st.toggle("Redundant edges", **bind_attribute(session, "redundant", of=look))
     return drawing
 
 

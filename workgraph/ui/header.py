@@ -6,7 +6,7 @@ import streamlit as st
 
 from workgraph.analysis import Analysis
 from workgraph.model import Source
-from workgraph.ui.inputs import bind
+from workgraph.ui.inputs import bind, show_select
 from workgraph.ui.markup import show
 from workgraph.ui.review.login import show_log_out
 from workgraph.ui.session import Session
@@ -26,7 +26,7 @@ def show_header(session: Session, analysis: Analysis) -> None:
         show("page.title", analysis.plan, bool(session.draft and session.draft.edited))
         _show_choice(session, analysis)
         if len({task.status == "completed" for task in analysis.plan.tasks}) > 1:
-            st.toggle("Include completed", key=bind(session, "whole", session.whole, session.set_scope))
+            st.toggle("Include completed", **bind(session, "whole", session.whole, session.set_scope))
         with st.container(horizontal=True, width="content", gap="xsmall", key="wg-actions"):
             st.button("Undo", icon=":material/undo:", on_click=session.undo, disabled=not session.past)
             st.button("Redo", icon=":material/redo:", on_click=session.redo, disabled=not session.future)
@@ -51,5 +51,5 @@ def _show_choice(session: Session, analysis: Analysis) -> None:
     if plan.choices:
         choices.upload, choices.labels, choices.chosen = upload, plan.choices, plan.source.choice
     if choices.upload is upload:
-        key = bind(session, "choice", choices.chosen, lambda choice: session.open(Source(upload.files, choice)))
-        st.selectbox("Plan", choices.labels, key=key, label_visibility="collapsed", width=260, icon=":material/layers:")
+        bound = bind(session, "choice", choices.chosen, lambda choice: session.open(Source(upload.files, choice)))
+        show_select("Plan", choices.labels, bound, label_visibility="collapsed", width=260, icon=":material/layers:")

@@ -2,12 +2,15 @@
 
 Streamlit may abandon a run, callbacks included, when the next event arrives. So instead of a callback each widget
 leaves a *watch*, which compares its state with what was last taken from it. Every run starts with the watches.
+
+A widget that the browser builds anew starts from its default, and reports that as if the user had entered it. So the
+default is always the value itself: an empty one would erase what the plan holds.
 """
 
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar
 
 import streamlit as st
 
@@ -18,6 +21,13 @@ _LINGER_SECONDS = 1
 
 Value = TypeVar("Value")
 TabView = Callable[[Session, Analysis], None]
+
+
+class Bound(TypedDict):
+    """The arguments that tie a widget to its value."""
+
+    key: str
+    value: Any
 
 
 def current_session() -> Session:
@@ -35,11 +45,14 @@ def take_changes(session: Session) -> None:
             del session.watches[key]
 
 
-def bind(session: Session, key: str, value: Value, change: Callable[[Value], object]) -> str:
-    """Makes the widget with this key show `value`, and call `change` when the user changes it. Returns the key."""
-    # A value is sent only in the run that sets it, and the greeting's run can overtake the first before it is drawn.
-    if session.arriving or key not in st.session_state or st.session_state[key] != value:
+def bind(session: Session, key: str, value: Value, change: Callable[[Value], object]) -> Bound:
+    """Makes the widget with this key show `value`, and call `change` when the user changes it."""
+    # A value is sent only in the run that sets it. That would overwrite what is being typed, so it is set only where
+    # it has changed, or where the browser may not have the widget, whatever state it last reported for it.
+    appearing = key not in session.was_bound and key not in session.bound
+    if appearing or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
+    session.bound.add(key)
     taken: Any = value
 
     def watch() -> None:
@@ -49,14 +62,21 @@ def bind(session: Session, key: str, value: Value, change: Callable[[Value], obj
             change(entered)
 
     session.watches[key] = watch
-    return key
+    return Bound(key=key, value=value)
 
 
-def bind_attribute(session: Session, name: str, shown: Any = None, *, of: object = None, key: str = "") -> str:
+def bind_attribute(session: Session, name: str, shown: Any = None, *, of: object = None, key: str = "") -> Bound:
     """`bind` for an attribute of the session, or `of` a state. `shown` stands in for it where it does not apply."""
     owner = of or session
     value = getattr(owner, name) if shown is None else shown
     return bind(session, key or name, value, lambda entered: setattr(owner, name, entered))
+
+
+def show_select(label: str, options: Iterable[Any], bound: Bound, clearable: bool = False, **more: Any) -> None:
+    """Streamlit lets a select box be cleared only if it has no default."""
+    listed = list(options)
+    index = None if clearable else listed.index(bound["value"])
+    st.selectbox(label, listed, index, key=bound["key"], **more)
 
 
 @dataclass
@@ -65,7 +85,11 @@ class _Switches:
 
 
 def show_tabs(
-    session: Session, key: str, views: Mapping[str, TabView], with_tables: Collection[str] = (), kept: str | None = None
+    session: Session,
+    bound: Bound,
+    views: Mapping[str, TabView],
+    with_tables: Collection[str] = (),
+    kept: str | None = None,
 ) -> None:
     """Fills only the tab that is open, and the `kept` one.
 
@@ -73,6 +97,7 @@ def show_tabs(
     moment longer after it was left.
     """
     assert session.analysis
+    key = bound["key"]
     tabs = st.tabs(list(views), key=key, on_change="rerun")
     switches = session.state(_Switches).last
     shown, left, left_at = switches.get(key, (None, None, 0.0))

@@ -55,6 +55,7 @@ def show_page() -> None:
     if not login.admit():
         return
     session = current_session()
+    session.bound = set()
     # Each part keeps its place whatever the others draw, so that the browser does not rebuild what is being typed in.
     busy, unseen, notices, body = (st.container(key=f"wg-{name}") for name in ("busy", "unseen", "notices", "body"))
     with busy, st.spinner("Working…", show_time=True):
@@ -79,7 +80,8 @@ def show_page() -> None:
             _fetch_widgets_early()
     if session.dialog:
         _show_dialog(session, session.dialog)
-    session.arriving = not session.greeted
+    if session.greeted:  # the greeting's run can overtake the first before that is drawn
+        session.was_bound = session.bound
 
 
 def _take_events(session: Session) -> None:

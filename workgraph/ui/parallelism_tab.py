@@ -40,7 +40,7 @@ def show_tab(session: Session, analysis: Analysis) -> None:
         _show_curve(estimate, curve, agents)
     with right:
         st.subheader("Who does what when", anchor=False)
-        st.slider("Agents", 1, most, key=bind_attribute(session, "agents", agents))
+        st.slider("Agents", 1, most, **bind_attribute(session, "agents", agents))
         schedule = _schedule(analysis, agents)
         show("parts.sentences", [summary.schedule_sentence(analysis, schedule, estimate)])
         show("parts.gantt", schedule.slots, estimate, "Agent ")

@@ -61,9 +61,10 @@ class Session:
 
     token: str = field(default_factory=lambda: secrets.token_hex(8))
     greeted: bool = False  # the browser has said what its address and its storage hold
-    arriving: bool = True  # until the run that took that greeting has ended
     epoch: int = 0  # rises when the plan is replaced, rather than edited
     watches: dict[str, Callable[[], None]] = field(default_factory=dict)  # see `inputs`
+    bound: set[str] = field(default_factory=set)  # the keys of this run's bound widgets
+    was_bound: set[str] = field(default_factory=set)  # and of the last run's that came to its end
     _states: dict[type, Any] = field(default_factory=dict)
 
     def state(self, kind: type[State]) -> State:

@@ -8,7 +8,7 @@ from workgraph.limits import ReadError
 from workgraph.sharing.addresses import ReviewAddress, review_query
 from workgraph.sharing.reviews import Author, Review, Revision, StoreError
 from workgraph.ui.changes import show_comparison
-from workgraph.ui.inputs import bind_attribute
+from workgraph.ui.inputs import bind_attribute, show_select
 from workgraph.ui.markup import complain, page_of, show
 from workgraph.ui.review import login
 from workgraph.ui.review.feeds import Feed, store
@@ -46,8 +46,8 @@ def show_history(session: Session, feed: Feed, review: Review, shown: int) -> No
     focus.after = focus.after if focus.after and focus.after <= latest else latest
     with st.container(horizontal=True):
         for label, name in (("From", "before"), ("To", "after")):
-            key = bind_attribute(session, name, of=focus)
-            st.selectbox(label, range(latest, 0, -1), format_func="Revision {}".format, key=key)
+            bound = bind_attribute(session, name, of=focus)
+            show_select(label, range(latest, 0, -1), bound, format_func="Revision {}".format)
     _show_difference(session, feed, focus.before, focus.after)
 
 
@@ -101,9 +101,9 @@ def show_missed(session: Session) -> None:
     show("review.missed", saved)
     if feed.review and feed.review.latest.number >= saved.number:
         last.missed = last.missed or saved.missed[-1]
-        key = bind_attribute(session, "missed", of=last)
         if len(saved.missed) > 1:
-            st.selectbox("Show the changes of", saved.missed[::-1], format_func="Revision {}".format, key=key)
+            bound = bind_attribute(session, "missed", of=last)
+            show_select("Show the changes of", saved.missed[::-1], bound, format_func="Revision {}".format)
         theirs = feed.review.revisions[last.missed - 1]
         show("review.revision", theirs, feed.review, local_zone())
         _show_difference(session, feed, theirs.based_on or 1, theirs.number)

@@ -85,8 +85,8 @@ def show_name(session: Session, place: str) -> None:
     if author := verified_author():
         show("review.signed_as", author)
     else:
-        key = bind_attribute(session, "name", of=session.state(Outbox), key=f"name-{place}")
-        st.text_input("Your name", key=key, max_chars=quotas.NAME.most, placeholder="Shown as self-declared")
+        bound = bind_attribute(session, "name", of=session.state(Outbox), key=f"name-{place}")
+        st.text_input("Your name", **bound, max_chars=quotas.NAME.most, placeholder="Shown as self-declared")
 
 
 def show_log_out() -> None:

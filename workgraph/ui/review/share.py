@@ -100,12 +100,13 @@ def _offer_review(session: Session, analysis: Analysis) -> None:
 def _show_review_link(session: Session, feed: Feed, base: str) -> None:
     assert session.draft
     link, sharing = st.container(), session.state(_Sharing)
+    pinned = sharing.pinned
     pins: dict[str, Any] = {}
     with st.container(horizontal=True, vertical_alignment="center", key="wg-pins"):
         st.caption("Open it at", width="content")
         for name, (value, label) in _pins_on_offer(session).items():
-            key = bind(session, f"pin-{name}", sharing.pinned.get(name, False), partial(setitem, sharing.pinned, name))
-            if st.checkbox(literal(label), key=key):
+            bound = bind(session, f"pin-{name}", pinned.get(name, False), partial(setitem, pinned, name))
+            if st.checkbox(literal(label), **bound):
                 pins[name] = value
     with link:
         _show_copyable("Review link", addresses.review_link(base, ReviewAddress(feed.id, **pins)))
@@ -146,6 +147,6 @@ def _offer_deletion(session: Session, feed: Feed) -> None:
 
     st.caption("Its revisions, comments and decisions go for good. The plan stays open in this tab.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input("Delete key", key=bind_attribute(session, "typed_key", of=sharing), autocomplete="off")
+        st.text_input("Delete key", **bind_attribute(session, "typed_key", of=sharing), autocomplete="off")
         write_button(session, "delete", "Delete for everyone", delete, icon=":material/delete:")
     show_refusal(session, "delete")

@@ -8,7 +8,7 @@ from workgraph.analysis import Analysis
 from workgraph.checks.answers import QUESTIONS
 from workgraph.sharing.reviews import Author, Review, Thread, Topic
 from workgraph.ui.analyses import task_labels
-from workgraph.ui.inputs import bind_attribute
+from workgraph.ui.inputs import bind_attribute, show_select
 from workgraph.ui.markup import show
 from workgraph.ui.review.feeds import store
 from workgraph.ui.review.links import review_id_of
@@ -44,8 +44,10 @@ def show_discussion(session: Session, analysis: Analysis, review: Review, revisi
         show("review.threads_heading", about)
         if about:
             st.button("Show all threads", type="tertiary", on_click=setattr, args=(focus, "about", None))
-        key = bind_attribute(session, "status", of=focus)
-        st.segmented_control("Status", ["Open", "Resolved"], key=key, required=True, label_visibility="collapsed")
+        key = bind_attribute(session, "status", of=focus)["key"]
+        st.segmented_control(
+            "Status", ["Open", "Resolved"], default=focus.status, key=key, required=True, label_visibility="collapsed"
+        )
     resolved = focus.status == "Resolved"
     # The thread that is being answered stays, even if someone else resolves it meanwhile.
     threads = [
@@ -63,22 +65,22 @@ def _show_composer(session: Session, analysis: Analysis, review: Review, revisio
     labels, focus = task_labels(analysis), session.state(Focus)
     answers = analysis.answers(focus.about) if focus.about else None
     with st.container(horizontal=True, gap="xsmall", key="wg-topic"):
-        st.selectbox(
+        show_select(
             "About",
-            list(labels),
-            index=None,
+            labels,
+            bind_attribute(session, "about", of=focus),
+            clearable=True,
             format_func=labels.__getitem__,
-            key=bind_attribute(session, "about", of=focus),
             placeholder="About the whole plan, or choose a task",
             label_visibility="collapsed",
         )
         if answers:
-            st.selectbox(
+            show_select(
                 "Answer",
-                list(QUESTIONS),
-                index=None,
+                QUESTIONS,
+                bind_attribute(session, "question", of=focus),
+                clearable=True,
                 format_func=lambda key: f"{key.capitalize()}: {QUESTIONS[key]}",
-                key=bind_attribute(session, "question", of=focus),
                 placeholder="The whole task, or choose an answer",
                 label_visibility="collapsed",
             )

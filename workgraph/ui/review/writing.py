@@ -28,9 +28,8 @@ excerpt_of = per_analysis(lambda analysis: excerpt(analysis.plan))
 def show_text(session: Session, place: str, label: str, height: int = 68, **options: Any) -> None:
     """What is typed here stays, through a change of tab or a reload too, until a write from the same place succeeds."""
     unsent = session.state(Outbox).unsent
-    key = _text_key(session, place)
-    bind(session, key, unsent.get(place, ""), lambda text: unsent.update({place: text}))
-    st.text_area(label, key=key, height=height, **options)
+    bound = bind(session, _text_key(session, place), unsent.get(place, ""), lambda text: unsent.update({place: text}))
+    st.text_area(label, **bound, height=height, **options)
 
 
 def _text_key(session: Session, place: str) -> str:
