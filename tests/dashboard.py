@@ -18,7 +18,7 @@ WORKGRAPH = str(Path(sys.executable).with_name("workgraph"))
 _QUIET = "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run"
 _ONE_MESSAGE_AT_A_TIME = """
   const listen = WebSocket.prototype.addEventListener
-  let queue = Promise.resolve()
+  window.queue = Promise.resolve()
   WebSocket.prototype.addEventListener = function (type, take) {
     const later = (event) => (queue = queue.then(() => new Promise((go) => setTimeout(go, 15))).then(() => take(event)))
     listen.call(this, type, type === "message" ? later : take)
@@ -109,6 +109,14 @@ class Visitor:
         self.page.reload()
         self.settle()
 
+    @contextmanager
+    def hearing_nothing(self):
+        """After `slow_down`, holds back the server's answers while the user goes on."""
+        self.page.evaluate("() => { queue = queue.then(() => new Promise((go) => (window.release = go))) }")
+        yield
+        self.page.evaluate("release()")
+        self.settle()
+
     def button(self, name, **options):
         return self.page.get_by_role("button", name=name, **options).filter(visible=True).first
 
@@ -137,6 +145,7 @@ class Visitor:
         self.settle()
 
     def file_input(self, folder=False):
+        self.settle()
         if self.verdict.count() and not self.dialog.count():
             self.click("Open")
         return self.page.locator("input[type=file]").nth(int(folder))

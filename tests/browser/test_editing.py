@@ -70,6 +70,33 @@ def test_a_box_that_comes_back_on_a_slow_line_does_not_erase_its_field(user):
     assert saved_tasks(user)["d"] == {"id": "d", "check": "pytest"}
 
 
+def test_a_second_click_on_a_slow_line_does_not_undo_the_first(user):
+    user.slow_down()
+    user.upload("plan.yaml", PLAN)
+    user.page.locator("#n0").click()
+    user.see("Edit this task")
+    user.settle()
+    with user.hearing_nothing():
+        for number in (2, 3):
+            user.page.locator(f"#n{number}").click()
+            user.page.wait_for_timeout(400)
+    last = user.page.locator("#n3 text").first.text_content()
+    expect(user.panel.get_by_role("heading")).to_have_text(last)
+
+    user.tab("Edit")
+    user.tab("Source")
+    for title in ("One", "Two", "Three"):
+        user.type("Source", f"title: {title}\n{PLAN}")
+        expect(user.page.get_by_role("heading", level=1)).to_have_text(title)
+        user.settle()
+    with user.hearing_nothing():
+        for _ in range(2):
+            user.button("Undo").click()
+            user.page.wait_for_timeout(400)
+    expect(user.page.get_by_role("heading", level=1)).to_have_text("One")
+    expect(user.button("Redo")).to_be_enabled()
+
+
 def test_ten_quick_edits_across_tabs_all_arrive(user):
     user.upload("plan.yaml", PLAN)
     user.node("d").click()

@@ -113,7 +113,7 @@ def _file_to_edit(analysis: Analysis) -> tuple[Source, str]:
 def _source(session: Session, analysis: Analysis) -> None:
     assert session.draft
     source, name = _file_to_edit(analysis)
-    text, unparsed = source.files[name], session.draft.unparsed
+    text, unparsed, epoch = source.files[name], session.draft.unparsed, session.epoch
     if len(text) > _LONGEST_SOURCE_IN_A_BOX:
         st.info("This source is too long for a text box. Use the tables, or download it and use your own editor.")
         return
@@ -123,7 +123,9 @@ def _source(session: Session, analysis: Analysis) -> None:
 
     def take(typed: str) -> None:
         typed = typed.replace("\n", "\r\n") if "\r\n" in text else typed  # a text box knows only one line end
-        session.retype(holding(typed), typed)
+        # On a slow line a second Undo or Redo comes with the text from before the first, which is no new edit.
+        if session.epoch == epoch or not session.has_step(holding(typed), typed):
+            session.retype(holding(typed), typed)
 
     with st.container():
         if unparsed is not None:

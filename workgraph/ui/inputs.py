@@ -68,8 +68,15 @@ def bind(session: Session, key: str, value: Value, change: Callable[[Value], obj
 def bind_attribute(session: Session, name: str, shown: Any = None, *, of: object = None, key: str = "") -> Bound:
     """`bind` for an attribute of the session, or `of` a state. `shown` stands in for it where it does not apply."""
     owner = of or session
-    value = getattr(owner, name) if shown is None else shown
-    return bind(session, key or name, value, lambda entered: setattr(owner, name, entered))
+    value = getattr(owner, name)
+
+    def change(entered: Any) -> None:
+        nonlocal value
+        # On a slow line a click comes with the widget's old value, which must not undo what that click has just set.
+        if getattr(owner, name) == value:
+            setattr(owner, name, value := entered)
+
+    return bind(session, key or name, value if shown is None else shown, change)
 
 
 def show_select(label: str, options: Iterable[Any], bound: Bound, clearable: bool = False, **more: Any) -> None:

@@ -109,6 +109,10 @@ class Session:
             self._advance(replace(self.draft, unparsed=text), self.whole)
         self.epoch += 1
 
+    def has_step(self, source: Source, text: str) -> bool:
+        """Whether undo or redo leads to what `retype` would."""
+        return any(draft.source == source or draft.unparsed == text for draft in self.past + self.future)
+
     def mark_saved(self, source: Source, link: str, revision: int | None) -> None:
         """The draft is now stored as `source`. Undo still steps through its edits, which then count from there."""
         saved = self.draft
