@@ -10,7 +10,7 @@ from statistics import geometric_mean
 import yaml
 
 import workgraph
-from benchmarks.plans import SHAPES, make_full_plan, make_tasks
+from benchmarks.plans import SHAPES, make_agents, make_full_plan, make_tasks
 from benchmarks.timing import Rows, check, fastest, process
 
 SCRIPT = Path(__file__).with_name("plain_networkx.py")
@@ -56,8 +56,7 @@ def _every_field(plan: Path, size: int) -> tuple[str, str]:
 
 def _cost_of_a_team() -> tuple[str, str]:
     tasks, rng = make_tasks("layered", 300, seed=1), random.Random(1)
-    kinds = ["code", "test", "docs", "review"]
-    agents = [{"id": f"agent{at}", "accepts": [kinds[at % 4]], "allowedWritePrefixes": ["src/"]} for at in range(8)]
+    agents = make_agents(instances=1)
     staffed = [{**task, "usage": {"tokens": 1000}, "fanOut": rng.choice([1] * 19 + [4])} for task in tasks]
     plain, team = fastest(workgraph.analyze, tasks), fastest(workgraph.analyze, {"agents": agents, "tasks": staffed})
     return "What 8 agents, fan-out and usage add at 300 tasks", f"{team - plain:.3f} s"

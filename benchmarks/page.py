@@ -87,9 +87,7 @@ def run(quick: bool) -> Rows:
                 if size == 300:
                     taken["Selecting a task, 300 tasks"] += (_select(user, node) for node in range(3))
                     for visit in ("First visit to a tab", "Return to a tab"):
-                        for tab in _TAB_SHOWS:
-                            seconds = _switch(user, tab)
-                            taken[f"{visit}, 300 tasks"].append(seconds)
+                        taken[f"{visit}, 300 tasks"] += (_switch(user, tab) for tab in _TAB_SHOWS)
                 freezes.append((user.page.evaluate("longest") / 1000, f"{shape}, {size:,} tasks"))
                 user.context.close()
     rows = [(measure, _spread(seconds)) for measure, seconds in taken.items()]

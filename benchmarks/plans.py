@@ -72,6 +72,15 @@ def make_tasks(shape: str, size: int, seed: int = 0) -> list[TaskData]:
     return tasks
 
 
+def make_agents(instances: int) -> list[dict[str, Any]]:
+    """Two for each kind of task."""
+    kinds = ["code", "test", "docs", "review"] * 2
+    return [
+        {"id": f"agent{at}", "instances": instances, "accepts": [kind], "allowedWritePrefixes": ["src/"]}
+        for at, kind in enumerate(kinds)
+    ]
+
+
 def make_full_plan(size: int, seed: int = 0) -> dict[str, Any]:
     """A layered plan that also declares inputs, outputs, checks, usage, a budget and eight agents."""
     tasks, rng = make_tasks("layered", size, seed), random.Random(seed)
@@ -81,9 +90,5 @@ def make_full_plan(size: int, seed: int = 0) -> dict[str, Any]:
         task["outputs"] = [made_by[task["id"]]]
         task["check"] = f"pytest -q tests/test_{task['id']}.py"
         task["usage"] = {"calls": rng.randint(1, 40), "tokens": rng.randint(1, 99) * 1000}
-    kinds = ["code", "test", "docs", "review"]
-    agents = [
-        {"id": f"agent{at}", "instances": 3, "accepts": [kinds[at % 4]], "allowedWritePrefixes": ["src/"]}
-        for at in range(8)
-    ]
+    agents = make_agents(instances=3)
     return {"budget": {"tokens": size * 200_000}, "sharedWrites": ["CHANGELOG.md"], "agents": agents, "tasks": tasks}

@@ -45,7 +45,8 @@ def seconds_to_open(browser: Browser, link: str) -> float:
 def crowd_rows(name: str, server: Server, review: str, seconds: float, uploader: Visitor | None = None) -> Rows:
     started = threading.Event()
     huge = server.log.with_name("huge.json")
-    huge.write_text(json.dumps(make_tasks("layered", 25_000)))
+    if uploader:
+        huge.write_text(json.dumps(make_tasks("layered", 25_000)))
     with ThreadPoolExecutor(1) as pool:
         acting = pool.submit(asyncio.run, crowd.gather(server.port, review, PEOPLE, seconds, started.set))
         rows = []

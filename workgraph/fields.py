@@ -80,6 +80,11 @@ def plain_key(key: str) -> str:
     return re.sub(r"[\s_-]+", "", key).casefold()
 
 
+def loose_id(text: str) -> str:
+    """An id without its letter case and the zeros that pad its numbers."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", text.casefold())
+
+
 def spellings(fields: tuple[Field, ...]) -> dict[str, Field]:
     """Each plain key that names one of the fields, a field's better names first."""
     return {plain_key(name): field for field in fields for name in (field.name, *field.aliases.split())}

@@ -124,8 +124,7 @@ def _verifiable(judged: Judgement | None) -> Answer:
 
 def _overlap(relations: Relations, node: int) -> Answer:
     task = relations.tasks[node]
-    overlaps = relations.writes.overlaps[node]
-    if conflicts := overlaps and relations.conflicts(node):
+    if conflicts := relations.conflicts(node):
         paths = [
             entry
             for entry in task.write_set or ()
@@ -140,7 +139,7 @@ def _overlap(relations: Relations, node: int) -> Answer:
         return _undeclared_overlap(relations, node)
     if not task.write_set:
         return Answer("pass", "Nobody's: it is read-only.")
-    if silent := relations.undeclared and relations.unordered(node, relations.undeclared):
+    if silent := relations.unordered(node, relations.undeclared):
         reason = (
             f"No declared write set meets its own, but it can run beside {_who(relations, silent)}, "
             "whose files are not declared. Add writeSet there."
@@ -150,6 +149,7 @@ def _overlap(relations: Relations, node: int) -> Answer:
     if relations.plan.shared_writes:
         entries = [entry for entry in task.write_set if relations.writes.is_merged(entry)]
         merged = f" The team merges {listing(entries)}." if entries else ""
+    overlaps = relations.writes.overlaps[node]
     if ordered := overlaps and overlaps & ~(1 << node):
         return Answer("pass", f"It shares files with {_who(relations, ordered)}, safely: never at once.{merged}")
     return Answer("pass", f"No other task contests {listing(task.write_set, most=3)}.{merged}")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from workgraph.fields import loose_id
 from workgraph.model import NOTHING
 
 _MOST_COMPARISONS = 20_000_000  # of a mistyped name with a real one; past this, only other spellings are suggested
@@ -10,7 +11,7 @@ _MOST_COMPARISONS = 20_000_000  # of a mistyped name with a real one; past this,
 
 def _loose(name: str) -> str:
     """A name without its case, punctuation and padding zeros."""
-    return re.sub(r"[\s_#-]+", "", re.sub(r"(?<!\d)0+(?=\d)", "", name)).casefold()
+    return re.sub(r"[\s_#-]+", "", loose_id(name))
 
 
 def nearest_ids(

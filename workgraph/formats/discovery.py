@@ -114,7 +114,7 @@ def _in_blocks(blocks: Iterator[File]) -> list[tuple[int, File, Found]]:
 
 
 def _read_block(candidate: Candidate, block: File, number: int, whole: str | None) -> Plan:
-    """`whole` is the text around the block too, if it holds no other plan and so may be shared."""
+    """`whole` is the text around the block too, if it holds no other plan and so reads back as this one."""
     plan = candidate.read()
     own = plan.source.files[block.name]
     if whole is None or own != block.text:

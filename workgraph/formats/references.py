@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 
 from workgraph import limits
-from workgraph.fields import plain_key
+from workgraph.fields import loose_id, plain_key
 from workgraph.formats.columns import LEVEL_HEADING, PARENT_HEADINGS
 from workgraph.formats.document import Record
 from workgraph.formats.strays import is_reverse
-from workgraph.formats.tools.common import Notes, loose_id
+from workgraph.formats.tools.common import Notes
 from workgraph.formats.values import NO_ENTRIES, split_list
 from workgraph.lazy import cached_property
 from workgraph.model import Location

@@ -7,8 +7,9 @@ from dataclasses import replace
 from functools import partial
 
 from workgraph import limits
+from workgraph.fields import loose_id
 from workgraph.formats.reader import Candidate, File
-from workgraph.formats.tools.common import Notes, base_name, by_folder, finish, loose_id, status_of, unique
+from workgraph.formats.tools.common import Notes, base_name, by_folder, finish, status_of, unique
 from workgraph.formats.tools.front_matter import FrontMatter
 from workgraph.formats.tools.hierarchy import nest
 from workgraph.formats.tools.prose import acceptance_criteria

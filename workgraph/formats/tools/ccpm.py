@@ -8,8 +8,9 @@ from dataclasses import replace
 from functools import partial
 
 from workgraph import limits
+from workgraph.fields import loose_id
 from workgraph.formats.reader import Candidate, File
-from workgraph.formats.tools.common import Notes, base_name, by_folder, finish, loose_id, status_of, time_of, unique
+from workgraph.formats.tools.common import Notes, base_name, by_folder, finish, status_of, time_of, unique
 from workgraph.formats.tools.front_matter import FrontMatter
 from workgraph.formats.tools.prose import acceptance_criteria, first_heading, guess_paths, section
 from workgraph.formats.values import status_named

@@ -89,11 +89,6 @@ def report_repeats(record: Record, file: File, notes: Notes, *keys: str) -> None
             notes.given_twice(key, Location(file.name, line))
 
 
-def loose_id(text: str) -> str:
-    """An id without its letter case and the zeros that pad its numbers."""
-    return re.sub(r"(?<!\d)0+(?=\d)", "", text.casefold())
-
-
 def natural_order(name: str) -> str:
     """A sort key that puts 2 before 10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.casefold())

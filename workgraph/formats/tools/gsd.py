@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from workgraph import limits
+from workgraph.fields import loose_id
 from workgraph.formats.reader import Candidate, File
-from workgraph.formats.tools.common import Notes, base_name, by_folder, finish, loose_id, text_of, unique
+from workgraph.formats.tools.common import Notes, base_name, by_folder, finish, text_of, unique
 from workgraph.formats.tools.front_matter import FrontMatter, unquoted
 from workgraph.formats.tools.prose import checks_in, first_heading, lines_with_fences
 from workgraph.model import Plan, Status, Task

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from workgraph import limits
-from workgraph.formats.tools.common import loose_id, unique
+from workgraph.fields import loose_id
+from workgraph.formats.tools.common import unique
 
 ID = (
     r"T(?:\d-(?=\d{3})|(?:ASK)?-?)[0-9]++"

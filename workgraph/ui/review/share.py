@@ -21,7 +21,14 @@ from workgraph.ui.review import login
 from workgraph.ui.review.feeds import Feed, store
 from workgraph.ui.review.links import current_feed
 from workgraph.ui.review.state import Focus
-from workgraph.ui.review.writing import action_button, excerpt_of, show_refusal, snapshot_of, write_button
+from workgraph.ui.review.writing import (
+    action_button,
+    excerpt_of,
+    shared_source,
+    show_refusal,
+    snapshot_of,
+    write_button,
+)
 from workgraph.ui.session import Session
 from workgraph.wording import count, quote
 
@@ -66,7 +73,7 @@ def _show_copyable(label: str, text: str) -> None:
 
 @per_analysis
 def _snapshot_link(analysis: Analysis, base: str, whole: bool, agents: int | None) -> str:
-    return addresses.snapshot_link(base, snapshot.Snapshot(excerpt_of(analysis) or analysis.plan.source, whole, agents))
+    return addresses.snapshot_link(base, snapshot.Snapshot(shared_source(analysis), whole, agents))
 
 
 def _show_snapshot_link(session: Session, analysis: Analysis, base: str) -> None:

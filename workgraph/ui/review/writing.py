@@ -5,7 +5,9 @@ from typing import Any
 
 import streamlit as st
 
+from workgraph.analysis import Analysis
 from workgraph.limits import ReadError
+from workgraph.model import Source
 from workgraph.sharing.excerpts import excerpt
 from workgraph.sharing.quotas import RateLimit
 from workgraph.sharing.reviews import Author, StoreError
@@ -77,7 +79,11 @@ def show_refusal(session: Session, place: str) -> None:
                 show_name(session, "refusal")
 
 
-def snapshot_of(session: Session) -> Snapshot:
+def shared_source(analysis: Analysis) -> Source:
     """The plan's own text, and never the rest of the upload or the document that it came in."""
+    return excerpt_of(analysis) or analysis.plan.source
+
+
+def snapshot_of(session: Session) -> Snapshot:
     assert session.analysis
-    return Snapshot(excerpt_of(session.analysis) or session.analysis.plan.source, session.whole, session.agents)
+    return Snapshot(shared_source(session.analysis), session.whole, session.agents)
