@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import maximum_flow
 from benchmarks.plans import make_tasks
 from benchmarks.timing import Rows, fastest
 from workgraph import graph as graphs
-from workgraph.estimate.jobs import longest_chains
+from workgraph.estimate.scheduling.jobs import longest_chains
 
 Figures = tuple[int, int, int]
 

@@ -8,7 +8,7 @@ from statistics import mean
 from time import process_time
 from typing import NamedTuple
 
-from workgraph.estimate.curve import Scheduler
+from workgraph.estimate.scheduling.curve import Scheduler
 from workgraph.model import Duration, Plan, Task
 from workgraph.relations import relate
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from workgraph import analysis
 from workgraph.analysis import Analysis
-from workgraph.formats.records import build_plan
+from workgraph.formats.native.records import build_plan
 from workgraph.model import Finding, Plan
 from workgraph.render.text import finding_line
 

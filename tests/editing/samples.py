@@ -6,7 +6,7 @@ import re
 
 import yaml
 
-from workgraph.editing.edits import AddEntry, RemoveEntry, SetField, SetListEntry
+from workgraph.edits import AddEntry, RemoveEntry, SetField, SetListEntry
 from workgraph.formats import read_source
 from workgraph.model import Source
 

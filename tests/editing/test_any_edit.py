@@ -8,9 +8,9 @@ import pytest
 
 from tests.editing.samples import edited_document, random_document, random_edits, read, text_of, written
 from workgraph.editing.applying import apply_edits
-from workgraph.editing.edits import AddEntry, RemoveEntry, SetField
-from workgraph.formats.records import build_plan
-from workgraph.formats.writing import task_data
+from workgraph.edits import AddEntry, RemoveEntry, SetField
+from workgraph.formats.native.records import build_plan
+from workgraph.formats.native.writing import task_data
 
 
 def content(plan):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.editing.samples import read, text_of
 from workgraph.editing.applying import BLANK, apply_edits, editable, is_native
-from workgraph.editing.edits import AddEntry, RemoveEntry, SetField, SetListEntry, add_dependency, delete_tasks, rename
+from workgraph.edits import AddEntry, RemoveEntry, SetField, SetListEntry, add_dependency, delete_tasks, rename
 from workgraph.formats import read_source
 from workgraph.limits import ReadError
 

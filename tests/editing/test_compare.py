@@ -3,8 +3,8 @@ import re
 
 from tests.editing.samples import read
 from workgraph.analysis import analyze
-from workgraph.editing.compare import compare
-from workgraph.editing.diffs import source_diff
+from workgraph.comparing.plans import compare
+from workgraph.comparing.sources import source_diff
 from workgraph.model import Source
 
 BEFORE = """

@@ -10,10 +10,10 @@ import pytest
 from tests.editing.samples import faulty_plan, read, text_of
 from workgraph.analysis import analyze
 from workgraph.editing.applying import apply_edits
-from workgraph.editing.edits import Fix, SetField
-from workgraph.editing.fixes import fix_data, fixes_for, recommended
-from workgraph.editing.prices import finish_of, price
-from workgraph.editing.speedups import speedups
+from workgraph.edits import Fix, SetField
+from workgraph.fixing.fixes import fix_data, fixes_for, recommended
+from workgraph.fixing.prices import finish_of, price
+from workgraph.fixing.speedups import speedups
 
 
 def subject(finding):

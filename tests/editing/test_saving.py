@@ -4,8 +4,8 @@ import pytest
 
 from tests.editing.samples import text_of
 from workgraph.editing.applying import apply_edits
-from workgraph.editing.edits import SetField
 from workgraph.editing.saving import save_in_place
+from workgraph.edits import SetField
 from workgraph.formats import load
 from workgraph.limits import ReadError
 

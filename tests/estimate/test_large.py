@@ -12,10 +12,10 @@ import pytest
 from benchmarks.plans import make_tasks
 from tests.estimate.samples import clash, random_plan, task
 from workgraph.estimate import estimate, schedule_for
-from workgraph.estimate.curve import Scheduler
-from workgraph.estimate.replay import replay
-from workgraph.estimate.slots import slots_of
-from workgraph.formats.records import build_plan
+from workgraph.estimate.scheduling.curve import Scheduler
+from workgraph.estimate.scheduling.replay import replay
+from workgraph.estimate.scheduling.slots import slots_of
+from workgraph.formats.native.records import build_plan
 from workgraph.model import Agent, Plan
 from workgraph.relations import relate
 

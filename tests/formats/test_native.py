@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.formats.shapes import edges, faults, read
-from workgraph.formats.document import parse_json
-from workgraph.formats.records import build_plan
+from workgraph.formats.native.records import build_plan
+from workgraph.formats.syntax.document import parse_json
 from workgraph.limits import ReadError
 from workgraph.model import Agent, Usage
 
@@ -186,6 +186,6 @@ def test_a_line_break_inside_a_json_string_is_counted():
 def test_a_native_plan_imports_no_other_reader(text):
     script = f"import sys, workgraph.formats as f; f.read_bytes({{'p': {text!r}.encode()}}); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert "workgraph.formats.native" in modules
-    heavy = ("formats.tools", "formats.table", "formats.markdown", "calamine", "rapidfuzz")
+    assert "workgraph.formats.native.reading" in modules
+    heavy = ("formats.tools", "formats.tables", "calamine", "rapidfuzz")
     assert [module for module in modules if any(name in module for name in heavy)] == []

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.formats.shapes import edges, read
-from workgraph.formats.writing import to_csv
+from workgraph.formats.native.writing import to_csv
 
 
 def sound(text):

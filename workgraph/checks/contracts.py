@@ -5,8 +5,8 @@ from functools import cache
 from itertools import islice
 
 from workgraph.checks.spelling import nearest_ids
-from workgraph.estimate.assignment import Impasse, assign, own_roles
-from workgraph.estimate.contracts import Contracts
+from workgraph.estimate.team.assignment import Impasse, assign, own_roles
+from workgraph.estimate.team.contracts import Contracts
 from workgraph.graph import members
 from workgraph.model import Agent, Finding, Location, Severity, Task
 from workgraph.relations import Relations

@@ -62,8 +62,8 @@ def _report(analysis: Analysis, form: str) -> str | bytes:
 def fix(path: str, in_place: bool, tag: str | None) -> None:
     """Apply the fixes that need no guess about intent."""
     from workgraph.editing.applying import apply_edits, editable, is_native
-    from workgraph.editing.fixes import recommended
     from workgraph.editing.saving import save_in_place
+    from workgraph.fixing.fixes import recommended
     from workgraph.formats import FORMAT_NAMES
     from workgraph.render.text import printable
 
@@ -127,6 +127,6 @@ def export(path: str, to: str, whole: bool, tag: str | None) -> None:
 @click.command()
 def schema() -> None:
     """Print the JSON Schema of a plan."""
-    from workgraph.formats.schema import plan_schema
+    from workgraph.formats.native.schema import plan_schema
 
     write(json.dumps(plan_schema(), indent=2) + "\n")

@@ -1,1 +1,1 @@
-"""Changing a plan: edits, fixes and their prices, comparing two versions, and saving."""
+"""Changing a plan's text, and saving it."""

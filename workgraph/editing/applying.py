@@ -7,11 +7,11 @@ from typing import Any
 from yaml import YAMLError
 
 from workgraph.editing.changes import FIELDS, changed_plan, gather
-from workgraph.editing.edits import Edit, Section, entries_of
 from workgraph.editing.rewriting import rewrite
+from workgraph.edits import Edit, Section, entries_of
 from workgraph.formats import read_source
-from workgraph.formats.values import tidy
-from workgraph.formats.writing import inline_value, to_yaml
+from workgraph.formats.native.writing import inline_value, to_yaml
+from workgraph.formats.shared.values import tidy
 from workgraph.limits import LimitError, ReadError
 from workgraph.model import Plan, Source
 from workgraph.wording import quote

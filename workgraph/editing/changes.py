@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from workgraph.editing.edits import NOUNS, AddEntry, Edit, RemoveEntry, Section, SetField, entries_of
+from workgraph.edits import NOUNS, AddEntry, Edit, RemoveEntry, Section, SetField, entries_of
 from workgraph.fields import AGENT_FIELDS, PLAN_FIELDS, TASK_FIELDS, Field
-from workgraph.formats.records import split_joined_ids
-from workgraph.formats.values import READERS, BadValue
+from workgraph.formats.native.records import split_joined_ids
+from workgraph.formats.shared.values import READERS, BadValue
 from workgraph.limits import ReadError
 from workgraph.model import DEFAULTS, Agent, Plan, Task
 

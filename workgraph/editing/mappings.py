@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from workgraph.editing.changes import FIELDS
-from workgraph.editing.edits import NOUNS, Section
 from workgraph.editing.spans import Node
 from workgraph.editing.splicing import Splicer
+from workgraph.edits import NOUNS, Section
 from workgraph.fields import LIST_TYPES, USAGE_FIELDS, Field, plain_key, spellings
-from workgraph.formats.keys import SPELLINGS, layout
-from workgraph.formats.values import READERS, BadValue, split_list, tidy
-from workgraph.formats.writing import yaml_scalar
+from workgraph.formats.native.writing import yaml_scalar
+from workgraph.formats.shared.keys import SPELLINGS, layout
+from workgraph.formats.shared.values import READERS, BadValue, split_list, tidy
 from workgraph.lazy import cached_property
 
 _USAGE = spellings(USAGE_FIELDS)

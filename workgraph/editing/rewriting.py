@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from workgraph.editing.changes import Changes, SectionChanges
-from workgraph.editing.edits import NOUNS, Section, entries_of
 from workgraph.editing.mappings import MappingWriter
 from workgraph.editing.spans import Node
 from workgraph.editing.splicing import Splicer
+from workgraph.edits import NOUNS, Section, entries_of
 from workgraph.fields import plain_key
-from workgraph.formats.keys import layout, section_key
-from workgraph.formats.values import READERS, BadValue, read_text, split_list
+from workgraph.formats.shared.keys import layout, section_key
+from workgraph.formats.shared.values import READERS, BadValue, read_text, split_list
 from workgraph.limits import ReadError
 from workgraph.model import Plan
 

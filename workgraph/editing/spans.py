@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 import yaml
 
-from workgraph.formats.document import Bare
-from workgraph.formats.yaml_events import BARE_WORDS
+from workgraph.formats.syntax.document import Bare
+from workgraph.formats.syntax.yaml_events import BARE_WORDS
 
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s,:\[\]{}"]++')
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from workgraph.editing.spans import Node
-from workgraph.formats.document import Bare
-from workgraph.formats.writing import inline_value, quoted, yaml_scalar
+from workgraph.formats.native.writing import inline_value, quoted, yaml_scalar
+from workgraph.formats.syntax.document import Bare
 
 _JSON_NUMBER = re.compile(r"(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 _YAML_NUMBER = re.compile(r"[0-9][0-9.]*")

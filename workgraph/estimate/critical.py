@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from operator import add
 from typing import NamedTuple
 
-from workgraph.estimate.curve import Scheduler
-from workgraph.estimate.jobs import chains_around
+from workgraph.estimate.scheduling.curve import Scheduler
+from workgraph.estimate.scheduling.jobs import chains_around
 
 
 class Chains(NamedTuple):

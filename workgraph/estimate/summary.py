@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from workgraph.estimate.critical import Chains, chains_of
-from workgraph.estimate.curve import Scheduler, nearly
 from workgraph.estimate.figures import Bottleneck, Estimate, Schedule
 from workgraph.estimate.headline import headline
-from workgraph.estimate.slots import schedule_on
+from workgraph.estimate.scheduling.curve import Scheduler, nearly
+from workgraph.estimate.scheduling.slots import schedule_on
 from workgraph.estimate.usage import usage_of
 from workgraph.graph import mask_of
 from workgraph.relations import Relations
@@ -22,7 +22,7 @@ def estimate(relations: Relations, agents: int | None = None, *, team: bool = Tr
     limit, one_path = _limit(scheduler, chains)
     own_team = None
     if team and (relations.plan.agents or any(task.agent for task in relations.plan.tasks)):
-        from workgraph.estimate.team import team_of  # many plans have no agents
+        from workgraph.estimate.team.schedule import team_of  # many plans have no agents
 
         own_team = team_of(scheduler)
     figures = Estimate(

@@ -45,13 +45,13 @@ _FORMATS = (
     Format("tools.ccpm", lambda file: file.has_front_matter, spans_files=True),
     Format("tools.backlogmd", lambda file: file.has_front_matter, spans_files=True),
     Format("tools.crewai", _holds("expected_output")),
-    Format("native", lambda file: True),
-    Format("delimited", lambda file: True),
-    Format("tools.speckit", _matches(r"\[[ xX]\].{0,30}?T(?:ASK)?-?\d")),
-    Format("markdown", _holds("|"), _IN_PROSE),
-    Format("tools.speckit", _matches(r"T(?:ASK)?-?\d"), _LOOSE_LIST),  # perhaps just remarks on the table above
+    Format("native.reading", lambda file: True),
+    Format("tables.delimited", lambda file: True),
+    Format("tools.speckit.reading", _matches(r"\[[ xX]\].{0,30}?T(?:ASK)?-?\d")),
+    Format("tables.markdown", _holds("|"), _IN_PROSE),
+    Format("tools.speckit.reading", _matches(r"T(?:ASK)?-?\d"), _LOOSE_LIST),  # perhaps just remarks on the table above
     Format("tools.mermaid", _holds("graph", "flowchart"), _DIAGRAM),
-    Format("tools.checklist", _matches(r"\[[ xX]\] "), _DOUBTFUL),
+    Format("tools.speckit.checklist", _matches(r"\[[ xX]\] "), _DOUBTFUL),
 )
 _LONG_FENCE = "`" * 10  # longer than any within the block
 _SAMPLE_FOLDERS = frozenset({"test", "tests", "fixtures", "testdata", "examples", "samples", "archive", "archived"})
@@ -96,7 +96,7 @@ def _offer(files: Sequence[File]) -> tuple[list[Found], Sequence[File]]:
 
 
 def _in_fences(file: File, has_other_plan: bool) -> Iterator[Found]:
-    from workgraph.formats import markdown
+    from workgraph.formats.tables import markdown
 
     found, best = _in_blocks(markdown.blocks(file)), _IN_PROSE
     whole = file.text if len(found) == 1 and not has_other_plan else None

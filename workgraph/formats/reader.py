@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, NoReturn
 
-from workgraph.formats.document import parse_json, parse_yaml
+from workgraph.formats.syntax.document import parse_json, parse_yaml
 from workgraph.lazy import cached_property
 from workgraph.limits import LimitError, ReadError
 from workgraph.model import Finding, Location, Plan

@@ -3,7 +3,7 @@
 import sys
 
 from workgraph.analysis import Analysis
-from workgraph.formats import writing
+from workgraph.formats.native import writing
 from workgraph.render.dot import to_dot
 from workgraph.render.mermaid import to_mermaid
 from workgraph.render.picture import Picture, draw

@@ -10,9 +10,9 @@ from workgraph.analysis import Analysis
 from workgraph.checks.answers import Answers
 from workgraph.checks.progress import ready_flags
 from workgraph.checks.tasks import MOST_NAMED
-from workgraph.editing.fixes import fix_data, fixes_for
 from workgraph.estimate.figures import Estimate, Slot, Spend, Team, UsageTotals
 from workgraph.fields import USAGE_FIELDS
+from workgraph.fixing.fixes import fix_data, fixes_for
 from workgraph.model import Finding, Usage
 
 _LONGEST_INDENTED = 1_000_000  # bytes; nobody reads more by eye

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from workgraph.analysis import Analysis
+from workgraph.comparing.plans import compare
+from workgraph.comparing.sources import source_diff
 from workgraph.editing.applying import editable, is_native
-from workgraph.editing.compare import compare
-from workgraph.editing.diffs import source_diff
 from workgraph.limits import ReadError
 from workgraph.model import Source
 from workgraph.ui.markup import show

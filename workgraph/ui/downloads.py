@@ -10,7 +10,7 @@ import streamlit as st
 
 from workgraph.analysis import Analysis
 from workgraph.editing.applying import is_native
-from workgraph.formats.writing import refuse_if_unread
+from workgraph.formats.native.writing import refuse_if_unread
 from workgraph.limits import ReadError
 from workgraph.model import Source
 from workgraph.render import exports
@@ -19,7 +19,7 @@ from workgraph.render.html import to_html
 from workgraph.render.json_report import to_json
 from workgraph.render.markdown import to_markdown
 from workgraph.ui.markup import complain, component
-from workgraph.ui.opening import Uploads
+from workgraph.ui.plan_picker import Uploads
 from workgraph.ui.session import Session
 
 _GRAPH_GOES_HERE = "<svg/>"

@@ -5,38 +5,27 @@ import sys
 
 import streamlit as st
 
-from workgraph.ui import (
-    browser,
-    downloads,
-    edit_tab,
-    findings_tab,
-    graph_tab,
-    header,
-    opening,
-    parallelism_tab,
-    progress_tab,
-    questions_tab,
-    served,
-)
+from workgraph.ui import browser_storage, downloads, header, plan_picker, served_plan
 from workgraph.ui.inputs import bind_attribute, current_session, show_tabs, take_changes
 from workgraph.ui.markup import complain, show, show_style
 from workgraph.ui.review import history, login, share, status
 from workgraph.ui.review import tab as review_tab
 from workgraph.ui.session import Session
+from workgraph.ui.tabs import edit, findings, graph, parallelism, progress, questions
 
 TABS = {
-    "Graph": graph_tab.show_tab,
-    "Findings": findings_tab.show_tab,
-    "Five questions": questions_tab.show_tab,
-    "Parallelism": parallelism_tab.show_tab,
-    "Progress": progress_tab.show_tab,
-    "Edit": edit_tab.show_tab,
+    "Graph": graph.show_tab,
+    "Findings": findings.show_tab,
+    "Five questions": questions.show_tab,
+    "Parallelism": parallelism.show_tab,
+    "Progress": progress.show_tab,
+    "Edit": edit.show_tab,
     "Review": review_tab.show_tab,
 }
 DIALOGS = {
-    "open": ("Open a plan", opening.show_sources),
+    "open": ("Open a plan", plan_picker.show_sources),
     "download": ("Download", downloads.show_downloads),
-    "fixes": ("Recommended fixes", findings_tab.show_recommended),
+    "fixes": ("Recommended fixes", findings.show_recommended),
     "share": ("Share", share.show_share),
     "shared": ("Your review is ready", share.show_share),
     "save": ("Save as a new revision", history.show_save),
@@ -61,17 +50,17 @@ def show_page() -> None:
     with busy, st.spinner("Working…", show_time=True):
         _take_events(session)
         with unseen:  # first, so that an edit is safe from a reload by the time that it shows
-            browser.keep_in_step(session)
+            browser_storage.keep_in_step(session)
         with notices:
             if session.problem and session.analysis and not session.dialog:
                 complain(session.problem)
-            served.offer_reload(session)
-            browser.warn_if_not_kept(session)
+            served_plan.offer_reload(session)
+            browser_storage.warn_if_not_kept(session)
         with body:
             if session.analysis:
                 _show_plan(session)
             else:
-                opening.show_welcome(session)
+                plan_picker.show_welcome(session)
                 with st.container(key="wg-account"):
                     login.show_log_out()
     with unseen:
@@ -86,9 +75,9 @@ def show_page() -> None:
 
 def _take_events(session: Session) -> None:
     take_changes(session)
-    served.open_at_first_visit(session)
-    browser.open_query(session)
-    browser.take_greeting(session)
+    served_plan.open_at_first_visit(session)
+    browser_storage.open_query(session)
+    browser_storage.take_greeting(session)
     # A link may name a tab in any letter case, or one that does not exist.
     session.tab = next((name for name in TABS if name.casefold() == session.tab.casefold()), "Graph")
 
@@ -105,7 +94,7 @@ def _show_plan(session: Session) -> None:
     with st.container():
         status.show_status(session)
     show("parts.verdict", session.analysis)
-    kept = "Graph" if graph_tab.is_drawn(session) else None
+    kept = "Graph" if graph.is_drawn(session) else None
     show_tabs(session, bind_attribute(session, "tab"), TABS, with_tables=("Edit",), kept=kept)
 
 

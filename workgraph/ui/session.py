@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from workgraph.analysis import Analysis
 from workgraph.editing.applying import apply_edits, editable
-from workgraph.editing.edits import Edit
+from workgraph.edits import Edit
 from workgraph.limits import ReadError
 from workgraph.model import Plan, Source
 from workgraph.render.views import View

@@ -6,7 +6,10 @@ from workgraph.formats.reader import File
 
 
 def candidates(format, files):
-    module = import_module(f"workgraph.formats.tools.{format}")
+    module = import_module(
+        "workgraph.formats.tools."
+        + {"speckit": "speckit.reading", "checklist": "speckit.checklist"}.get(format, format)
+    )
     return list(module.find([File(name, text) for name, text in files.items()]))
 
 

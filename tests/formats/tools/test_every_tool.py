@@ -11,8 +11,8 @@ from tests.formats.tools.samples import SAMPLES
 from workgraph import limits
 from workgraph.analysis import analyze
 from workgraph.formats import read_source
-from workgraph.formats.tools.cycles import drop_closing_edges
-from workgraph.formats.writing import to_yaml
+from workgraph.formats.native.writing import to_yaml
+from workgraph.formats.shared.cycles import drop_closing_edges
 from workgraph.limits import LimitError, ReadError
 from workgraph.model import Source, Task
 

@@ -2,7 +2,7 @@ import pytest
 
 from tests.formats.tools.reading import column, note, read
 from tests.formats.tools.samples import SPECKIT
-from workgraph.formats.tools.prose import guess_paths
+from workgraph.formats.shared.prose import guess_paths
 
 
 def plan_of(text):

@@ -1,1 +1,1 @@
-"""Other tools' plans. Each tool has one module with a `find`; the other modules are what they share."""
+"""Other tools' plans, with a module or a package for each."""

@@ -9,10 +9,10 @@ from functools import partial
 from workgraph import limits
 from workgraph.fields import loose_id
 from workgraph.formats.reader import Candidate, File
-from workgraph.formats.tools.common import Notes, base_name, by_folder, finish, status_of, unique
-from workgraph.formats.tools.front_matter import FrontMatter
-from workgraph.formats.tools.hierarchy import nest
-from workgraph.formats.tools.prose import acceptance_criteria
+from workgraph.formats.shared.common import Notes, base_name, by_folder, finish, status_of, unique
+from workgraph.formats.shared.front_matter import FrontMatter
+from workgraph.formats.shared.hierarchy import nest
+from workgraph.formats.shared.prose import acceptance_criteria
 from workgraph.model import Plan, Task
 from workgraph.wording import quote
 

@@ -10,8 +10,17 @@ from typing import Any
 
 from workgraph import limits
 from workgraph.formats.reader import Candidate, File
-from workgraph.formats.tools.common import NO_TIME, Notes, finish, note_other_edges, status_of, text_of, time_of, unique
-from workgraph.formats.tools.hierarchy import nest
+from workgraph.formats.shared.common import (
+    NO_TIME,
+    Notes,
+    finish,
+    note_other_edges,
+    status_of,
+    text_of,
+    time_of,
+    unique,
+)
+from workgraph.formats.shared.hierarchy import nest
 from workgraph.limits import ReadError
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote

@@ -10,10 +10,10 @@ from functools import partial
 from workgraph import limits
 from workgraph.fields import loose_id
 from workgraph.formats.reader import Candidate, File
-from workgraph.formats.tools.common import Notes, base_name, by_folder, finish, status_of, time_of, unique
-from workgraph.formats.tools.front_matter import FrontMatter
-from workgraph.formats.tools.prose import acceptance_criteria, first_heading, guess_paths, section
-from workgraph.formats.values import status_named
+from workgraph.formats.shared.common import Notes, base_name, by_folder, finish, status_of, time_of, unique
+from workgraph.formats.shared.front_matter import FrontMatter
+from workgraph.formats.shared.prose import acceptance_criteria, first_heading, guess_paths, section
+from workgraph.formats.shared.values import status_named
 from workgraph.model import Duration, Plan, Task
 from workgraph.wording import quote
 

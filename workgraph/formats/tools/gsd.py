@@ -7,9 +7,9 @@ from functools import partial
 from workgraph import limits
 from workgraph.fields import loose_id
 from workgraph.formats.reader import Candidate, File
-from workgraph.formats.tools.common import Notes, base_name, by_folder, finish, text_of, unique
-from workgraph.formats.tools.front_matter import FrontMatter, unquoted
-from workgraph.formats.tools.prose import checks_in, first_heading, lines_with_fences
+from workgraph.formats.shared.common import Notes, base_name, by_folder, finish, text_of, unique
+from workgraph.formats.shared.front_matter import FrontMatter, unquoted
+from workgraph.formats.shared.prose import checks_in, first_heading, lines_with_fences
 from workgraph.model import Plan, Status, Task
 from workgraph.wording import quote, shorten
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from workgraph import limits
-from workgraph.formats.tools.common import text_of
+from workgraph.formats.shared.common import text_of
 
 HEADER = re.compile(
     r"\s*+(?:---[ \t]*+\n(?:(?!---).*+\n)*+---)?(?:\s++|%%\{(?:[^%]++|%(?!%))*+%%|%%.*+)*+"

@@ -8,10 +8,8 @@ from functools import partial
 from typing import Any
 
 from workgraph import limits
-from workgraph.formats.document import Record
-from workgraph.formats.keys import layout
 from workgraph.formats.reader import Candidate, File, damaged
-from workgraph.formats.tools.common import (
+from workgraph.formats.shared.common import (
     Notes,
     finish,
     note_other_edges,
@@ -21,8 +19,10 @@ from workgraph.formats.tools.common import (
     time_of,
     unique,
 )
-from workgraph.formats.tools.hierarchy import nest
-from workgraph.formats.values import READERS, BadValue, split_list
+from workgraph.formats.shared.hierarchy import nest
+from workgraph.formats.shared.keys import layout
+from workgraph.formats.shared.values import READERS, BadValue, split_list
+from workgraph.formats.syntax.document import Record
 from workgraph.limits import ReadError
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote

@@ -1,0 +1,94 @@
+"""Bounds from tasks that must take turns, for a path or a resource."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from workgraph.estimate.bounds.workload import Window, in_turn
+from workgraph.estimate.scheduling.jobs import Jobs
+from workgraph.graph import mask_of, members
+from workgraph.lazy import cached_property
+from workgraph.relations import Lock, Relations
+
+_EFFORT = 2_000  # tasks looked at in detail, beyond the plan's own number
+_SHORT = 32
+
+
+class Contention(NamedTuple):
+    bound: int  # no schedule is shorter, however many agents it has
+    lock: Lock
+    nodes: Sequence[int]  # holders of the lock, and any others that can run beside none of them
+
+
+def contention_by_stage(relations: Relations, jobs: Jobs, stage_of: Sequence[int]) -> dict[int, Contention]:
+    """The worst in each stage that has any. Empty if dependencies alone keep apart all that must be kept apart."""
+    if not any(jobs.rivals) and not relations.worker_locks:
+        return {}
+    turns = _Turns(relations, jobs)
+    fan_outs = ((lock, [node]) for node, lock in relations.worker_locks.items())
+    worst: dict[int, Contention] = {}
+    for lock, nodes in chain(fan_outs, turns.heaviest() if any(jobs.rivals) else ()):
+        by_stage: dict[int, list[int]] = {}
+        for node in filter(jobs.durations.__getitem__, nodes):
+            by_stage.setdefault(stage_of[node], []).append(node)
+        for stage, within in by_stage.items():
+            if len(within) > 1 or within[0] in relations.worker_locks:
+                bound = turns.bound(within)
+                if stage not in worst or bound > worst[stage].bound:
+                    worst[stage] = Contention(bound, lock, within)
+    return worst
+
+
+class _Turns:
+    def __init__(self, relations: Relations, jobs: Jobs) -> None:
+        self._relations, self._jobs = relations, jobs
+        # Workers that may run side by side hold a path for as long as one of them does.
+        self._held = list(jobs.durations[: len(relations.tasks)])
+        for node in relations.worker_locks:
+            self._held[node] *= relations.tasks[node].fan_out
+
+    def bound(self, nodes: Sequence[int]) -> int:
+        heads, durations, tails, held = self._jobs.heads, self._jobs.durations, self._jobs.tails, self._held
+        # A first worker's tail holds the turns of the others.
+        return in_turn([Window(heads[n], held[n], tails[n] + durations[n] - held[n]) for n in nodes])
+
+    def heaviest(self) -> Iterator[tuple[Lock, list[int]]]:
+        """Sets of tasks that exclude each other, those that hold a lock longest first."""
+        contended = mask_of(node for node in range(len(self._held)) if self._jobs.rivals[node])
+        locks: dict[int, Lock] = {}
+        for lock in self._relations.locks():
+            if lock.holders & contended:
+                locks.setdefault(lock.holders, lock)
+        effort = _EFFORT + len(self._held) // 4
+        for holders in sorted(locks, key=self._total, reverse=True):
+            nodes = list(members(holders))
+            yield locks[holders], nodes
+            if joiners := self._joiners(nodes, holders):
+                yield locks[holders], sorted(nodes + joiners)
+            effort -= len(nodes) + len(joiners) + 8
+            if effort < 0:
+                return
+
+    def _joiners(self, nodes: list[int], holders: int) -> list[int]:
+        """More tasks that exclude all of these and each other, as globs that overlap in different places do."""
+        excludes = self._relations.excludes
+        candidates = ~holders
+        for node in nodes:
+            candidates &= excludes[node]
+        joiners = []
+        for node in sorted(members(candidates), key=self._held.__getitem__, reverse=True):
+            if candidates >> node & 1:
+                joiners.append(node)
+                candidates &= excludes[node]
+        return joiners
+
+    def _total(self, mask: int) -> int:
+        if mask.bit_count() <= _SHORT:
+            return sum(map(self._held.__getitem__, members(mask)))
+        return sum((mask & ones).bit_count() << digit for digit, ones in enumerate(self._digits))
+
+    @cached_property
+    def _digits(self) -> list[int]:
+        """For each binary digit of the times held, the mask of those that have a 1 there."""
+        digits = range(max(self._held).bit_length())
+        return [int("".join(["01"[held >> digit & 1] for held in reversed(self._held)]), 2) for digit in digits]

@@ -1,0 +1,1 @@
+"""Who does what when, for any number of agents."""

@@ -1,0 +1,158 @@
+"""Finish against the number of interchangeable agents."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+from operator import add
+
+from workgraph import graph as graphs
+from workgraph.estimate.bounds.stages import Stages
+from workgraph.estimate.figures import Point
+from workgraph.estimate.scheduling.jobs import Run, jobs_of
+from workgraph.estimate.scheduling.replay import order_of, replay
+from workgraph.estimate.scheduling.search import Search
+from workgraph.estimate.timing import timing_of
+from workgraph.lazy import cached_property
+from workgraph.relations import Relations
+
+_EVERY_COUNT_UP_TO = 16
+_LARGE = 2_000  # jobs; below this a replay saves too little
+_REPLAY_GAP = 0.0002  # a replay that ends this close to the bound is kept
+
+
+def nearly(finish: int, best: int) -> bool:
+    """Within 5%."""
+    return 20 * finish <= 21 * best
+
+
+class Scheduler:
+    """Schedules and bounds for one plan, in ticks. Each is worked out once, and only if it is asked for."""
+
+    def __init__(self, relations: Relations) -> None:
+        self.relations = relations
+        self.timing = timing_of(relations.tasks)
+        self.jobs = jobs_of(relations, self.timing.ticks)
+        self.search = Search(self.jobs)
+        self.work = sum(self.jobs.durations)
+        self.stages = Stages(relations, self.jobs)
+        self.floor = self.stages.floor
+        self._runs: dict[int, Run] = {}
+        self._bounds: dict[int, int] = {}
+
+    @cached_property
+    def width(self) -> int:
+        weights = [0 if task.is_milestone else task.fan_out for task in self.relations.tasks]
+        return graphs.width(self.relations.graph, weights)
+
+    @cached_property
+    def unlimited(self) -> Run:
+        """With an agent for every job. It guides the other searches and ends the curve, so it gets more effort."""
+        if any(self.jobs.rivals):
+            return self.search.best(len(self.jobs.durations), self.floor, effort=4)
+        return Run(self.floor, list(map(add, self.jobs.heads, self.jobs.durations)))
+
+    @cached_property
+    def peak(self) -> int:
+        """The most jobs that `unlimited` runs at once."""
+        starts, ends = sorted(self.unlimited.starts(self.jobs)), sorted(self.unlimited.ends)
+        return max((bisect_right(starts, time) - bisect_right(ends, time) for time in set(starts)), default=0)
+
+    def bound(self, agents: int) -> int:
+        if agents not in self._bounds:
+            self._bounds[agents] = self.stages.bound(agents)
+        return self._bounds[agents]
+
+    def run(self, agents: int) -> Run:
+        """The schedule found for just this number. Now and then, fewer agents have found a better one."""
+        if agents >= self.peak:
+            return self.unlimited
+        if agents not in self._runs:
+            goal = max(self.bound(agents), self.unlimited.finish)
+            if replayed := self._replayed(agents, goal):
+                return replayed  # quicker to make again than to hold
+            self._runs[agents] = self.search.best(agents, goal, guide=self.unlimited)
+        return self._runs[agents]
+
+    def _replayed(self, agents: int, goal: int) -> Run | None:
+        if 2 * agents > self._most_kept_busy:
+            return None
+        run = replay(self.jobs, self._busy_order, agents)
+        return run if run.finish <= goal * (1 + _REPLAY_GAP) else None
+
+    @cached_property
+    def _most_kept_busy(self) -> int:
+        """Of the curve's sparse points, the last that work limits, and no chain or shared file. 0 for a small plan."""
+        counts = _counts(self.width)[_EVERY_COUNT_UP_TO - 1 :] if len(self.jobs.durations) >= _LARGE else []
+        return max((agents for agents in counts if agents * self.floor <= self.work), default=0)
+
+    @cached_property
+    def _busy_order(self) -> Sequence[int]:
+        return order_of(self.jobs, self.run(self._most_kept_busy))
+
+    def fastest(self) -> Run:
+        """The schedule of the curve's last point."""
+        if self.unlimited.finish == self.floor or min(self._finishes(near_best=True).values()) == self.unlimited.finish:
+            return self.unlimited
+        return self.run_on(self.curve, max(self.width, 1))
+
+    def run_on(self, curve: Sequence[Point], agents: int) -> Run:
+        """The best schedule for this number that the curve knows of or, between its points, a better one."""
+        below = curve[bisect_right(curve, agents, key=lambda point: point.agents) - 1]
+        if agents >= self.peak and self.timing.time(self.unlimited.finish) <= below.finish:
+            return self.unlimited
+        known = self.run(next(point.agents for point in curve if point.finish == below.finish))
+        if agents == below.agents or known.finish <= self.bound(agents):
+            return known
+        return min(known, self.run(agents), key=lambda run: run.finish)
+
+    @cached_property
+    def curve(self) -> list[Point]:
+        counts, finishes = list(self.finishes), list(self.finishes.values())
+        # What more agents cannot do, fewer cannot.
+        bounds = list(accumulate(map(self.bound, reversed(counts)), max))[::-1]
+        return list(map(Point, counts, self.timing.times(finishes), self.timing.times(bounds)))
+
+    @cached_property
+    def useful_agents(self) -> int:
+        return _fewest_near_best(self.finishes)
+
+    @cached_property
+    def finishes(self) -> dict[int, int]:
+        """By rising number of agents. One fewer than `useful_agents` is among them, or is ruled out by its bound."""
+        return self._finishes(near_best=False)
+
+    def _finishes(self, near_best: bool) -> dict[int, int]:
+        """`near_best` passes over the numbers that are too few to bear on the best finish."""
+        finishes = {1: self.work}
+        best = self.work
+        for agents in _counts(self.width):
+            if best > self.bound(agents) and (not near_best or nearly(self.bound(agents), self.unlimited.finish)):
+                best = min(best, self.run(agents).finish)
+            finishes[agents] = best
+        while agents := self._next_to_try(finishes):
+            finishes[agents] = self.run(agents).finish
+            counts = sorted(finishes)
+            finishes = dict(zip(counts, accumulate(map(finishes.__getitem__, counts), min), strict=True))
+        return finishes
+
+    def _next_to_try(self, finishes: dict[int, int]) -> int:
+        """A number between two points that may be the fewest useful agents, or 0."""
+        enough, best = _fewest_near_best(finishes), min(finishes.values())
+        between = range(max((agents for agents in finishes if agents < enough), default=0) + 1, enough)
+        possible = between[bisect_left(between, True, key=lambda agents: nearly(self.bound(agents), best)) :]
+        if not possible:
+            return 0
+        # The bound is mostly tight, so the first number that it allows is the best guess.
+        return possible[0] if possible != between else possible[(len(possible) - 1) // 2]
+
+
+def _fewest_near_best(finishes: dict[int, int]) -> int:
+    best = min(finishes.values())
+    return next(agents for agents, finish in finishes.items() if nearly(finish, best))
+
+
+def _counts(width: int) -> list[int]:
+    counts = list(range(2, min(width, _EVERY_COUNT_UP_TO) + 1))
+    while counts and counts[-1] < width:
+        counts.append(min(width, 2 * counts[-1]))
+    return counts

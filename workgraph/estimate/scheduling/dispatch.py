@@ -1,0 +1,63 @@
+"""List scheduling: whenever an agent is free, it starts the most urgent job that can run."""
+
+from collections.abc import Sequence
+from heapq import heappop, heappush
+
+from workgraph.estimate.scheduling.gate import Gate, Staff
+from workgraph.estimate.scheduling.jobs import Jobs, Run
+from workgraph.graph import positions
+
+
+class Dispatcher:
+    """One order of urgency, for any number of agents. A pass is the estimate's inner loop, so it is kept bare.
+
+    Inside, a job goes by its *rank* in that order, which also makes a pass walk through memory in order.
+    """
+
+    def __init__(self, jobs: Jobs, urgency: Sequence[int]) -> None:
+        order = sorted(range(len(urgency)), key=urgency.__getitem__, reverse=True)
+        self._ranks = positions(order)
+        rank_of, graph = self._ranks.__getitem__, jobs.graph
+        self._successors = [tuple(map(rank_of, graph.successors[job])) for job in order]
+        self._waiting = [len(graph.predecessors[job]) for job in order]
+        # One more job, which ends at time 0, sets off those that wait for nothing.
+        self._successors.append(tuple([rank for rank, befores in enumerate(self._waiting) if not befores]))
+        self._durations = [jobs.durations[job] for job in order]
+        self._nodes = [jobs.nodes[job] for job in order]
+        self._rivals = jobs.rivals
+        self._contended = [*[bool(jobs.rivals[job]) for job in order], False]
+        # An event is one integer, end × base + rank, which a heap compares faster than a pair.
+        self._base = len(order) + 1
+        self._steps = [duration * self._base + rank for rank, duration in enumerate(self._durations)]
+        self._never = (sum(self._durations) + 1) * self._base
+
+    def run(self, agents: int, staff: Staff | None = None) -> Run:
+        durations, successors, steps, base = self._durations, self._successors, self._steps, self._base
+        waiting, ends = self._waiting.copy(), [0] * base
+        ready: list[int] = []
+        gate = Gate(self._nodes, self._rivals, self._ranks, ready, staff)
+        gated = [*map(bool, durations), False] if staff else self._contended
+        events, never, free = [base - 1, self._never], self._never, agents - 1
+        while (event := heappop(events)) != never:
+            job = event % base
+            ends[job] = event
+            now = event - job
+            free += 1
+            if gated[job]:
+                gate.leave(job)
+            for after in successors[job]:
+                if waiting[after] > 1:
+                    waiting[after] -= 1
+                elif durations[after]:
+                    heappush(ready, after)
+                else:  # it takes no time, so it needs no free agent and holds nothing
+                    heappush(events, now + after)
+                    free -= 1
+            if events[0] - now >= base:  # nothing else ends at this moment
+                while free and ready:
+                    job = heappop(ready)
+                    if not gated[job] or gate.enter(job):
+                        heappush(events, now + steps[job])
+                        free -= 1
+        roles = [gate.roles[rank] for rank in self._ranks] if staff else ()
+        return Run(now // base, [ends[rank] // base for rank in self._ranks], roles)

@@ -1,0 +1,1 @@
+"""Choosing fixes, and working out what each would cost."""

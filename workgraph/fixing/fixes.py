@@ -1,0 +1,64 @@
+"""The fixes of a finding and of a whole plan, and their form in the JSON report."""
+
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from workgraph.analysis import Analysis
+from workgraph.edits import (
+    NOUNS,
+    AddEntry,
+    Edit,
+    Fix,
+    RemoveEntry,
+    SetField,
+    SetListEntry,
+    entries_of,
+    make_fix,
+)
+from workgraph.fixing.offers import MOST_EDITS, OFFERS, Lookup
+from workgraph.model import Finding, Plan
+
+_LOOKUPS: WeakKeyDictionary[Analysis, Lookup] = WeakKeyDictionary()
+
+
+def fixes_for(analysis: Analysis, finding: Finding) -> list[Fix]:
+    """The few ways to clear one of the analysis's findings."""
+    offer = OFFERS.get(finding.rule)
+    if offer is None:
+        return []
+    lookup = _LOOKUPS.get(analysis) or _LOOKUPS.setdefault(analysis, Lookup(analysis.relations))
+    return [
+        make_fix(analysis.plan, label, edits)
+        for label, edits in offer(lookup, finding)
+        if 0 < len(edits) <= MOST_EDITS and not any(_extends_unread_list(analysis.plan, edit) for edit in edits)
+    ]
+
+
+def recommended(analysis: Analysis) -> Fix | None:
+    """All the fixes that need no guess about intent, as one. None if there are none."""
+    from workgraph.fixing.ordering import recommended_fix
+
+    return recommended_fix(analysis)
+
+
+def fix_data(fix: Fix) -> dict[str, Any]:
+    """For the JSON report."""
+    ids = fix.ids or [None] * len(fix.edits)
+    return {"label": fix.label, "edits": [_edit_data(edit, id) for edit, id in zip(fix.edits, ids, strict=True)]}
+
+
+def _edit_data(edit: Edit, id: str | None) -> dict[str, Any]:
+    if isinstance(edit, AddEntry):
+        return {"action": "create", NOUNS[edit.section]: dict(edit.values)}
+    owner = {} if edit.section == "plan" else {NOUNS[edit.section]: id}
+    if isinstance(edit, RemoveEntry):
+        return {"action": "delete", **owner}
+    if isinstance(edit, SetField):
+        return {"action": "set", **owner, "field": edit.field, "value": edit.value}
+    if edit.old is not None and edit.new is not None:
+        return {"action": "replace", **owner, "field": edit.field, "value": edit.old, "with": edit.new}
+    return {"action": "drop" if edit.old else "add", **owner, "field": edit.field, "value": edit.old or edit.new}
+
+
+def _extends_unread_list(plan: Plan, edit: Edit) -> bool:
+    return isinstance(edit, SetListEntry) and edit.field in entries_of(plan, edit.section)[edit.index].unreadable

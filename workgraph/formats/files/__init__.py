@@ -1,0 +1,1 @@
+"""Paths, archives, workbooks and bytes → text."""

@@ -1,0 +1,173 @@
+"""Paths, archives and bytes → text, by file name."""
+
+import codecs
+import io
+import os
+from collections.abc import Collection, Iterator, Mapping
+from itertools import takewhile
+from pathlib import Path, PurePosixPath
+
+from workgraph import limits
+from workgraph.limits import LimitError, ReadError
+
+SPOILT = "\0"  # starts the text of a file that could not be decoded; the reason follows
+_ZIP_START = (b"PK\x03\x04", b"PK\x05\x06")
+_OLD_OFFICE_START = b"\xd0\xcf\x11\xe0"
+_SKIPPED_FOLDERS = frozenset({
+    ".git", ".hg", ".svn", "node_modules", "bower_components", "site-packages", ".venv", "venv", ".tox", ".nox",
+    "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis", ".cache", ".next", ".nuxt", ".gradle",
+    ".terraform", ".idea", ".vscode", "dist", "build", "target", "vendor", "coverage", "templates", "__MACOSX",
+})  # fmt: skip
+# A name never makes a file a plan. It only saves reading a project's code, pictures and databases.
+PLAN_SUFFIXES = frozenset({
+    ".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".md", ".markdown", ".mdx", ".mmd", ".mermaid", ".csv", ".tsv",
+    ".tab", ".txt", ".xlsx", ".xlsm",
+})  # fmt: skip
+
+
+class Assumed(str):
+    """Text that was taken for Windows-1252. Nearly any bytes fit that encoding, so its letters may be wrong."""
+
+    __slots__ = ()
+
+
+def files_at(path: str | Path) -> dict[str, bytes]:
+    """The file, or the folder's files that could belong to a plan, by their names within it."""
+    root = Path(path)
+    try:
+        if not root.is_dir():
+            with root.open("rb") as stream:
+                data = stream.read(limits.INPUT_BYTES.most + 1)
+            limits.INPUT_BYTES.enforce(len(data), root.name)
+            return {root.name: data}
+        paths = sorted(_walk(root))
+        limits.INPUT_BYTES.enforce(sum(path.stat().st_size for path in paths), str(root))
+        return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+    except OSError as error:
+        raise ReadError(f"{error.strerror or error}.", str(error.filename or path)) from None
+
+
+def last_change(path: str | Path) -> int:
+    """Differs once a file that `files_at` reads has changed, come or gone."""
+    root = Path(path)
+    try:
+        return hash(tuple((file, file.stat().st_mtime_ns) for file in (_walk(root) if root.is_dir() else [root])))
+    except OSError:
+        return 0
+
+
+def _walk(root: Path) -> Iterator[Path]:
+    for folder, folders, names in os.walk(root):
+        folders[:] = [] if "pyvenv.cfg" in names else [name for name in folders if name not in _SKIPPED_FOLDERS]
+        for path in (Path(folder, name) for name in names if _could_hold_plan(name)):
+            if not path.is_symlink() and path.is_file() and os.access(path, os.R_OK):
+                yield path
+
+
+def _could_hold_plan(name: str) -> bool:
+    path = PurePosixPath(name)
+    return path.suffix.lower() in PLAN_SUFFIXES and not path.name.startswith(("._", "~$"))
+
+
+def _worth_reading(names: Collection[str]) -> list[str]:
+    """Of several files, those that a walk of their folder would find, and any archive beside them."""
+    if len(names) == 1:
+        return list(names)
+    folders = {name: name.split("/")[:-1] for name in names}
+    shared = takewhile(lambda steps: len(set(steps)) == 1, zip(*folders.values(), strict=False))
+    chosen = len(list(shared))  # the folder that the user picked may have any name
+    return sorted(
+        name
+        for name, folder in folders.items()
+        if _SKIPPED_FOLDERS.isdisjoint(folder[chosen:]) and (_could_hold_plan(name) or not folder)
+    )
+
+
+def decode_text(data: bytes) -> tuple[str, str]:
+    """The text, and the encoding that turns it into the same bytes again. Raises ReadError."""
+    from charset_normalizer import from_bytes
+
+    # With a sample of one byte, the first encoding that fits wins. Judged by how natural the result looks, one short
+    # UTF-8 file in twenty and half of the Windows ones came out wrong. Any further encoding takes Western files too.
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    match = from_bytes(data, 1, 1, threshold=100, cp_isolation=encodings, preemptive_behaviour=False).best()
+    if match is None or "\0" in str(match)[:4]:
+        raise ReadError("This is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    if data.startswith(codecs.BOM_UTF16_BE):  # Python has no codec that writes this mark, so it stays in the text
+        return f"\ufeff{match}", "utf_16_be"
+    return str(match), "utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding
+
+
+def decode_files(files: Mapping[str, bytes]) -> dict[str, str]:
+    """Text by name, with ZIPs unpacked and each sheet of a workbook as CSV, named as in "plan.xlsx/Sheet1".
+
+    A single file that cannot be decoded raises ReadError. Among several it is kept, as `SPOILT` and the reason.
+    """
+    names = _worth_reading(files)
+    limits.INPUT_BYTES.enforce(sum(len(files[name]) for name in names))
+    budget = Budget()
+    texts: dict[str, str] = {}
+    pending = [(_safe_name(name), files[name], True) for name in reversed(names)]
+    while pending:
+        name, data, outermost = pending.pop()
+        try:
+            if data.startswith(_OLD_OFFICE_START):
+                raise ReadError("This is an old (XLS) or password-protected Office file. Save it as XLSX or CSV.")
+            if not data.startswith(_ZIP_START):
+                budget.spend(len(data) if outermost else 0)
+                text, encoding = decode_text(data)
+                texts[name] = Assumed(text) if encoding == "cp1252" else text
+                continue
+            members, is_workbook = _unzip(data, budget)
+            if is_workbook:
+                from workgraph.formats.files import workbook
+
+                texts |= {f"{name}/{sheet}": text for sheet, text in workbook.sheets(data, members, budget).items()}
+            elif outermost:
+                folder = f"{name}/" if len(names) > 1 else ""
+                pending += [(folder + member, members[member], False) for member in reversed(members)]
+        except ReadError as error:
+            if isinstance(error, LimitError) or (len(names) == 1 and outermost):
+                raise type(error)(error.cause, name) from None
+            if _could_hold_plan(name) or data.startswith(_ZIP_START):
+                texts[name] = SPOILT + error.cause
+    return texts
+
+
+class Budget:
+    """The bytes unpacked so far, over all the files of one input."""
+
+    def __init__(self) -> None:
+        self.spent = 0
+
+    def spend(self, amount: int) -> None:
+        self.spent += amount
+        limits.INPUT_BYTES.enforce(self.spent)
+
+
+def _safe_name(name: str) -> str:
+    return name.encode(errors="replace").decode().replace("\\", "/")
+
+
+def _unzip(data: bytes, budget: Budget) -> tuple[dict[str, bytes], bool]:
+    """The members that matter, and whether they make up a workbook."""
+    import zipfile
+    import zlib
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            entries = {_safe_name(entry.filename): entry for entry in archive.infolist() if entry.file_size}
+            if "mimetype" in entries or "xl/workbook.bin" in entries:
+                raise ReadError("OpenDocument and XLSB files cannot be read. Save it as XLSX or CSV.")
+            is_workbook = "xl/workbook.xml" in entries
+            names = [name for name in entries if "/media/" not in name] if is_workbook else _worth_reading(entries)
+            budget.spend(sum(entries[name].file_size for name in names))
+            members = {}
+            for name in names:
+                if entries[name].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise ReadError("This archive is not compressed in the usual way. Unpack it first.")
+                with archive.open(entries[name]) as member:
+                    members[name] = member.read(entries[name].file_size + 1)  # the stated size may be untrue
+            return members, is_workbook
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError):
+        raise ReadError("This archive or workbook is damaged, or needs a password. Save it again.") from None

@@ -1,0 +1,1 @@
+"""workgraph's own format, in JSON or YAML."""

@@ -1,0 +1,172 @@
+"""Mappings of workgraph's own fields → a Plan. JSON, YAML, tables and Python data all come through here."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from workgraph import limits
+from workgraph.fields import Field
+from workgraph.formats.native.strays import settle_strays
+from workgraph.formats.shared.keys import AGENTS, TASKS, Layout, layout, section_key
+from workgraph.formats.shared.values import NO_ENTRIES, READERS, BadValue, read_text, separators, split_list
+from workgraph.formats.syntax.document import Record
+from workgraph.model import Agent, Finding, Location, Plan, Task
+from workgraph.wording import quote
+
+_OWN_FIELD = Field("own", "", "text", "")
+
+_Arguments = dict[str, Any]  # for a Task, an Agent or a Plan
+
+
+def build_plan(document: Mapping[str, Any] | Sequence[Any], file: str = "", format: str = "python") -> Plan:
+    """Reads a plan's mapping, or its bare list of tasks. What cannot be read becomes a finding."""
+    if not isinstance(document, Mapping):
+        document = {"tasks": document}
+    findings: list[Finding] = []
+    values = _read_record("plan", document, file, findings)
+    tasks = [Task(**task) for task in _read_section("task", document, file, findings)]
+    agents = [Agent(**agent) for agent in _read_section("agent", document, file, findings)]
+    plan = Plan(split_joined_ids(tasks, file), tuple(agents), format=format, findings=tuple(findings), **values)
+    return settle_strays(plan)
+
+
+def _read_section(noun: str, document: Mapping[str, Any], file: str, findings: list[Finding]) -> Iterator[_Arguments]:
+    key = section_key(document, f"{noun}s")
+    section_line = document.line_of(key) if key and isinstance(document, Record) else None
+    entries = _entries(noun, document[key] if key else None)
+    limits.WORKERS.enforce(len(entries), file)
+    for position, entry in enumerate(entries, 1):
+        line = section_line
+        if isinstance(entry, (dict, Mapping)):
+            values = _read_record(noun, entry, file, findings)
+            if "id" in values:
+                yield values
+                continue
+            line = values["location"].line
+            if "id" in values.get("unreadable", ()):
+                continue
+        if entry is not None:
+            example = "" if isinstance(entry, Mapping) else ", as in {id: api}"
+            message = f"{noun.capitalize()} number {position} has no id. Give it one{example}."
+            field = "id" if noun == "task" else "agents.id"
+            findings.append(Finding("invalid-field", "error", message, (), Location(file, line), field=field))
+
+
+def _entries(noun: str, section: Any) -> Sequence[Any]:
+    if isinstance(section, Mapping):
+        return _keyed_by_id(section)
+    entries = section if isinstance(section, list | tuple) else [section]
+    if noun == "task":
+        return entries
+    if isinstance(section, str) and not section.isdigit():  # `agents: 3` is a head count, and names nobody
+        return [{"id": name} for name in split_list(section)]
+    return [{"id": entry} if isinstance(entry, str) and entry is not section else entry for entry in entries]
+
+
+def _keyed_by_id(entries: Mapping[str, Any]) -> list[Any]:
+    """`tasks: {api: {…}, docs: {…}}`, as CI pipelines are written. One mapping of fields is a list of one."""
+    if not all(isinstance(fields, Mapping | None) for fields in entries.values()):
+        return [entries]
+    lines = dict(zip(entries, getattr(entries, "key_lines", ()), strict=False))
+    listed = []
+    for key, line in [*((key, lines.get(key)) for key in entries), *getattr(entries, "repeated", ())]:
+        fields = entries[key] or {}
+        record = Record(fields)
+        vars(record).update(getattr(fields, "__dict__", {}), line=line)
+        if not layout("task", tuple(fields)).key_of("id"):
+            record["id"] = key
+            record.key_lines += (line,) if line else ()
+        listed.append(record)
+    return listed
+
+
+class _Steps(NamedTuple):
+    """How to read the records that have one set of keys, laid out for the inner loop."""
+
+    keys: Layout
+    field_names: list[str]  # for each key; empty where it names no field
+    readers: list[tuple[str, Field, str, Callable[[Any], Any]]]  # each with its key, field and attribute
+
+
+@lru_cache(maxsize=4096)
+def _steps(noun: str, keys: tuple[str, ...]) -> _Steps:
+    found = layout(noun, keys)
+    names = {key: field.name for key, field in found.fields}
+    plain = [(key, field) for key, field in found.fields if field not in (TASKS, AGENTS)]
+    readers = [(key, field, field.attribute, READERS[field.type]) for key, field in plain]
+    return _Steps(found, [names.get(key, "") for key in keys], readers)
+
+
+def _read_record(noun: str, record: Mapping[str, Any], file: str, findings: list[Finding]) -> _Arguments:
+    keys, field_names, readers = _steps(noun, tuple(record))
+    values: _Arguments = {"location": Location(file, getattr(record, "line", None))}
+    if key_lines := getattr(record, "key_lines", ()):
+        values["lines"] = dict(zip(field_names, key_lines, strict=False))
+    faults: list[tuple[str, Field | None, str]] = []
+    for key, field, attribute, read in readers:
+        written = record[key]
+        if written is None or written == "":
+            continue
+        try:
+            if (value := read(written)) is not None:
+                values[attribute] = value
+        except BadValue as error:
+            shown = f", not {quote(read_text(written) or '')}" if isinstance(written, str | int | float) else ""
+            faults.append((key, field, f"{field.name} {error}{shown}."))
+    if keys.own:
+        values["own_fields"] = {key: record[key] for key in keys.own}
+    valueless = keys.own and getattr(record, "in_braces", False) and None in values["own_fields"].values()
+    if faults or valueless or keys.twice or keys.misspelt or getattr(record, "repeated", ()):
+        _report(noun, record, keys, faults, values, findings)
+    return values
+
+
+def _report(
+    noun: str,
+    record: Mapping[str, Any],
+    keys: Layout,
+    faults: list[tuple[str, Field | None, str]],
+    values: _Arguments,
+    findings: list[Finding],
+) -> None:
+    """Adds the faults of the keys to those of the values, and marks each field that is in doubt as unreadable."""
+    written = record if isinstance(record, Record) else Record(record)
+    lines = written.lines()
+    field_of = dict(keys.fields)
+    found = [(lines.get(key), field, text) for key, field, text in faults]
+    for key, field in keys.twice:
+        found.append((lines.get(key), field, f"{field.name} is given twice, once as {quote(key)}. Keep one."))
+    for key, line in written.repeated:
+        found.append((line, field_of.get(key, _OWN_FIELD), f"{quote(key)} is given twice. Keep one."))
+    for key, field in keys.misspelt:
+        found.append((lines.get(key), None, f"{quote(key)} is not a field. Did you mean {field.name}?"))
+    for key in keys.own:
+        if written.in_braces and record[key] is None:
+            found.append((lines.get(key), None, f"{quote(key)} has no value. Put a list in [ ], text in quotes."))
+
+    owner = f"{noun.capitalize()} {quote(values['id'])}" if "id" in values else f"This {noun}"
+    tasks = (values["id"],) if noun == "task" and "id" in values else ()
+    for place, at_fault, text in found:
+        name = ("agents." if noun == "agent" else "") + at_fault.name if at_fault and at_fault is not TASKS else None
+        rule = "invalid-max-attempts" if name == "maxAttempts" and "twice" not in text else "invalid-field"
+        location = Location(values["location"].file, place)
+        findings.append(Finding(rule, "error", f"{owner}: {text}", tasks, location, field=name))
+    values["unreadable"] = tuple(dict.fromkeys(field.name for _, field, _ in found if field))
+
+
+def split_joined_ids(tasks: list[Task], file: str) -> tuple[Task, ...]:
+    """`dependsOn: a, b` is two ids and `dependsOn: none` is none, unless a task has just that id."""
+    ids = {task.id for task in tasks}
+    edges = 0
+    for position, task in enumerate(tasks):
+        for attribute in ("depends_on", "implied_depends_on"):
+            entries = getattr(task, attribute)
+            if len(entries) == 1 and entries[0] not in ids:
+                limits.DEPENDENCIES.enforce(edges + separators(entries[0]), file)
+                split = split_list(entries[0])
+                entries = tuple(dict.fromkeys(id for id in split if id in ids or id.casefold() not in NO_ENTRIES))
+                tasks[position] = replace(tasks[position], **{attribute: entries})  # type: ignore[arg-type]
+            edges += len(entries)
+    limits.DEPENDENCIES.enforce(edges, file)
+    return tuple(tasks)

@@ -1,0 +1,128 @@
+"""What the readers of all tools need: forgiving values, folded notes, and the finished plan."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from workgraph import limits
+from workgraph.formats.reader import File, import_note
+from workgraph.formats.shared.cycles import drop_closing_edges
+from workgraph.formats.shared.keys import layout
+from workgraph.formats.shared.values import BadValue, read_duration, read_text, status_named
+from workgraph.formats.syntax.document import Record
+from workgraph.model import Duration, Finding, Location, Plan, Source, Status, Task
+from workgraph.wording import listing, quote
+
+NO_TIME = Duration(0, False, "0")
+
+
+class Notes:
+    """A reader's findings. Import notes with the same wording fold into one, placed at the first of them."""
+
+    def __init__(self) -> None:
+        self._damage: list[Finding] = []
+        self._folded: dict[str, tuple[Location, dict[str, None]]] = {}
+
+    def add(self, wording: str, location: Location, item: str = "") -> None:
+        """The items are listed where the wording has `{}`."""
+        self._folded.setdefault(wording, (location, {}))[1][item] = None
+
+    def lost(self, message: str, location: Location) -> None:
+        """Damage that may have cost a task or an edge, and so withholds the estimate."""
+        self._damage.append(Finding("invalid-field", "error", message, (), location))
+
+    def given_twice(self, key: str, location: Location) -> None:
+        self.lost(f"{quote(key)} is given twice. Keep one.", location)
+
+    def findings(self) -> tuple[Finding, ...]:
+        notes = [
+            import_note(wording.replace("{}", listing(items)), location)
+            for wording, (location, items) in self._folded.items()
+        ]
+        return (*self._damage, *notes)
+
+
+def text_of(value: Any) -> str | None:
+    """Another tool's field is never a fault, so a value of an odd type counts as absent."""
+    return read_text(value) if isinstance(value, str | bool) else None
+
+
+def time_of(text: str | None) -> Duration | None:
+    """A duration with a unit, or None. Zero would turn a task into a milestone."""
+    try:
+        duration = read_duration(text)
+    except BadValue:
+        return None
+    return duration if duration and duration.timed and duration.amount else None
+
+
+def status_of(word: str | None, location: Location, notes: Notes) -> Status:
+    status = status_named(word or "pending")
+    if word and not status:
+        notes.add("A status that is not known counts as pending: {}.", location, quote(word))
+    return status or "pending"
+
+
+def unique(entries: Iterable[str | None]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, entries)))
+
+
+def besides(entries: Iterable[str], *others: str) -> tuple[str, ...]:
+    """The entries, once each, that are not among the others."""
+    known = set(others)
+    return unique(entry for entry in entries if entry not in known)
+
+
+def note_other_edges(fields: Mapping[str, Any], proper: str, location: Location, notes: Notes) -> None:
+    """For dependencies under a key such as `depends_on`, where the tool reads only the `proper` one."""
+    if key := layout("task", tuple(key for key in fields if key != proper and fields[key])).key_of("dependsOn"):
+        line = fields.line_of(key) if isinstance(fields, Record) else location.line
+        wording = f"The tool takes dependencies only from {proper}, so {{}} is left out."
+        notes.add(wording, location._replace(line=line), quote(key))
+
+
+def report_repeats(record: Record, file: File, notes: Notes, *keys: str) -> None:
+    """Only the first value of a repeated key is read, and these keys hold tasks or edges."""
+    for key, line in record.repeated:
+        if key in keys:
+            notes.given_twice(key, Location(file.name, line))
+
+
+def natural_order(name: str) -> str:
+    """A sort key that puts 2 before 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.casefold())
+
+
+def base_name(file: File) -> str:
+    return file.name.rpartition("/")[2]
+
+
+def by_folder(files: Iterable[File]) -> dict[str, list[File]]:
+    folders = defaultdict(list)
+    for file in sorted(files, key=lambda file: natural_order(file.name)):
+        folders[file.name.rpartition("/")[0]].append(file)
+    return folders
+
+
+def without_closing_edges(tasks: Sequence[Task], notes: Notes) -> tuple[Task, ...]:
+    kept, dropped = drop_closing_edges(tasks)
+    for task, awaited in dropped:
+        wording = "An implied dependency that would close a cycle is left out: {}."
+        notes.add(wording, task.location, f"{quote(task.id)} on {quote(awaited)}")
+    return kept
+
+
+def finish(format: str, tasks: Sequence[Task], notes: Notes, files: Sequence[File], title: str | None = None) -> Plan:
+    """`files` is all that it takes to read this plan again, and no more: it is what a link shares."""
+    name = files[0].name
+    limits.WORKERS.enforce(len(tasks), name)
+    limits.DEPENDENCIES.enforce(sum(len(task.depends_on) + len(task.implied_depends_on) for task in tasks), name)
+    return Plan(
+        without_closing_edges(tasks, notes),
+        title=title,
+        format=format,
+        findings=notes.findings(),
+        source=Source({file.name: file.text for file in files}),
+        location=Location(name),
+    )

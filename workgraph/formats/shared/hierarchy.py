@@ -1,0 +1,99 @@
+"""Parents and children → plain tasks and implied edges."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from workgraph import limits
+from workgraph.formats.shared.common import NO_TIME, Notes, besides, unique
+from workgraph.model import Task
+from workgraph.wording import quote
+
+
+class _Place(NamedTuple):
+    """What a task takes over from the containers above it."""
+
+    waits: tuple[str, ...] = ()
+    completed: bool = False
+
+
+def nest(
+    tasks: Sequence[Task], parents: Mapping[str, Sequence[str]], notes: Notes, containers: Collection[str] = ()
+) -> list[Task]:
+    """A parent takes no time and waits for its children, and they inherit what it waits for.
+
+    `parents` holds only ids of tasks. `containers` names the tasks that are containers even with no children.
+    """
+    by_id = {task.id: task for task in tasks}
+    children = defaultdict(list)
+    for child, its_parents in parents.items():
+        for parent in its_parents:
+            children[parent].append(child)
+    places = _places(by_id, parents, children)
+    finished = {id for id, place in places.items() if place.completed or by_id[id].status == "completed"}
+
+    nested = []
+    for task in tasks:
+        place = places.get(task.id, _Place())
+        its_parents = parents.get(task.id, ())
+        # A sibling passes on what both inherit, unless it is completed and so leaves the graph before this task.
+        passed_on = any(
+            id != task.id and parents.get(id) == its_parents and (id not in finished or task.id in finished)
+            for id in task.depends_on
+        )
+        implied = [*task.implied_depends_on, *(() if passed_on else place.waits), *children.get(task.id, ())]
+        contains = task.id in children or task.id in containers
+        if contains:
+            wording = "A parent takes no time and ends with its last child, and its children wait for what it does: {}."
+            notes.add(wording, task.location, quote(task.id))
+        nested.append(
+            replace(
+                task,
+                implied_depends_on=besides(implied, *task.depends_on),
+                status="completed" if place.completed else task.status,
+                group=its_parents[0] if its_parents else task.group,
+                duration=NO_TIME if contains else task.duration,
+                write_set=None if contains else task.write_set,
+            )
+        )
+    return nested
+
+
+def _places(
+    tasks: Mapping[str, Task], parents: Mapping[str, Sequence[str]], children: Mapping[str, list[str]]
+) -> dict[str, _Place]:
+    """Each task's place, outermost first. A task under a loop of parents has none."""
+    unplaced = {id: len(parents.get(id, ())) for id in tasks}
+    order = [id for id, count in unplaced.items() if not count]
+    above: dict[str, frozenset[str]] = {}
+    size = 0
+    for id in order:
+        above[id] = frozenset(parents.get(id, ())).union(*(above[parent] for parent in parents.get(id, ())))
+        size += len(above[id])
+        limits.DEPENDENCIES.enforce(size, *tasks[id].location)
+        for child in children.get(id, ()):
+            unplaced[child] -= 1
+            if not unplaced[child]:
+                order.append(child)
+
+    # A parent that waits for its own child says no more than that it is a parent: the others don't inherit that.
+    handed_down = {
+        parent: [
+            id
+            for id in (*tasks[parent].depends_on, *tasks[parent].implied_depends_on)
+            if id in above and id != parent and parent not in above[id] and id not in above[parent]
+        ]
+        for parent in order
+        if parent in children
+    }
+    places: dict[str, _Place] = {}
+    size = 0
+    for id in order:
+        its_parents = parents.get(id, ())
+        waits = unique(wait for parent in its_parents for wait in (*handed_down[parent], *places[parent].waits))
+        size += len(waits)
+        limits.DEPENDENCIES.enforce(size, *tasks[id].location)
+        completed = any(places[parent].completed or tasks[parent].status == "completed" for parent in its_parents)
+        places[id] = _Place(waits, completed)
+    return places

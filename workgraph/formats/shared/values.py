@@ -1,0 +1,246 @@
+"""One field's value as people write it → the model's value. A bad one raises `BadValue`."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
+from typing import Any
+
+from workgraph import limits
+from workgraph.fields import USAGE_FIELDS, FieldType, plain_key, spellings
+from workgraph.formats.syntax.document import Record
+from workgraph.model import Duration, Status, Usage
+from workgraph.paths import looks_like_path
+from workgraph.wording import quote
+
+NO_ENTRIES = frozenset({"none", "-", "–", "—", "n/a", "[]"})
+NOT_KNOWN = frozenset({"?", "??", "???", "tbd", "tbc", "unknown"})
+LAST_REMARK = re.compile(r" \([^()]*\)$")
+_WHOLE_PATH = re.compile(r".*(?:[/*}]|\.[A-Za-z]\w*)")
+_LARGEST = 1e15
+_LONGEST_DURATION = 100
+_DURATION_ADVICE = "must be a time such as 30m, 1h30m, 1d or 2-4h, or a bare number"
+
+_STATUS_WORDS: dict[Status, str] = {
+    "pending": "pending todo open new notstarted planned ready backlog queued waiting blocked deferred onhold draft",
+    "running": "running inprogress doing started active wip ongoing review inreview",
+    "completed": "completed complete done closed finished resolved merged cancelled canceled skipped wontfix",
+    "failed": "failed failure error errored",
+}
+_STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in words.split()}
+
+_UNIT_WORDS = {
+    1 / 60: "s sec secs second seconds",
+    1: "m min mins minute minutes",
+    60: "h hr hrs hour hours",
+    8 * 60: "d day days",
+    5 * 8 * 60: "w wk wks week weeks",
+}
+MINUTES_PER = {word: minutes for minutes, words in _UNIT_WORDS.items() for word in words.split()}
+
+_NUMBER = r"(?:\d+(?:\.\d+|,\d{1,2}(?!\d))?|\.\d+)(?:e[-+]?\d+)?"
+_PART = re.compile(rf"({_NUMBER})\s*([a-z]+)\.?(?:\s*(?:,|and)\s)?\s*")
+_ISO = re.compile(rf"p(?:({_NUMBER})w)?(?:({_NUMBER})d)?(?:t(?:({_NUMBER})h)?(?:({_NUMBER})m)?(?:({_NUMBER})s)?)?")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3}){1,5}")
+_CLOCK = re.compile(r"(\d+):(\d\d):(\d\d)")
+_LIST_ENTRY = re.compile(r"(?:[^,;\r\n{]++|\{[^{}\n]*+(?:\{[^{}\n]*+\}[^{}\n]*+)*+\}|\{)++")
+
+
+class BadValue(Exception):
+    """Its text completes "The field …": for example "must be true or false"."""
+
+
+def tidy(text: str) -> str:
+    """Text that looks the same is made the same: accents composed, no-break spaces plain, no half surrogates."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", text.encode(errors="replace").decode()).replace("\xa0", " ")
+
+
+def read_text(value: Any) -> str | None:
+    if isinstance(value, str):
+        return (value if value.isascii() else tidy(value)).strip() or None
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        return str(value)
+    if isinstance(value, list) and len(value) <= 1 and not (value and isinstance(value[0], list)):
+        return read_text(value[0]) if value and value[0] is not None else None
+    raise BadValue("must be a single piece of text")
+
+
+def separators(text: str) -> int:
+    """About how many entries `split_list` would give, without making them."""
+    return text.count(",") + text.count(";") + text.count("\n")
+
+
+def split_list(text: str) -> list[str]:
+    """The entries of a list typed on one line or in one cell. A glob's braces are not split."""
+    if text.strip().casefold() in NO_ENTRIES:
+        return []
+    if len(text) > limits.VALUES.most:
+        limits.VALUES.enforce(separators(text))
+    return list(filter(None, map(str.strip, _LIST_ENTRY.findall(text))))
+
+
+def _read_list(split: Callable[[str], list[str]], value: Any) -> tuple[str, ...] | None:
+    try:
+        if type(value) is list and "".join(value).isascii():  # nearly every list: no call for each entry
+            return tuple(dict.fromkeys(filter(None, map(str.strip, value))))
+    except TypeError:
+        pass
+    if not isinstance(value, list | tuple | Mapping):
+        text = read_text(value)
+        return tuple(dict.fromkeys(split(text))) if text else None
+    try:
+        if not isinstance(value, Mapping):
+            return tuple(dict.fromkeys(filter(None, [read_text(entry) for entry in value if entry is not None])))
+    except BadValue:
+        pass
+    raise BadValue('must be a list of text entries (put quotes around one that holds ": " or starts with a brace)')
+
+
+def paths_in(entry: str) -> list[str]:
+    """`a.py (new)` is one path, `a.py b.py` and `a.py and Makefile` are two, and `My Notes.md` is left whole."""
+    words = LAST_REMARK.sub("", entry).split()
+    if len(words) == 3 and words[1] in ("and", "&", "+", "|") and _WHOLE_PATH.fullmatch(words[0]):
+        return words[::2]
+    words = [word for word in words if word not in ("and", "&", "+", "|")]
+    return words if words and all(map(_WHOLE_PATH.fullmatch, words)) else [entry]
+
+
+def _read_paths(value: Any) -> tuple[str, ...] | None:
+    """`[none]`, `[tbd]` and `["a.py, b.py"]` mean what they would without brackets: as paths they meet nothing."""
+    if type(value) is list and len(value) == 1 and isinstance(only := value[0], str | None) and _is_no_one_path(only):
+        value = only or ""
+    if isinstance(value, str) and value.strip().casefold() in NOT_KNOWN:
+        return None
+    return _read_list(_split_paths, value)
+
+
+def _is_no_one_path(entry: str | None) -> bool:
+    word = (entry or "").strip().casefold()
+    several = ", " in word and all(map(_WHOLE_PATH.fullmatch, split_list(word)))
+    return several or not word or word in NO_ENTRIES or word in NOT_KNOWN
+
+
+def _split_paths(text: str) -> list[str]:
+    return [path for entry in split_list(text) for path in paths_in(entry)]
+
+
+def _split_artifacts(text: str) -> list[str]:
+    """A sentence may hold commas, so only a run of paths is split."""
+    entries = split_list(text)
+    return entries if all(map(looks_like_path, entries)) else [text]
+
+
+def read_number(value: Any) -> float:
+    try:
+        text = read_text(value) or ""
+        amount = float(text.replace(",", "") if "," in text and _THOUSANDS.fullmatch(text) else text)
+    except (BadValue, ValueError):
+        return math.nan
+    return amount if abs(amount) <= _LARGEST else math.nan
+
+
+def read_count(value: Any) -> int:
+    amount = read_number(value)
+    if not (amount >= 1 and amount.is_integer()):
+        raise BadValue("must be a whole number of 1 or more")
+    return int(amount)
+
+
+def read_flag(value: Any) -> bool:
+    word = (read_text(value) or "").casefold()
+    if word not in ("true", "yes", "y", "on", "1", "false", "no", "n", "off", "0"):
+        raise BadValue("must be true or false")
+    return word in ("true", "yes", "y", "on", "1")
+
+
+def read_status(value: Any) -> Status:
+    if status := status_named(read_text(value) or "pending"):
+        return status
+    raise BadValue("must be pending, running, completed or failed")
+
+
+@lru_cache(maxsize=256)
+def status_named(text: str) -> Status | None:
+    """Only the letters count: a tick or a cross often stands beside them."""
+    return _STATUSES.get("".join(filter(str.isalnum, text)).casefold())
+
+
+def read_duration(value: Any) -> Duration | None:
+    text = read_text(value)
+    return _duration(text) if text else None
+
+
+@lru_cache(maxsize=4096)
+def _duration(text: str) -> Duration:
+    if len(text) > _LONGEST_DURATION:
+        raise BadValue(_DURATION_ADVICE)
+    plain = unicodedata.normalize("NFKC", text).casefold().lstrip("~≈ ")
+    ends = re.split(r"\s*(?:(?<!\de)[-–—]|\bto\b|\.\.)\s*", plain)
+    if len(ends) == 2 and re.fullmatch(_NUMBER, ends[0]) and (unit := _PART.fullmatch(ends[1])):
+        ends[0] += unit[2]
+    amounts = [_amount(end) for end in ends]
+    (low, low_timed), (high, timed) = amounts[0], amounts[-1]
+    if len(ends) > 2 or low_timed != timed or not low <= high <= _LARGEST:
+        raise BadValue(_DURATION_ADVICE)
+    return Duration((low + high) / 2, timed, text, low != high)
+
+
+def _amount(text: str) -> tuple[float, bool]:
+    """The amount, which is NaN if the text is no duration, and whether it has a unit."""
+    if re.fullmatch(_NUMBER, text):
+        return float(text.replace(",", ".")), False
+    if iso := _ISO.fullmatch(text):
+        parts = [(amount, unit) for amount, unit in zip(iso.groups(), "wdhms", strict=True) if amount]
+    elif clock := _CLOCK.fullmatch(text):
+        parts = list(zip(clock.groups(), "hms", strict=True))
+    else:
+        text = re.sub(r"(?<=\dh)\s?(\d\d)$", r"\1m", text)  # 1h30
+        parts = [] if _PART.sub("", text) else _PART.findall(text)
+    minutes = [float(amount.replace(",", ".")) * MINUTES_PER.get(unit, math.nan) for amount, unit in parts]
+    return sum(minutes) if minutes else math.nan, True
+
+
+_USAGE_SPELLINGS = spellings(USAGE_FIELDS)
+
+
+def read_usage(value: Any) -> Usage | None:
+    if not isinstance(value, Mapping) or (isinstance(value, Record) and value.repeated):
+        raise BadValue("must give each of calls, tokens and costUnits at most once, as in {tokens: 150000}")
+    figures = {}
+    for key, figure in value.items():
+        field = _USAGE_SPELLINGS.get(plain_key(str(key)))
+        if field is None or field.attribute in figures:
+            raise BadValue(f"takes each of calls, tokens and costUnits once, so it cannot take {quote(str(key))}")
+        if figure is not None:
+            figures[field.attribute] = amount = _scaled_number(figure)
+            if not 0 <= amount <= _LARGEST:
+                raise BadValue(f"needs a number of 0 or more for {field.name}")
+    return Usage(**figures) if figures else None
+
+
+def _scaled_number(value: Any) -> float:
+    """Token counts are often written as 150k or 2M."""
+    if isinstance(value, str) and (scale := {"k": 1e3, "m": 1e6}.get(value[-1:].lower())):
+        return read_number(value[:-1]) * scale
+    return read_number(value)
+
+
+READERS: dict[FieldType, Callable[[Any], Any]] = {
+    "id": read_text,
+    "text": read_text,
+    "ids": partial(_read_list, lambda text: [text]),  # split once all ids are known, since one may hold a comma
+    "words": partial(_read_list, split_list),
+    "paths": _read_paths,
+    "artifacts": partial(_read_list, _split_artifacts),
+    "checks": partial(_read_list, lambda text: [] if text.casefold() in NO_ENTRIES else [text]),
+    "count": read_count,
+    "flag": read_flag,
+    "duration": read_duration,
+    "status": read_status,
+    "usage": read_usage,
+}

@@ -1,0 +1,1 @@
+"""JSON, YAML and Markdown as such, whatever plan they hold."""

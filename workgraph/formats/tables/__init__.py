@@ -1,0 +1,1 @@
+"""Plans as tables: CSV, workbooks and Markdown."""

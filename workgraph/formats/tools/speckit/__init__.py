@@ -1,0 +1,1 @@
+"""Spec Kit's tasks.md, and checklists that are read like it."""

@@ -1,0 +1,143 @@
+"""The findings, worst first, each with its source line and its fixes at their price."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from workgraph.analysis import Analysis
+from workgraph.comparing.sources import source_diff
+from workgraph.editing.applying import apply_edits, editable
+from workgraph.edits import Fix
+from workgraph.estimate.timing import timing_of
+from workgraph.fixing.fixes import fixes_for, recommended
+from workgraph.fixing.prices import finish_of, price
+from workgraph.limits import ReadError
+from workgraph.model import Finding
+from workgraph.render.markdown import literal
+from workgraph.render.views import View
+from workgraph.ui.analyses import per_analysis
+from workgraph.ui.changes import show_diff
+from workgraph.ui.header import dialog_button
+from workgraph.ui.markup import complain, page_of, show
+from workgraph.ui.session import Session
+from workgraph.ui.tabs.field_inputs import say_if_converted
+from workgraph.wording import count, length, shorten
+
+_PAGE = 8
+_MOST_TASKS_PRICED_UNASKED = 1500
+
+
+def show_tab(session: Session, analysis: Analysis) -> None:
+    if not analysis.findings:
+        st.success("No findings.", icon=":material/check:")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        all_fixes = st.container(width="content")
+        priced = len(analysis.relations.tasks) <= _MOST_TASKS_PRICED_UNASKED or st.toggle("Work out each fix's price")
+        say_if_converted(analysis)
+    listed, redundant = _split(analysis)
+    _show_findings(session, analysis, page_of(listed, _PAGE, "findings"), priced)
+    if redundant:
+        label = f"{count(len(redundant), 'dependency', 'dependencies')} that others imply"
+        with st.expander(label, key="redundant-findings", on_change="rerun"):
+            if st.session_state["redundant-findings"]:
+                _show_findings(session, analysis, page_of(redundant, _PAGE, "redundant"), priced)
+    if _recommended(analysis):  # last, because on a large plan it takes the longest
+        with all_fixes:
+            dialog_button(session, "Apply recommended fixes…", "fixes", ":material/build:", primary=True)
+
+
+@per_analysis
+def _split(analysis: Analysis) -> tuple[list[int], list[int]]:
+    """The positions of the findings that are listed, and of those that are folded."""
+    positions: tuple[list[int], list[int]] = ([], [])
+    for at, finding in enumerate(analysis.findings):
+        positions[finding.rule == "redundant-dependency"].append(at)
+    return positions
+
+
+def _show_findings(session: Session, analysis: Analysis, positions: Sequence[int], priced: bool) -> None:
+    def show_in_graph(tasks: tuple[str, ...]) -> None:
+        session.tab, session.selected, session.view = "Graph", tasks[0], View("around", tasks)
+
+    for at in positions:
+        finding = analysis.findings[at]
+        with st.container(border=True, gap="xsmall"):
+            show("parts.finding", finding, _source_line(analysis, finding))
+            fixes = fixes_for(analysis, finding)
+            if not fixes and not finding.tasks:
+                continue
+            with st.container(horizontal=True, gap="xsmall"):
+                for number, fix in enumerate(fixes):
+                    cost = f" :gray[· {_price_in_words(analysis, at, number)}]" if priced else ""
+                    fix_button(session, fix, literal(fix.label) + cost, f"fix-{at}-{number}")
+                if finding.tasks:
+                    key = f"show-{at}"
+                    st.button("Show in graph", key, on_click=show_in_graph, args=(finding.tasks,), type="tertiary")
+
+
+def fix_button(session: Session, fix: Fix, label: str, key: str) -> None:
+    """A fix belongs to the plan that it was made for: a second click, on its way meanwhile, must not apply another."""
+    st.button(label, f"{key}-{id(session.analysis)}", on_click=session.apply, args=(fix.edits,), wrap=True)
+
+
+@per_analysis
+def _source_lines(analysis: Analysis, file: str) -> list[str]:
+    return analysis.plan.source.files.get(file, "").split("\n")
+
+
+def _source_line(analysis: Analysis, finding: Finding) -> str:
+    """Where a list only opens on that line, the entry at fault is shown with it."""
+    file, line = finding.location
+    if not line:
+        return ""
+    first, *following = [text.strip() for text in _source_lines(analysis, file)[line - 1 : line + 40]] or [""]
+    entry = finding.value or finding.path
+    if entry and first.endswith((":", "[")):
+        first += next((f" … {text}" for text in following if entry in text), "")
+    return shorten(first, 240)
+
+
+@per_analysis
+def _price_in_words(analysis: Analysis, at: int, number: int) -> str:
+    return finish_in_words(analysis, price(analysis, fixes_for(analysis, analysis.findings[at])[number]))
+
+
+def finish_in_words(analysis: Analysis, finish: float | None) -> str:
+    """`finish 2 h (+15 min)`."""
+    if finish is None:
+        return "no estimate yet"
+    unit, before = _unit(analysis), finish_of(analysis)
+    if before is None or finish == before:
+        return f"finish {length(finish, unit)}{'' if before is None else ' (same)'}"
+    return f"finish {length(finish, unit)} ({'+' if finish > before else '−'}{length(abs(finish - before), unit)})"
+
+
+def _unit(analysis: Analysis) -> str:
+    """A fix may be what brings the estimate back, so there need not be one yet."""
+    return analysis.estimate.unit if analysis.estimate else timing_of(analysis.relations.tasks).unit
+
+
+@per_analysis
+def _recommended(analysis: Analysis) -> Fix | None:
+    return recommended(analysis)
+
+
+def show_recommended(session: Session) -> None:
+    analysis = session.analysis
+    if not analysis or not (fix := _recommended(analysis)):
+        st.write("Nothing can be fixed without a guess.")
+        return
+    try:
+        before = editable(analysis.plan)
+        after = apply_edits(before, fix.edits)
+    except ReadError as error:
+        complain(str(error))
+        return
+    st.write(f"{literal(fix.label)}: {finish_in_words(analysis, price(analysis, fix))}.")
+    say_if_converted(analysis)
+    show_diff(source_diff(before.source, after.source))
+    if st.button("Apply", type="primary"):
+        session.apply(fix.edits)
+        session.dialog = None
+        st.rerun()

@@ -1,0 +1,138 @@
+"""What more agents buy, what the plan's own team achieves, and what would make it faster."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from workgraph.analysis import Analysis
+from workgraph.estimate import schedule_for
+from workgraph.estimate.figures import Estimate, Point, Schedule
+from workgraph.fixing.speedups import Speedup, speedups
+from workgraph.render import summary
+from workgraph.render.markdown import literal
+from workgraph.render.picture import GREY, INDIGO
+from workgraph.ui.analyses import per_analysis
+from workgraph.ui.inputs import bind_attribute
+from workgraph.ui.markup import show
+from workgraph.ui.session import Session
+from workgraph.ui.tabs.field_inputs import say_if_converted
+from workgraph.ui.tabs.findings import finish_in_words, fix_button
+from workgraph.wording import length
+
+_LONGEST_IN_MINUTES = 180
+_FEWEST_SHOWN = 5
+_SERIES = ("Best schedule found", "Proven lower bound")
+
+
+def show_tab(session: Session, analysis: Analysis) -> None:
+    estimate = analysis.estimate
+    if not estimate or not estimate.work:
+        st.info(literal(summary.headline(analysis)))
+        return
+    curve = _with_flat_end(estimate.curve)
+    most = curve[-1].agents
+    agents = min(session.agents or estimate.useful_agents, most)
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        st.subheader("Finish by number of agents", anchor=False)
+        _show_curve(estimate, curve, agents)
+    with right:
+        st.subheader("Who does what when", anchor=False)
+        st.slider("Agents", 1, most, **bind_attribute(session, "agents", agents))
+        schedule = _schedule(analysis, agents)
+        show("parts.sentences", [summary.schedule_sentence(analysis, schedule, estimate)])
+        show("parts.gantt", schedule.slots, estimate, "Agent ")
+    _show_team(analysis, estimate)
+    helps = st.container()
+    if estimate.usage:
+        st.subheader("Usage", anchor=False)
+        show("parts.sentences", summary.usage_sentences(estimate.usage, analysis.plan.budget))
+        show("page.usage", estimate.usage, analysis.plan.budget)
+    if estimate.assumptions:
+        st.subheader("Assumptions", anchor=False)
+        show("parts.sentences", estimate.assumptions)
+    with helps:  # last, because it takes the longest
+        _show_speedups(session, analysis)
+
+
+@per_analysis
+def _schedule(analysis: Analysis, agents: int) -> Schedule:
+    assert analysis.estimate
+    return schedule_for(analysis.relations, analysis.estimate, agents)
+
+
+def _with_flat_end(curve: Sequence[Point]) -> list[Point]:
+    """Past the width nothing changes, and a narrow plan's chart should show that rather than stop short."""
+    return [*curve, *(curve[-1]._replace(agents=agents) for agents in range(curve[-1].agents + 1, _FEWEST_SHOWN + 1))]
+
+
+def _show_curve(estimate: Estimate, curve: Sequence[Point], agents: int) -> None:
+    in_hours = estimate.unit == "minutes" and estimate.work > _LONGEST_IN_MINUTES
+    points = pd.DataFrame(
+        {"Agents": point.agents, "Series": series, "y": y / (60 if in_hours else 1), "Finish": length(y, estimate.unit)}
+        for point in curve
+        for series, y in zip(_SERIES, (point.finish, point.lower_bound), strict=True)
+    )
+    widest = curve[-1].agents
+    legend = {"orient": "bottom", "title": None, "symbolType": "stroke"}
+    encoding: dict[str, Any] = {
+        "x": {
+            "field": "Agents",
+            "type": "quantitative",
+            "scale": {"type": "log" if widest > 24 else "linear", "domain": [1, widest], "nice": False},
+            "axis": {"format": "d", "tickMinStep": 1, "grid": False},
+        },
+        "y": {
+            "field": "y",
+            "type": "quantitative",
+            "title": "hours" if in_hours else estimate.unit.replace("steps", "rounds"),
+        },
+        "tooltip": [{"field": name} for name in ("Series", "Agents", "Finish")],
+    }
+    by_series = {
+        "color": {"field": "Series", "scale": {"domain": _SERIES, "range": [INDIGO, GREY]}, "legend": legend},
+        "strokeDash": {"field": "Series", "scale": {"domain": _SERIES, "range": [[1, 0], [5, 4]]}, "legend": legend},
+    }
+    found = {"filter": {"field": "Series", "equal": _SERIES[0]}}
+    chosen = {"filter": {"field": "Agents", "equal": agents}}
+    layers = [
+        {"mark": "line", "encoding": by_series},
+        {"transform": [found], "mark": {"type": "circle", "color": INDIGO, "size": 45, "opacity": 1}},
+        {"transform": [found, chosen], "mark": {"type": "point", "color": INDIGO, "size": 260}},
+    ]
+    st.vega_lite_chart(points, {"encoding": encoding, "layer": layers}, height=300, alt="Finish by number of agents")
+
+
+def _show_team(analysis: Analysis, estimate: Estimate) -> None:
+    if not analysis.plan.agents and not any(task.agent for task in analysis.relations.tasks):
+        return
+    st.subheader("The plan's own team", anchor=False)
+    if not estimate.team:
+        st.info("The team cannot be scheduled while an error stands in its contracts. See Findings.")
+        return
+    show("parts.sentences", summary.team_sentences(analysis, estimate.team, estimate))
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        show("page.loads", estimate.team, estimate.unit)
+    with right:
+        show("parts.gantt", estimate.team.slots, estimate)
+
+
+@per_analysis
+def _speedups(analysis: Analysis) -> list[Speedup]:
+    return speedups(analysis)
+
+
+def _show_speedups(session: Session, analysis: Analysis) -> None:
+    st.subheader("What would make it faster", anchor=False)
+    found = _speedups(analysis)
+    if not found:
+        st.caption("No single change that was tried makes it finish sooner.")
+        return
+    say_if_converted(analysis)
+    for at, (fix, why, finish) in enumerate(found):
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            show("page.speedup", fix.label, why, finish_in_words(analysis, finish))
+            fix_button(session, fix, "Try it", f"speedup-{at}")

@@ -1,0 +1,113 @@
+"""Beside the graph: the selected task's five answers, each with the field that settles it, or where to start."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+import streamlit as st
+
+from workgraph.analysis import Analysis
+from workgraph.checks.answers import QUESTIONS
+from workgraph.edits import SetField
+from workgraph.fields import TASK_FIELDS
+from workgraph.formats.native.writing import task_data
+from workgraph.model import Finding, Task
+from workgraph.render import summary
+from workgraph.render.markdown import literal
+from workgraph.ui.markup import show
+from workgraph.ui.review.threads import show_discuss_button
+from workgraph.ui.session import Session
+from workgraph.ui.tabs.field_inputs import say_if_converted, show_delete, show_input
+from workgraph.wording import count, length, names
+
+_SETTLED_BY = {"input": "inputs", "artifact": "outputs", "verifiable": "check", "overlap": "writeSet"}
+_IN_THE_ANSWERS = frozenset(
+    "write-conflict fan-out-conflict resource-conflict missing-dependency output-outside-write-set weak-check "
+    "unsafe-retry".split()
+)
+
+
+@dataclass
+class _Inputs:
+    """An input stays once it has been shown, so that a slip can be put right where it was made."""
+
+    task: tuple[int, int] | None = None  # the session's epoch, and the task's index
+    shown: set[str] = field(default_factory=set)  # by question
+
+
+def show_panel(session: Session, analysis: Analysis) -> None:
+    found = ((index, task) for index, task in enumerate(analysis.plan.tasks) if task.id == session.selected)
+    if selection := next(found, None):
+        _show_task(session, analysis, *selection)
+    else:
+        _show_overview(session, analysis)
+
+
+def _show_task(session: Session, analysis: Analysis, index: int, task: Task) -> None:
+    show("page.task_heading", task, list(_facts(analysis, task)))
+    data, five = task_data(task), analysis.answers(task.id)
+    with st.container():
+        for finding in islice(_unanswered_faults(analysis, task), 3):
+            show("parts.finding", finding)
+        show_discuss_button(session, task.id)
+        say_if_converted(analysis)
+    if (inputs := session.state(_Inputs)).task != (session.epoch, index):
+        inputs.task, inputs.shown = (session.epoch, index), set()
+    for (key, question), answer in zip(QUESTIONS.items(), five or (), strict=False):
+        with st.container(gap="xsmall", key=f"wg-answer-{key}"):
+            show("page.answer", question, answer)
+            if key in _SETTLED_BY and (answer.verdict != "pass" or key in inputs.shown):
+                inputs.shown.add(key)
+                show_input(session, "tasks", index, data, _SETTLED_BY[key], "answer")
+            if key == "overlap" and task.write_set_guessed:
+                confirm = [SetField("tasks", index, "writeSetGuessed", None)]
+                st.button("These are its files", on_click=session.apply, args=(confirm,))
+    with st.expander("Edit this task", key="edit-task", on_change="rerun"):
+        if st.session_state["edit-task"]:
+            for each in TASK_FIELDS:
+                show_input(session, "tasks", index, data, each.name, "panel")
+            show_delete(session, [index], "panel")
+
+
+def _unanswered_faults(analysis: Analysis, task: Task) -> Iterator[Finding]:
+    """Those that the five answers do not already tell of."""
+    for finding in analysis.findings:
+        if finding.severity != "info" and finding.rule not in _IN_THE_ANSWERS and task.id in finding.tasks:
+            yield finding
+
+
+def _facts(analysis: Analysis, task: Task) -> Iterator[str]:
+    node, estimate = analysis.relations.node_of.get(task.id), analysis.estimate
+    if node is None:
+        yield "It is completed, so it has left the analysis."
+    elif task.is_milestone:
+        yield "It is a milestone: it takes no time, and has no questions."
+    if node is not None and estimate:
+        slack = estimate.slack[node]
+        yield (
+            f"It can slip by {length(slack, estimate.unit)}." if slack else "It has no slack: a delay delays the plan."
+        )
+        if branch := estimate.waits_longest_for.get(task.id):
+            yield f"It is a join, and waits longest for {names([branch])}."
+
+
+def _show_overview(session: Session, analysis: Analysis) -> None:
+    def go_to_findings() -> None:
+        session.tab = "Findings"
+
+    faults = [finding for finding in analysis.findings if finding.severity != "info"]
+    if faults:
+        st.subheader("Start here", anchor=False)
+        show("parts.finding", faults[0])
+        label = "See how to fix it" if len(faults) == 1 else f"See all {count(len(faults), 'fault')}"
+        st.button(label, on_click=go_to_findings, type="primary")
+    st.subheader("Five answers for each task", anchor=False)
+    show("page.tallies", summary.tallies(analysis))
+    if gap := next(iter(analysis.verdict.gaps), None):
+        st.caption(f"{gap.field} on {count(len(gap.tasks), 'task')} would settle {count(gap.answers, 'answer')}.")
+        st.button(literal(f"Start with {names(gap.tasks[:1])}"), on_click=session.show_task, args=gap.tasks[:1])
+    else:
+        st.caption("Click a task to read its answers.")
+    if notes := [finding.message for finding in analysis.findings if finding.rule == "import-note"]:
+        st.subheader("Guessed or left out", anchor=False)
+        show("page.notes", notes)
