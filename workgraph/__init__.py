@@ -2,8 +2,8 @@
 
 from workgraph.analysis import Analysis
 from workgraph.api import InvalidPlanError, analyze, validate
+from workgraph.errors import ReadError
 from workgraph.formats import load
-from workgraph.limits import ReadError
 from workgraph.model import Agent, Finding, Plan, Task
 
 __all__ = [

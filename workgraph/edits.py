@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from workgraph import graph
-from workgraph.limits import ReadError
+from workgraph.errors import EditError
 from workgraph.model import Agent, Plan, Task
 from workgraph.wording import quote
+
+MOST_EDITS = 25  # in the fix of one finding; a larger tangle is left to the recommended fixes
 
 Section = Literal["tasks", "agents", "plan"]
 NOUNS: Mapping[Section, str] = {"tasks": "task", "agents": "agent", "plan": "plan"}  # for one entry
@@ -78,14 +80,14 @@ def drop_dependency(plan: Plan, index: int, id: str) -> list[Edit]:
 
 
 def rename(plan: Plan, section: Section, index: int, new_id: str) -> list[Edit]:
-    """Gives a task or an agent a new id, and updates all that refers to it. Raises ReadError if the id is taken."""
+    """Gives a task or an agent a new id, and updates all that refers to it. Raises EditError if the id is taken."""
     entries: Sequence[Task | Agent] = entries_of(plan, section)
     old, new = entries[index].id, new_id.strip()
     others = {entry.id for position, entry in enumerate(entries) if position != index}
     if new == old:
         return []
     if new in others:  # their references would merge, and renaming it back could not part them again
-        raise ReadError(f"Another {NOUNS[section]} has the id {quote(new)}. Choose a different one.")
+        raise EditError(f"Another {NOUNS[section]} has the id {quote(new)}. Choose a different one.")
     edits: list[Edit] = [SetField(section, index, "id", new)]
     if old in others:  # what refers to a duplicated id stays with the entry that keeps it
         return edits

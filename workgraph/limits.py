@@ -1,23 +1,8 @@
-"""The sizes past which input is refused, and the error that says why input cannot be read."""
+"""The sizes past which input is refused."""
 
 from dataclasses import dataclass
 
-
-class ReadError(Exception):
-    """The input is no plan, is damaged, or is past a limit. `str()` gives the place and the cause."""
-
-    def __init__(self, cause: str, file: str = "", line: int | None = None) -> None:
-        super().__init__(cause, file, line)
-        self.cause, self.file, self.line = cause, file, line
-
-    def __str__(self) -> str:
-        if self.line is None:
-            return f"{self.file}: {self.cause}" if self.file else self.cause
-        return f"{self.file}:{self.line}: {self.cause}" if self.file else f"line {self.line}: {self.cause}"
-
-
-class LimitError(ReadError):
-    """The input is past a limit. Unlike other damage, this is never passed over."""
+from workgraph.errors import LimitError
 
 
 @dataclass(frozen=True, slots=True)

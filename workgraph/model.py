@@ -105,11 +105,10 @@ class Finding(NamedTuple):
     tasks: tuple[str, ...] = ()
     location: Location = Location()
     path: str | None = None  # the contested path, resource, input or output
-    # The field at fault, as "dependsOn", "agents.instances" or "budget". An `invalid-field` error without one means
-    # that something unknown was lost, perhaps an edge, so it withholds the estimate.
-    field: str | None = None
+    field: str | None = None  # the field at fault, as "dependsOn", "agents.instances" or "budget"
     value: str | None = None  # the entry of that field that is at fault
     suggestion: str | None = None  # what was probably meant instead
+    may_hide_edge: bool = False  # what could not be read may be a dependency of `tasks`, or of any task if it has none
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,6 +30,11 @@ def quote(text: str) -> str:
     return f'"{shorten(text)}"'
 
 
+def short_name(text: str) -> str:
+    """In quotes, and short enough for a button."""
+    return quote(shorten(text, 30))
+
+
 def names(items: Iterable[str], total: int | None = None, *, most: int = 4, word: str = "and") -> str:
     """A listing of quoted names."""
     return listing(map(quote, items), total, most=most, word=word)

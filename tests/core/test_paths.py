@@ -5,8 +5,8 @@ from itertools import combinations, product
 import pytest
 from wcmatch import glob
 
+from workgraph.errors import ReadError
 from workgraph.graph import members
-from workgraph.limits import ReadError
 from workgraph.paths import PathIndex, common_path, looks_like_path, owners_by_pattern, path_outside, patterns
 
 

@@ -5,8 +5,8 @@ import pytest
 from tests.editing.samples import read, text_of
 from workgraph.editing.applying import BLANK, apply_edits, editable, is_native
 from workgraph.edits import AddEntry, RemoveEntry, SetField, SetListEntry, add_dependency, delete_tasks, rename
+from workgraph.errors import EditError, ReadError
 from workgraph.formats import read_source
-from workgraph.limits import ReadError
 
 
 def put(index, field, value):
@@ -160,7 +160,7 @@ def test_only_the_edited_text_changes(before, edits, after):
     ],
 )
 def test_what_cannot_be_done_exactly_is_refused(text, edit, says):
-    with pytest.raises(ReadError, match=says):
+    with pytest.raises(EditError, match=says):
         apply_edits(read(text), [edit])
 
 
@@ -185,7 +185,7 @@ def test_renaming_updates_what_refers_to_it():
     assert text_of(apply_edits(plan, rename(plan, "agents", 0, "lead"))) == TEAM.replace("one", "lead")
     renamed = TEAM.replace("id: a", "id: api").replace("[a,", "[api,")
     assert text_of(apply_edits(plan, rename(plan, "tasks", 0, "api"))) == renamed
-    with pytest.raises(ReadError, match="Another task"):
+    with pytest.raises(EditError, match="Another task"):
         rename(plan, "tasks", 0, "b")
 
 

@@ -6,8 +6,8 @@ from tests.editing.samples import text_of
 from workgraph.editing.applying import apply_edits
 from workgraph.editing.saving import save_in_place
 from workgraph.edits import SetField
+from workgraph.errors import EditError
 from workgraph.formats import load
-from workgraph.limits import ReadError
 
 TEXT = "# Café\r\n- id: a\r\n  kind: code\r\n"
 
@@ -39,7 +39,7 @@ def test_a_link_is_followed_and_the_mode_kept(path):
 
 def assert_refused(path, original, text, says):
     before = path.read_bytes()
-    with pytest.raises(ReadError, match=says):
+    with pytest.raises(EditError, match=says):
         save_in_place(path, original, text)
     assert (path.read_bytes(), list(path.parent.iterdir())) == (before, [path])
 

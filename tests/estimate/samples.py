@@ -7,6 +7,8 @@ from itertools import combinations, product
 import networkx as nx
 
 from workgraph.model import Agent, Duration, Plan, Task
+from workgraph.rules import RULES
+from workgraph.rules.rule import Context
 
 KINDS = ("code", "test", "docs")
 FILES = ("src/a.py", "src/b.py", "src/", "docs/a.md", "docs/b.md", "out/{i}.json")
@@ -121,3 +123,11 @@ def valid_assignments(plan):
     for agents in product([agent.id for agent in plan.agents], repeat=len(ids)):
         if keeps_contracts(plan, agent_of := dict(zip(ids, agents, strict=True))):
             yield agent_of
+
+
+def contract_findings(relations):
+    return Context(relations, RULES.values()).contract_findings
+
+
+def findings_of(rule, relations):
+    return list(rule.check(Context(relations, RULES.values())))

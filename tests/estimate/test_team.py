@@ -1,5 +1,11 @@
-from tests.estimate.samples import assert_feasible, keeps_contracts, optimum, random_plan, valid_assignments
-from workgraph.checks.roles import contract_findings
+from tests.estimate.samples import (
+    assert_feasible,
+    contract_findings,
+    keeps_contracts,
+    optimum,
+    random_plan,
+    valid_assignments,
+)
 from workgraph.estimate import estimate
 from workgraph.relations import relate
 

@@ -7,9 +7,9 @@ import pytest
 
 from benchmarks.table_plans import GENERATORS
 from tests.formats.shapes import DIAGRAM, parts_of, zipped
+from workgraph.errors import ReadError
 from workgraph.formats import read_bytes, read_source
 from workgraph.formats.native.writing import to_csv, to_json, to_yaml
-from workgraph.limits import ReadError
 
 SEEDS = [data for generate in GENERATORS.values() for data in generate(3).values()]
 SEEDS += [

@@ -4,8 +4,8 @@ import json
 import pytest
 
 from tests.formats.shapes import DIAGRAM, NATIVE, edges, read, workbook, zipped
+from workgraph.errors import ReadError
 from workgraph.formats import FORMAT_NAMES, decode_files, decode_text, files_at, load, read_bytes, read_source
-from workgraph.limits import ReadError
 from workgraph.model import Source
 
 

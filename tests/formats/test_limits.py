@@ -1,8 +1,8 @@
 import pytest
 
 from tests.formats.shapes import NATIVE, parts_of, read, workbook, zipped
+from workgraph.errors import LimitError
 from workgraph.formats import load, read_bytes
-from workgraph.limits import LimitError
 
 ALIASES = "a0: &a0 [" + "x" * 100_000 + "]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(20))
 PAST = {

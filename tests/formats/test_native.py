@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.formats.shapes import edges, faults, read
+from workgraph.errors import ReadError
 from workgraph.formats.native.records import build_plan
 from workgraph.formats.syntax.document import parse_json
-from workgraph.limits import ReadError
 from workgraph.model import Agent, Usage
 
 

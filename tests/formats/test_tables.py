@@ -3,8 +3,8 @@ import datetime
 import pytest
 
 from tests.formats.shapes import edges, faults, read, workbook
+from workgraph.errors import ReadError
 from workgraph.formats import read_bytes, read_source
-from workgraph.limits import ReadError
 from workgraph.model import Usage
 
 

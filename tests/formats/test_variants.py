@@ -5,8 +5,8 @@ import json
 import pytest
 
 from tests.formats.shapes import edges, read
+from workgraph.errors import ReadError
 from workgraph.formats import read_source
-from workgraph.limits import ReadError
 from workgraph.model import Source
 
 TAGS = {

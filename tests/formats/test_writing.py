@@ -10,10 +10,10 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from tests.formats.shapes import read
+from workgraph.errors import ReadError
 from workgraph.formats.native.records import build_plan
 from workgraph.formats.native.schema import plan_schema
 from workgraph.formats.native.writing import agent_data, task_data, to_csv, to_json, to_yaml, yaml_scalar
-from workgraph.limits import ReadError
 
 WRITERS = [to_yaml, to_json, to_csv]
 PLAN = """\

@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 import workgraph
 from workgraph.cli import main
 from workgraph.fields import AGENT_FIELDS, PLAN_FIELDS, TASK_FIELDS
+from workgraph.rules import RULES
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -58,15 +59,17 @@ def test_the_prompts_own_example_is_a_plan_that_passes(run):
     assert run("check", "-", "--strict", plan=prompt.split("\n\n")[1]).exit_code == 0
 
 
-def test_every_command_option_field_and_rule_is_documented():
-    commands, fields, rules = ((ROOT / f"docs/{page}.md").read_text() for page in ("commands", "plan-format", "rules"))
+def test_every_rule_is_documented_with_its_severity():
+    rows = re.findall(r"^\| `([a-z-]+)` \| (error|warning|info) \|", (ROOT / "docs/rules.md").read_text(), re.MULTILINE)
+    assert dict(rows) == {id: rule.severity for id, rule in RULES.items()}
+
+
+def test_every_command_option_and_field_is_documented():
+    commands, fields = ((ROOT / f"docs/{page}.md").read_text() for page in ("commands", "plan-format"))
     for name, command in main.commands.items():
         assert f"workgraph {name}" in commands
         assert all(option in commands for parameter in command.params for option in parameter.opts if "--" in option)
     assert all(f"`{field.name}`" in fields for field in TASK_FIELDS + AGENT_FIELDS + PLAN_FIELDS)
-    sources = "".join(path.read_text() for path in (ROOT / "workgraph").rglob("*.py"))
-    raised = set(re.findall(r'Finding\(\s*"([a-z-]+)"', sources))
-    assert len(raised) > 15 and all(f"`{rule}`" in rules for rule in raised)
     assert all(f"`{name}" in commands or f"workgraph.{name}" in commands for name in workgraph.__all__)
 
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.sharing.samples import AWKWARD, FIXTURES, plan
-from workgraph.limits import LimitError
+from workgraph.errors import LimitError
 from workgraph.model import Source
 from workgraph.sharing.snapshot import CHAT_LENGTH, LinkError, Snapshot, decode, encode, is_snapshot, pack
 

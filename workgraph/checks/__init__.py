@@ -1,1 +1,1 @@
-"""The rules, the five answers and the verdict. None of them knows which format a plan came from."""
+"""What is known of each task, the five answers, what can start, and the verdict."""

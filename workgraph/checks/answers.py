@@ -9,7 +9,7 @@ from msgspec.structs import astuple
 
 from workgraph.checks.artifacts import Supply
 from workgraph.checks.commands import Judgement
-from workgraph.checks.tasks import Evidence
+from workgraph.checks.evidence import Evidence
 from workgraph.model import Task
 from workgraph.paths import patterns
 from workgraph.relations import Relations

@@ -21,7 +21,7 @@ class Supply(NamedTuple):
 
 def supplies(relations: Relations) -> dict[int, list[Supply]]:
     """By node, for the tasks that list inputs."""
-    readers = {node: task.inputs for node, task in enumerate(relations.tasks) if task.inputs}
+    readers = {node: task.inputs for node, task in enumerate(relations.tasks) if task.inputs and not task.is_milestone}
     if not readers:
         return {}
     finished = [task for task in relations.plan.tasks if task.status == "completed" and relations.scope != "all"]

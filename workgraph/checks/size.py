@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from workgraph import limits
+from workgraph.errors import LimitError
 from workgraph.model import Location, Plan
 from workgraph.paths import looks_like_path, patterns
 
@@ -21,8 +22,8 @@ def enforce_limits(plan: Plan) -> None:
             for entry in entries:
                 paths += len(patterns(entry))
                 limits.PATHS.enforce(paths)
-        except limits.LimitError as error:
-            raise limits.LimitError(error.cause, *location) from None
+        except LimitError as error:
+            raise LimitError(error.cause, *location) from None
 
 
 def _names(plan: Plan) -> Iterator[tuple[Location, Sequence[str], Sequence[str]]]:

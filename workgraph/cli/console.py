@@ -10,7 +10,8 @@ from typing import Any
 import click
 
 from workgraph import formats
-from workgraph.limits import INPUT_BYTES, WORKERS, ReadError
+from workgraph.errors import WorkgraphError
+from workgraph.limits import INPUT_BYTES, WORKERS
 from workgraph.model import Plan
 from workgraph.render.text import printable
 from workgraph.wording import names, quote
@@ -39,7 +40,7 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except ReadError as error:
+        except WorkgraphError as error:
             raise Refusal(str(error)) from None
 
 

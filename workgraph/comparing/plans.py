@@ -12,6 +12,7 @@ from workgraph.fields import USAGE_FIELDS
 from workgraph.fixing.prices import finish_of
 from workgraph.formats.native.writing import inline_value
 from workgraph.model import Duration, Finding, Plan, Usage
+from workgraph.rules import RULES
 
 
 class FieldChange(NamedTuple):
@@ -89,13 +90,9 @@ def _wording(finding: Finding) -> Hashable:
 
 
 def _subject(finding: Finding) -> Hashable:
-    """A path that fewer tasks contest, or a message that names other lines, is still the same finding."""
-    contested = finding.rule in ("write-conflict", "resource-conflict")
-    tasks = () if contested or finding.rule == "serial-roles" else frozenset(finding.tasks)
-    if finding.rule == "missing-dependency":
-        tasks = frozenset(finding.tasks[:1])
-    unexplained = finding.message if finding.rule == "import-note" else None
-    return finding.rule, finding.severity, tasks, finding.path, finding.field, finding.value, unexplained
+    """A message that names other lines is still the same finding."""
+    subject = RULES[finding.rule].subject(finding)
+    return finding.rule, finding.severity, subject, finding.path, finding.field, finding.value
 
 
 def _unmatched(

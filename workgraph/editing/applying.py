@@ -9,10 +9,10 @@ from yaml import YAMLError
 from workgraph.editing.changes import FIELDS, changed_plan, gather
 from workgraph.editing.rewriting import rewrite
 from workgraph.edits import Edit, Section, entries_of
+from workgraph.errors import EditError, LimitError, WorkgraphError
 from workgraph.formats import read_source
 from workgraph.formats.native.writing import inline_value, to_yaml
 from workgraph.formats.shared.values import tidy
-from workgraph.limits import LimitError, ReadError
 from workgraph.model import Plan, Source
 from workgraph.wording import quote
 
@@ -25,12 +25,12 @@ def is_native(plan: Plan) -> bool:
 
 
 def editable(plan: Plan) -> Plan:
-    """The plan itself, or the same tasks in the same order as workgraph YAML. Raises ReadError if any would differ."""
+    """The plan itself, or the same tasks in the same order as workgraph YAML. Raises EditError if any would differ."""
     if is_native(plan):
         return plan
     converted = read_source(Source({_yaml_name(plan): to_yaml(plan)}))
     if place := _first_difference(converted, plan):
-        raise ReadError(f"This plan cannot be edited here: {place} would change in workgraph YAML. Edit its own text.")
+        raise EditError(f"This plan cannot be edited here: {place} would change in workgraph YAML. Edit its own text.")
     return converted
 
 
@@ -42,7 +42,7 @@ def _yaml_name(plan: Plan) -> str:
 
 
 def apply_edits(plan: Plan, edits: Iterable[Edit]) -> Plan:
-    """The plan, read again from its edited text. Raises ReadError unless that is just what the edits ask for."""
+    """The plan, read again from its edited text. Raises EditError unless that is just what the edits ask for."""
     plan = editable(plan)
     changes = gather(plan, edits)
     if not any(changes.values()):
@@ -55,10 +55,10 @@ def apply_edits(plan: Plan, edits: Iterable[Edit]) -> Plan:
         place = _first_difference(edited, expected, reversed_keys) if is_native(edited) else "the plan"
     except LimitError:
         raise
-    except (ReadError, YAMLError):
+    except (WorkgraphError, YAMLError):
         place = "the plan"
     if place:
-        raise ReadError(f"Nothing was changed: {place} would not read back as asked. Edit the text instead.", name)
+        raise EditError(f"Nothing was changed: {place} would not read back as asked. Edit the text instead.", name)
     return edited
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from workgraph.edits import NOUNS, AddEntry, Edit, RemoveEntry, Section, SetField, entries_of
+from workgraph.errors import EditError
 from workgraph.fields import AGENT_FIELDS, PLAN_FIELDS, TASK_FIELDS, Field
 from workgraph.formats.native.records import split_joined_ids
 from workgraph.formats.shared.values import READERS, BadValue
-from workgraph.limits import ReadError
 from workgraph.model import DEFAULTS, Agent, Plan, Task
 
 FIELDS: dict[Section, dict[str, Field]] = {
@@ -59,7 +59,7 @@ def gather(plan: Plan, edits: Iterable[Edit]) -> Changes:
         if isinstance(edit, AddEntry):
             change.added.append({name: value for name, value in edit.values.items() if value not in (None, "")})
         elif not 0 <= edit.index < len(entries):
-            raise ReadError(f"The plan has no {NOUNS[edit.section]} number {edit.index + 1}.")
+            raise EditError(f"The plan has no {NOUNS[edit.section]} number {edit.index + 1}.")
         elif isinstance(edit, RemoveEntry):
             change.removed.add(edit.index)
         elif isinstance(edit, SetField):
@@ -79,7 +79,7 @@ def _draft(owner: Any, field: Field, values: dict[str, Any]) -> _ListDraft:
         if field.name in values:
             owner = _changed(owner, {field.name: field}, {field.name: values[field.name]})
         if field.name in owner.unreadable:
-            raise ReadError(f"Mend {field.name} first, or this edit would lose it.", *owner.place_of(field.name))
+            raise EditError(f"Mend {field.name} first, or this edit would lose it.", *owner.place_of(field.name))
         values[field.name] = _ListDraft(getattr(owner, field.attribute))
     draft: _ListDraft = values[field.name]
     return draft
@@ -127,7 +127,7 @@ def _changed_entries(plan: Plan, section: Section, change: SectionChanges, blank
     ]
     entries += (_changed(blank, FIELDS[section], values) for values in change.added)
     if not all(isinstance(entry.id, str) and entry.id for entry in entries):
-        raise ReadError(f"Every {NOUNS[section]} needs an id.")
+        raise EditError(f"Every {NOUNS[section]} needs an id.")
     return entries
 
 

@@ -9,11 +9,12 @@ from workgraph.editing.mappings import MappingWriter
 from workgraph.editing.spans import Node
 from workgraph.editing.splicing import Splicer
 from workgraph.edits import NOUNS, Section, entries_of
+from workgraph.errors import EditError
 from workgraph.fields import plain_key
 from workgraph.formats.shared.keys import layout, section_key
 from workgraph.formats.shared.values import READERS, BadValue, read_text, split_list
-from workgraph.limits import ReadError
 from workgraph.model import Plan
+from workgraph.rules.reading import IMPORT_NOTE
 
 _LISTS: tuple[Section, ...] = ("agents", "tasks")
 
@@ -85,7 +86,7 @@ def _entries(place: _Place, section: Section, plan: Plan) -> list[_Entry]:
     wanted = len(entries_of(plan, section))
     entries = listed if len(listed) == wanted else [entry for entry in listed if _has_id(entry, section)]
     if len(entries) != wanted:
-        raise ReadError(f"The {section} cannot be told apart in the text.")
+        raise EditError(f"The {section} cannot be told apart in the text.")
     return entries
 
 
@@ -104,7 +105,7 @@ def _has_id(entry: _Entry, section: Section) -> bool:
 def _follow_reversed_edges(splicer: Splicer, plan: Plan, change: SectionChanges, expected: Plan) -> set[str]:
     """The reader moves `a: {blocks: [b]}` into b's dependsOn, so a change to either task may have to change it."""
     place = _section(_top(splicer.root), "tasks")
-    if not (place and change and any(finding.rule == "import-note" for finding in plan.findings)):
+    if not (place and change and IMPORT_NOTE.among(plan.findings)):
         return set()
     staying = [index for index in range(len(plan.tasks)) if index not in change.removed]
     became = dict(zip(staying, expected.tasks, strict=False))
@@ -156,7 +157,7 @@ def _name_bare_list(splicer: Splicer, top: _Place) -> None:
     elif node.style:
         splicer.put(node.start, node.start, "tasks: ")
     elif not splicer.starts_line(node.start):
-        raise ReadError("A list with a tag or an anchor cannot be given a key.")
+        raise EditError("A list with a tag or an anchor cannot be given a key.")
     else:  # a list may stand as far left as its key, so no other line moves
         start = splicer.skip_back(node.start)
         splicer.put(start, start, "tasks:\n")

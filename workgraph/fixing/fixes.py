@@ -1,10 +1,10 @@
 """The fixes of a finding and of a whole plan, and their form in the JSON report."""
 
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from workgraph.analysis import Analysis
 from workgraph.edits import (
+    MOST_EDITS,
     NOUNS,
     AddEntry,
     Edit,
@@ -15,21 +15,15 @@ from workgraph.edits import (
     entries_of,
     make_fix,
 )
-from workgraph.fixing.offers import MOST_EDITS, OFFERS, Lookup
 from workgraph.model import Finding, Plan
-
-_LOOKUPS: WeakKeyDictionary[Analysis, Lookup] = WeakKeyDictionary()
+from workgraph.rules import RULES
 
 
 def fixes_for(analysis: Analysis, finding: Finding) -> list[Fix]:
     """The few ways to clear one of the analysis's findings."""
-    offer = OFFERS.get(finding.rule)
-    if offer is None:
-        return []
-    lookup = _LOOKUPS.get(analysis) or _LOOKUPS.setdefault(analysis, Lookup(analysis.relations))
     return [
         make_fix(analysis.plan, label, edits)
-        for label, edits in offer(lookup, finding)
+        for label, edits in RULES[finding.rule].fixes(analysis.context, finding)
         if 0 < len(edits) <= MOST_EDITS and not any(_extends_unread_list(analysis.plan, edit) for edit in edits)
     ]
 

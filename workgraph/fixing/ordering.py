@@ -6,7 +6,7 @@ task to those before it that it should wait for. As every new edge points back a
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from math import inf
@@ -14,7 +14,7 @@ from operator import or_
 from typing import NamedTuple
 
 from workgraph.analysis import Analysis
-from workgraph.checks.artifacts import supplies
+from workgraph.checks.artifacts import Supply, supplies
 from workgraph.edits import Edit, Fix, SetListEntry, add_dependency, dependencies_of, make_fix
 from workgraph.estimate import best_finish, best_starts
 from workgraph.estimate.team.assignment import own_roles
@@ -22,6 +22,7 @@ from workgraph.estimate.team.contracts import Contracts
 from workgraph.graph import Graph, descendants, make_graph, mask_of, members
 from workgraph.model import Finding, Task
 from workgraph.relations import Relations, graph_of, relate
+from workgraph.rules.reading import INVALID_FIELD
 from workgraph.wording import count, listing
 
 Edge = tuple[str, str]  # the task that goes first, and the one that waits for it
@@ -59,7 +60,7 @@ class _Orderer:
         self.in_doubt = _in_doubt(analysis.findings, self.relations.tasks)
         in_scope = set(map(id, self.relations.tasks))
         self.completed = [task for task in analysis.plan.tasks if id(task) not in in_scope]
-        self.wants = self._wants()
+        self.wants = self._wants(analysis.context.evidence.supplies)
         self.edges: list[Edge] = []
 
     def new_edges(self) -> list[Edge]:
@@ -99,14 +100,14 @@ class _Orderer:
         if edges:
             self.edges += edges
             self.relations = self._with(edges)
-            self.wants = self._wants()
+            self.wants = self._wants(supplies(self.relations))
 
     def _with(self, edges: Sequence[Edge]) -> Relations:
         old = self.relations
         plan = replace(old.plan, tasks=(*_with_edges(old.tasks, edges), *self.completed))
         return relate(plan, old.scope == "all", old)
 
-    def _wants(self) -> _Wants:
+    def _wants(self, supplied: Mapping[int, Sequence[Supply]]) -> _Wants:
         relations, tasks = self.relations, self.relations.tasks
 
         def where(test: Callable[[Task], object]) -> int:
@@ -121,7 +122,7 @@ class _Orderer:
         behind_doubt = 0
         for node in members(doubtful):
             behind_doubt |= relations.descendants[node]
-        makers, readers = _makers_and_readers(relations, guessed)
+        makers, readers = _makers_and_readers(tasks, supplied, guessed)
         barred = _barred_handoffs(relations)
         settled, everything = [0] * len(tasks), [0] * len(tasks)
         for node in members(((1 << len(tasks)) - 1) & ~(started | unclear)):
@@ -141,24 +142,24 @@ class _Orderer:
 
 def _in_doubt(findings: Sequence[Finding], tasks: Sequence[Task]) -> set[str]:
     """The tasks that may depend on more than could be read."""
-    errors = [finding for finding in findings if finding.severity == "error"]
-    stray = [finding for finding in errors if finding.rule == "invalid-field" and finding.field is None]
-    if not all(finding.tasks for finding in stray):
+    unread = [finding for finding in findings if finding.may_hide_edge and finding.severity == "error"]
+    if not all(finding.tasks for finding in unread):
         return {task.id for task in tasks}
-    ids = {id for finding in errors if finding.rule == "unknown-dependency" for id in finding.tasks}
-    ids.update(id for finding in stray for id in finding.tasks)
+    ids = {id for finding in unread for id in finding.tasks}
+    stray = INVALID_FIELD.among(unread)
     keys = {key for task in tasks if stray and task.id in ids for key in task.own_fields or ()}
     return ids | {
         task.id for task in tasks if "dependsOn" in task.unreadable or keys.intersection(task.own_fields or ())
     }
 
 
-def _makers_and_readers(relations: Relations, guessed: int) -> tuple[list[int], list[int]]:
+def _makers_and_readers(
+    tasks: Sequence[Task], supplied: Mapping[int, Sequence[Supply]], guessed: int
+) -> tuple[list[int], list[int]]:
     """By node: who surely makes an input that it does not wait for, and who has such an input from it."""
-    tasks = relations.tasks
     sides: dict[str, list[int]] = defaultdict(lambda: [0, 0])
-    for node, found in supplies(relations).items():
-        for supply in found if not tasks[node].is_milestone else ():
+    for node, found in supplied.items():
+        for supply in found:
             if supply.unordered:
                 sides[supply.entry][0] |= supply.unordered
                 sides[supply.entry][1] |= 1 << node

@@ -1,13 +1,15 @@
 """The finish time that a fix leads to."""
 
-from workgraph.analysis import Analysis, structural_findings, withholds_estimate
+from workgraph.analysis import Analysis
 from workgraph.checks.size import enforce_limits
 from workgraph.editing.applying import apply_edits
 from workgraph.editing.changes import FIELDS, changed_plan, gather
 from workgraph.edits import Fix, SetListEntry
+from workgraph.errors import WorkgraphError
 from workgraph.estimate import best_finish
-from workgraph.limits import ReadError
-from workgraph.relations import Relations, relate
+from workgraph.relations import relate
+from workgraph.rules import RULES
+from workgraph.rules.rule import Context
 
 
 def finish_of(analysis: Analysis) -> float | None:
@@ -17,11 +19,11 @@ def finish_of(analysis: Analysis) -> float | None:
 
 def price(analysis: Analysis, fix: Fix) -> float | None:
     """What `finish_of` gives once the fix is applied, in the same scope. None too if it cannot be applied."""
-    relations = relations_after(analysis, fix)
-    return best_finish(relations) if relations else None
+    after = context_after(analysis, fix)
+    return best_finish(after.relations) if after else None
 
 
-def relations_after(analysis: Analysis, fix: Fix) -> Relations | None:
+def context_after(analysis: Analysis, fix: Fix) -> Context | None:
     """None unless the fixed plan would have an estimate."""
     plan = analysis.plan
     lists_only = all(isinstance(edit, SetListEntry) for edit in fix.edits)  # these mend no value, and spoil none
@@ -30,7 +32,7 @@ def relations_after(analysis: Analysis, fix: Fix) -> Relations | None:
         fixed = changed_plan(plan, changes)
         # Only the reader can say what it would make of bad values and of other keys, so those go by way of the text.
         if (
-            any(f.severity == "error" and not (f.field and lists_only) for f in plan.findings)
+            any(f.severity == "error" and (f.may_hide_edge or not lists_only) for f in plan.findings)
             or (not lists_only and any(task.unreadable for task in fixed.tasks))
             or any(
                 values.keys() - FIELDS[section].keys()
@@ -40,7 +42,7 @@ def relations_after(analysis: Analysis, fix: Fix) -> Relations | None:
         ):
             fixed = apply_edits(plan, fix.edits)
         enforce_limits(fixed)
-    except ReadError:
+    except WorkgraphError:
         return None
-    relations = relate(fixed, analysis.relations.scope == "all", analysis.relations)
-    return None if withholds_estimate(list(structural_findings(relations))) else relations
+    after = Context(relate(fixed, analysis.relations.scope == "all", analysis.relations), RULES.values())
+    return None if after.withholds_estimate else after

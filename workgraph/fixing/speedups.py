@@ -8,8 +8,6 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from workgraph.analysis import Analysis
-from workgraph.checks import conflicts, roles
-from workgraph.checks.artifacts import supplies
 from workgraph.edits import (
     AddEntry,
     Edit,
@@ -22,12 +20,13 @@ from workgraph.edits import (
     make_fix,
 )
 from workgraph.estimate import Estimate, best_finish
-from workgraph.fixing.prices import relations_after
+from workgraph.fixing.prices import context_after
 from workgraph.formats.native.writing import task_data
 from workgraph.limits import NAME_LENGTH
 from workgraph.model import Task
 from workgraph.paths import common_path, looks_like_path, patterns
 from workgraph.relations import Relations
+from workgraph.rules.conflicts import WRITE_CONFLICT
 from workgraph.wording import length, names, quote, shorten
 
 _MOST_SHOWN = 4
@@ -58,9 +57,9 @@ def speedups(analysis: Analysis) -> list[Speedup]:
     found = []
     for idea in islice(in_turn, trials):
         fix = make_fix(analysis.plan, idea.label, idea.edits)
-        after = relations_after(analysis, fix)
-        if after and (finish := best_finish(after)) < analysis.estimate.curve[-1].finish:
-            faults = chain(conflicts.write_conflicts(after), roles.contract_findings(after))
+        after = context_after(analysis, fix)
+        if after and (finish := best_finish(after.relations)) < analysis.estimate.curve[-1].finish:
+            faults = chain(WRITE_CONFLICT.check(after), after.contract_findings)
             if all((fault.rule, fault.path or fault.tasks) in known for fault in faults if fault.severity == "error"):
                 found.append(Speedup(fix, idea.why, finish))
     return sorted(found, key=lambda speedup: speedup.finish)[:_MOST_SHOWN]
@@ -71,7 +70,7 @@ class _Ideas:
 
     def __init__(self, analysis: Analysis, estimate: Estimate) -> None:
         self.plan, self.relations, self.estimate = analysis.plan, analysis.relations, estimate
-        self.findings = analysis.findings
+        self.conflicts, self.supplies = WRITE_CONFLICT.among(analysis.findings), analysis.context.evidence.supplies
         self.tasks = self.relations.tasks
         index_of = {id(task): index for index, task in enumerate(self.plan.tasks)}
         self.indexes = [index_of[id(task)] for task in self.tasks]  # by node
@@ -103,7 +102,7 @@ class _Ideas:
 
     def edges(self) -> Iterator[_Idea]:
         """Critical dependencies that carry no declared artifact, and guard nothing or just one file."""
-        durations, supplied = self.estimate.durations, supplies(self.relations)
+        durations, supplied = self.estimate.durations, self.supplies
         for first, then in sorted(pairwise(self.critical), key=lambda edge: -min(durations[node] for node in edge)):
             needed = any(supply.earlier >> first & 1 for supply in supplied.get(then, ()))
             needed |= any(supply.later >> then & 1 for supply in supplied.get(first, ()))
@@ -128,8 +127,8 @@ class _Ideas:
         """Files that unordered tasks name outright. The first keeps the file, and each other gets one of its own."""
         contests = [
             (finding.path, [self.relations.node_of[id] for id in finding.tasks])
-            for finding in self.findings
-            if finding.rule == "write-conflict" and finding.severity != "info" and finding.path and _file(finding.path)
+            for finding in self.conflicts
+            if finding.severity != "info" and finding.path and _file(finding.path)
         ]
 
         def promise(contest: tuple[str, list[int]]) -> tuple[bool, float]:

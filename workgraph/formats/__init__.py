@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from workgraph import limits
+from workgraph.errors import LimitError, ReadError
 from workgraph.formats.discovery import Found, choose, discover, labels
 from workgraph.formats.files.unpacking import SPOILT, Assumed, decode_files, decode_text, files_at
 from workgraph.formats.reader import SHEET_SUFFIX, File, import_note, uniform
-from workgraph.limits import LimitError, ReadError
 from workgraph.model import Finding, Location, Plan, Source
 from workgraph.wording import quote
 

@@ -8,8 +8,8 @@ from functools import partial
 from importlib import import_module
 from typing import NamedTuple
 
+from workgraph.errors import ReadError
 from workgraph.formats.reader import Candidate, File
-from workgraph.limits import ReadError
 from workgraph.model import Plan, Source
 from workgraph.wording import names, quote
 

@@ -9,10 +9,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, NoReturn
 
+from workgraph.errors import LimitError, ReadError
 from workgraph.formats.syntax.document import parse_json, parse_yaml
 from workgraph.lazy import cached_property
-from workgraph.limits import LimitError, ReadError
 from workgraph.model import Finding, Location, Plan
+from workgraph.rules.reading import IMPORT_NOTE
 
 _JSON_START = re.compile(r'(?:\s*+//.*+)*+[\s\[]*+(?:\{(?:\s*+//.*+)*+\s*+["}]|\]\s*$)')
 _FENCE = re.compile(r"\n(?:```|~~~)")
@@ -85,4 +86,4 @@ def damaged(file: File, error: ReadError, doubtful: bool = False) -> Candidate:
 
 
 def import_note(message: str, location: Location, *tasks: str) -> Finding:
-    return Finding("import-note", "info", message, tasks, location)
+    return IMPORT_NOTE.finding(message, tasks, location)

@@ -14,6 +14,7 @@ from workgraph.estimate.figures import Slot
 from workgraph.render import summary
 from workgraph.render.dot import LINK_STYLES
 from workgraph.render.picture import GREY, Picture
+from workgraph.rules import RULES
 
 STYLE = (files(__package__) / "templates/parts.css").read_text(encoding="utf-8")
 _MOST_LANES = 40
@@ -69,8 +70,8 @@ def environment(*packages: str) -> jinja2.Environment:
     made = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    shared: dict[str, Any] = {"summary": summary, "wording": wording, "QUESTIONS": QUESTIONS, "zip": zip}
-    made.globals.update(shared, lanes_of=lanes_of, link_legend=link_legend)
+    shared: dict[str, Any] = {"summary": summary, "wording": wording, "QUESTIONS": QUESTIONS, "RULES": RULES}
+    made.globals.update(shared, zip=zip, lanes_of=lanes_of, link_legend=link_legend)
     made.auto_reload = False
     return made
 

@@ -9,11 +9,11 @@ import msgspec
 from workgraph.analysis import Analysis
 from workgraph.checks.answers import Answers
 from workgraph.checks.progress import ready_flags
-from workgraph.checks.tasks import MOST_NAMED
 from workgraph.estimate.figures import Estimate, Slot, Spend, Team, UsageTotals
 from workgraph.fields import USAGE_FIELDS
 from workgraph.fixing.fixes import fix_data, fixes_for
 from workgraph.model import Finding, Usage
+from workgraph.rules.rule import MOST_NAMED
 
 _LONGEST_INDENTED = 1_000_000  # bytes; nobody reads more by eye
 

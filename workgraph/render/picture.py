@@ -10,6 +10,7 @@ from workgraph.graph import make_graph, mask_of, members
 from workgraph.model import NOTHING, Task
 from workgraph.render.summary import MARKS, worst_verdict
 from workgraph.render.views import View, tasks_in
+from workgraph.rules.structure import CYCLE
 from workgraph.wording import count, length, shorten
 
 ColourBy = Literal["answers", "status", "kind", "agent"]
@@ -85,7 +86,7 @@ def draw(
     colour_by = colour_by or natural_colouring(analysis)
     meanings = [_meaning(analysis, task, colour_by) for task in tasks]
     colours = _colours(colour_by, meanings)
-    cycle_of = {id: at for at, f in enumerate(analysis.findings) if f.rule == "cycle" for id in f.tasks}
+    cycle_of = {id: at for at, f in enumerate(CYCLE.among(analysis.findings)) for id in f.tasks}
     critical = set(analysis.estimate.critical_path if analysis.estimate else ())
     boxes = [
         _box(analysis, task, colour_by, threads.get(task.id, 0))._replace(

@@ -10,6 +10,7 @@ from workgraph.estimate.figures import Estimate, Schedule, Team, UsageTotals
 from workgraph.fields import USAGE_NOUNS
 from workgraph.formats import FORMAT_NAMES
 from workgraph.model import Finding, Location, Plan, Task, Usage
+from workgraph.rules import RULES
 from workgraph.wording import count, length, listing, names, number
 
 MARKS = {"pass": "✓", "fail": "✕", "unknown": "?"}
@@ -49,13 +50,13 @@ def fold(findings: Sequence[Finding], most: int) -> tuple[list[Finding], list[st
     shown = []
     for finding in findings:
         seen[finding.rule, finding.severity] += 1
-        if seen[finding.rule, finding.severity] <= most and finding.rule != "redundant-dependency":
+        if seen[finding.rule, finding.severity] <= most and not RULES[finding.rule].minor:
             shown.append(finding)
     seen.subtract((finding.rule, finding.severity) for finding in shown)
     rest = []
     for (rule, severity), left in (+seen).items():
-        if rule == "redundant-dependency":
-            first = next(finding for finding in findings if finding.rule == rule)
+        if RULES[rule].minor:
+            first = RULES[rule].among(findings)[0]
             more = f" The same goes for {count(left - 1, 'other')}." if left > 1 else ""
             shown.append(first._replace(message=first.message + more))
         else:

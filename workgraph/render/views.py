@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Literal, NamedTuple
 
 from workgraph.analysis import Analysis
+from workgraph.rules.structure import CYCLE
 
 MOST_TASKS = 300
 _MOST_IN_A_PART = 60
@@ -34,7 +35,7 @@ def tasks_in(analysis: Analysis, view: View) -> list[str]:
     if view.kind == "around" and view.focus:
         return _with_neighbours(analysis, view.focus, min(view.most, _MOST_IN_A_PART), rings=2)
     # Completed tasks have left the graph, but those next to what is left, or in a cycle, help to read it.
-    in_cycles = (id for finding in analysis.findings if finding.rule == "cycle" for id in finding.tasks)
+    in_cycles = (id for finding in CYCLE.among(analysis.findings) for id in finding.tasks)
     known = {task.id for task in analysis.plan.tasks}
     just_done = (id for task in relations.tasks for id in task.depends_on + task.implied_depends_on if id in known)
     ids = list(dict.fromkeys(chain(in_order, in_cycles, just_done)))

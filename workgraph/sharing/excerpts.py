@@ -6,10 +6,10 @@ from contextlib import suppress
 from itertools import groupby
 
 from workgraph.editing.applying import is_native
+from workgraph.errors import ReadError
 from workgraph.formats import read_source
 from workgraph.formats.reader import File, uniform
 from workgraph.formats.tables import markdown
-from workgraph.limits import ReadError
 from workgraph.model import Plan, Source
 
 

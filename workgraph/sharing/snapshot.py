@@ -11,7 +11,8 @@ from typing import Annotated, NamedTuple
 
 import msgspec
 
-from workgraph.limits import INPUT_BYTES, WORKERS, Limit, LimitError, ReadError
+from workgraph.errors import LimitError, ReadError
+from workgraph.limits import INPUT_BYTES, WORKERS, Limit
 from workgraph.model import Source
 
 CHAT_LENGTH = 4_000  # characters; chats refuse, split or cut a link that is much longer

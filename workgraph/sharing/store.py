@@ -12,7 +12,8 @@ from typing import Any, get_args
 from sqlalchemy import Connection, Table, func, select
 
 from workgraph.checks.answers import QUESTIONS
-from workgraph.limits import NAME_LENGTH, Limit, LimitError
+from workgraph.errors import LimitError
+from workgraph.limits import NAME_LENGTH, Limit
 from workgraph.sharing import quotas, reading
 from workgraph.sharing.backends import DATABASE_URL
 from workgraph.sharing.database import NO_REVIEW, Database

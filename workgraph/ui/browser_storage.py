@@ -13,7 +13,8 @@ import streamlit as st
 from msgspec.structs import asdict
 
 from workgraph.analysis import Analysis
-from workgraph.limits import WORKERS, ReadError
+from workgraph.errors import ReadError
+from workgraph.limits import WORKERS
 from workgraph.model import Source
 from workgraph.sharing import snapshot
 from workgraph.ui import served_plan

@@ -6,7 +6,7 @@ from workgraph.analysis import Analysis
 from workgraph.comparing.plans import compare
 from workgraph.comparing.sources import source_diff
 from workgraph.editing.applying import editable, is_native
-from workgraph.limits import ReadError
+from workgraph.errors import ReadError
 from workgraph.model import Source
 from workgraph.ui.markup import show
 from workgraph.wording import count

@@ -10,8 +10,8 @@ import streamlit as st
 
 from workgraph.analysis import Analysis
 from workgraph.editing.applying import is_native
+from workgraph.errors import WorkgraphError
 from workgraph.formats.native.writing import refuse_if_unread
-from workgraph.limits import ReadError
 from workgraph.model import Source
 from workgraph.render import exports
 from workgraph.render.dot import to_dot
@@ -47,7 +47,7 @@ def show_downloads(session: Session) -> None:
             )
         try:
             refuse_if_unread(plan)
-        except ReadError as error:
+        except WorkgraphError as error:
             complain(str(error))
         else:
             for form, write in exports.PLAN_WRITERS.items():

@@ -10,10 +10,10 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from workgraph.editing.applying import BLANK
+from workgraph.errors import ReadError
 from workgraph.examples import examples
 from workgraph.formats import decode_files, decode_text
 from workgraph.formats.files.unpacking import PLAN_SUFFIXES
-from workgraph.limits import ReadError
 from workgraph.model import Source
 from workgraph.ui.markup import complain, show
 from workgraph.ui.session import Session

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from workgraph.errors import ReadError
 from workgraph.formats.files.unpacking import decode_files, files_at, last_change
-from workgraph.limits import ReadError
 from workgraph.model import Source
 from workgraph.ui.session import Session
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from workgraph.analysis import Analysis
 from workgraph.editing.applying import apply_edits, editable
 from workgraph.edits import Edit
-from workgraph.limits import ReadError
+from workgraph.errors import ReadError, WorkgraphError
 from workgraph.model import Plan, Source
 from workgraph.render.views import View
 from workgraph.ui.analyses import analysis_of
@@ -94,7 +94,7 @@ class Session:
             if not edits:
                 return True
             plan = apply_edits(plan, edits)
-        except ReadError as error:
+        except WorkgraphError as error:
             self.problem = f"That change was not made. {error}"
             return False
         return self._advance(replace(self.draft, source=plan.source), self.whole, plan)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.formats.tools.reading import column, note, read
 from tests.formats.tools.samples import BEADS, issue
-from workgraph.limits import ReadError
+from workgraph.errors import ReadError
 
 
 def plan_of(text):

@@ -2,7 +2,7 @@ import pytest
 
 from tests.formats.tools.reading import column, note, read
 from tests.formats.tools.samples import CREWAI
-from workgraph.limits import ReadError
+from workgraph.errors import ReadError
 
 
 def test_order():

@@ -10,10 +10,10 @@ from tests.formats.tools.reading import candidates, read
 from tests.formats.tools.samples import SAMPLES
 from workgraph import limits
 from workgraph.analysis import analyze
+from workgraph.errors import LimitError, ReadError
 from workgraph.formats import read_source
 from workgraph.formats.native.writing import to_yaml
 from workgraph.formats.shared.cycles import drop_closing_edges
-from workgraph.limits import LimitError, ReadError
 from workgraph.model import Source, Task
 
 each_format = pytest.mark.parametrize("format", SAMPLES)

@@ -2,7 +2,7 @@ import pytest
 
 from tests.formats.tools.reading import column, note, read
 from tests.formats.tools.samples import MERMAID
-from workgraph.limits import LimitError, ReadError
+from workgraph.errors import LimitError, ReadError
 
 
 def plan_of(text):

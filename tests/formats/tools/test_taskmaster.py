@@ -2,7 +2,7 @@ import pytest
 
 from tests.formats.tools.reading import candidates, column, note, read
 from tests.formats.tools.samples import SAMPLES
-from workgraph.limits import ReadError
+from workgraph.errors import ReadError
 
 
 @pytest.fixture

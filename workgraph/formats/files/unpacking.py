@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from workgraph import limits
-from workgraph.limits import LimitError, ReadError
+from workgraph.errors import LimitError, ReadError
 
 SPOILT = "\0"  # starts the text of a file that could not be decoded; the reason follows
 _ZIP_START = (b"PK\x03\x04", b"PK\x05\x06")

@@ -10,8 +10,8 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from workgraph import limits
+from workgraph.errors import ReadError
 from workgraph.formats.files.unpacking import Budget
-from workgraph.limits import ReadError
 
 _CELL_COST = 8  # bytes charged for each cell of a sheet's rectangle, empty or not: the library holds them all
 _FILLED_CELL = re.compile(rb"<(?:\w++:)?c(?=[\s>])([^<>]*+)(?<!/)>(?!</)")

@@ -7,11 +7,11 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from workgraph.errors import LimitError, ReadError
 from workgraph.fields import plain_key
 from workgraph.formats.native.records import build_plan
 from workgraph.formats.reader import Candidate, File, damaged
 from workgraph.formats.shared.keys import layout, section_key
-from workgraph.limits import LimitError, ReadError
 from workgraph.model import Plan, Source
 
 _DATA_START = re.compile(r"""(?:\s*+(?:#|//|%|---).*+)*+\s*+(?:[\[{]|-\s|["']?\$?[\w -]{1,60}+["']?:)""")

@@ -12,6 +12,7 @@ from workgraph.formats.shared.keys import AGENTS, TASKS, Layout, layout, section
 from workgraph.formats.shared.values import NO_ENTRIES, READERS, BadValue, read_text, separators, split_list
 from workgraph.formats.syntax.document import Record
 from workgraph.model import Agent, Finding, Location, Plan, Task
+from workgraph.rules.reading import INVALID_FIELD, INVALID_MAX_ATTEMPTS
 from workgraph.wording import quote
 
 _OWN_FIELD = Field("own", "", "text", "")
@@ -50,7 +51,7 @@ def _read_section(noun: str, document: Mapping[str, Any], file: str, findings: l
             example = "" if isinstance(entry, Mapping) else ", as in {id: api}"
             message = f"{noun.capitalize()} number {position} has no id. Give it one{example}."
             field = "id" if noun == "task" else "agents.id"
-            findings.append(Finding("invalid-field", "error", message, (), Location(file, line), field=field))
+            findings.append(INVALID_FIELD.finding(message, (), Location(file, line), field=field))
 
 
 def _entries(noun: str, section: Any) -> Sequence[Any]:
@@ -134,24 +135,32 @@ def _report(
     written = record if isinstance(record, Record) else Record(record)
     lines = written.lines()
     field_of = dict(keys.fields)
-    found = [(lines.get(key), field, text) for key, field, text in faults]
+    bad_values = [(lines.get(key), field, text) for key, field, text in faults]
+    found = list(bad_values)
     for key, field in keys.twice:
         found.append((lines.get(key), field, f"{field.name} is given twice, once as {quote(key)}. Keep one."))
     for key, line in written.repeated:
         found.append((line, field_of.get(key, _OWN_FIELD), f"{quote(key)} is given twice. Keep one."))
-    for key, field in keys.misspelt:
-        found.append((lines.get(key), None, f"{quote(key)} is not a field. Did you mean {field.name}?"))
-    for key in keys.own:
-        if written.in_braces and record[key] is None:
-            found.append((lines.get(key), None, f"{quote(key)} has no value. Put a list in [ ], text in quotes."))
+    unknown: list[tuple[str, str | None, str]] = [
+        (key, field.name, f"is not a field. Did you mean {field.name}?") for key, field in keys.misspelt
+    ]
+    valueless = (key for key in keys.own if written.in_braces and record[key] is None)
+    unknown += ((key, None, "has no value. Put a list in [ ], text in quotes.") for key in valueless)
 
     owner = f"{noun.capitalize()} {quote(values['id'])}" if "id" in values else f"This {noun}"
     tasks = (values["id"],) if noun == "task" and "id" in values else ()
     for place, at_fault, text in found:
         name = ("agents." if noun == "agent" else "") + at_fault.name if at_fault and at_fault is not TASKS else None
-        rule = "invalid-max-attempts" if name == "maxAttempts" and "twice" not in text else "invalid-field"
+        rule = (
+            INVALID_MAX_ATTEMPTS if name == "maxAttempts" and (place, at_fault, text) in bad_values else INVALID_FIELD
+        )
         location = Location(values["location"].file, place)
-        findings.append(Finding(rule, "error", f"{owner}: {text}", tasks, location, field=name))
+        findings.append(rule.finding(f"{owner}: {text}", tasks, location, field=name, may_hide_edge=not name))
+    for key, meant, text in unknown:
+        message, location = f"{owner}: {quote(key)} {text}", Location(values["location"].file, lines.get(key))
+        findings.append(
+            INVALID_FIELD.finding(message, tasks, location, value=key, suggestion=meant, may_hide_edge=True)
+        )
     values["unreadable"] = tuple(dict.fromkeys(field.name for _, field, _ in found if field))
 
 

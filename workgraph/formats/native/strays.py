@@ -12,6 +12,7 @@ from workgraph.formats.reader import import_note
 from workgraph.formats.shared.values import READERS, BadValue
 from workgraph.model import Finding, Plan, Task
 from workgraph.paths import looks_like_path
+from workgraph.rules.reading import INVALID_FIELD
 from workgraph.wording import names, quote
 
 _REVERSE_KEY = re.compile(
@@ -39,7 +40,7 @@ def settle_strays(plan: Plan) -> Plan:
     for key, value in (plan.own_fields or {}).items():
         if _EDGE_LIST_KEY.search(plain_key(str(key))) and not ids.isdisjoint(_words_within(value)):
             message = f"{quote(str(key))} names tasks, but is not read. Put each edge in its task's dependsOn."
-            findings.append(Finding("invalid-field", "error", message, (), plan.location))
+            findings.append(INVALID_FIELD.finding(message, (), plan.location, may_hide_edge=True))
     for key, positions in holders.items():
         if is_reverse(key) and any(ids.intersection(_entries(tasks[at], key)) for at in positions):
             findings += _reverse_edges(key, positions, tasks)
@@ -85,7 +86,7 @@ def _reverse_edges(key: str, positions: list[int], tasks: list[Task]) -> list[Fi
             waits_for[entry].append(task.id)
         if unknown := [entry for entry in entries if entry not in ids]:
             message = f"Task {quote(task.id)}: {quote(key)} names {names(unknown)}, but no task has such an id."
-            findings.append(Finding("invalid-field", "error", message, (task.id,), task.location))
+            findings.append(INVALID_FIELD.finding(message, (task.id,), task.location, may_hide_edge=True))
         else:
             kept = {name: value for name, value in (task.own_fields or {}).items() if name != key}
             tasks[position] = replace(task, own_fields=kept or None)
@@ -105,7 +106,7 @@ def _doubt(key: str, holders: list[Task], ids: set[str]) -> Finding | None:
         for task in holders:
             if (_words_within(_own(task, key)) & ids) - {task.id, *task.depends_on}:
                 message = f"{name} names tasks, but is not read. Call it dependsOn if they must finish first."
-                return Finding("invalid-field", "error", message, (task.id,), task.location)
+                return INVALID_FIELD.finding(message, (task.id,), task.location, may_hide_edge=True)
     if _FILE_KEY.search(plain):
         for task in holders:
             if any(looks_like_path(entry) and entry not in (task.write_set or ()) for entry in _entries(task, key)):

@@ -7,12 +7,12 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from workgraph.errors import ReadError
 from workgraph.fields import AGENT_FIELDS, LIST_TYPES, PLAN_FIELDS, TASK_FIELDS, USAGE_FIELDS, Field, plain_key
 from workgraph.formats.shared.keys import SPELLINGS
 from workgraph.formats.shared.values import split_list, tidy
 from workgraph.formats.syntax.document import Bare
 from workgraph.formats.tables import columns
-from workgraph.limits import ReadError
 from workgraph.model import DEFAULTS, Agent, Duration, Plan, Task, Usage
 
 _WIDTH = 100
@@ -62,7 +62,7 @@ def _plain_value(value: Any) -> Any:
 def refuse_if_unread(plan: Plan) -> None:
     """Raises ReadError if something of the plan could not be read: an export would look clean, and be wrong."""
     for finding in plan.findings:
-        if finding.severity == "error" and finding.rule in ("invalid-field", "invalid-max-attempts"):
+        if finding.severity == "error":
             raise ReadError(f"Mend this first, or the export would lose it. {finding.message}", *finding.location)
 
 

@@ -12,6 +12,7 @@ from workgraph.formats.shared.keys import layout
 from workgraph.formats.shared.values import BadValue, read_duration, read_text, status_named
 from workgraph.formats.syntax.document import Record
 from workgraph.model import Duration, Finding, Location, Plan, Source, Status, Task
+from workgraph.rules.reading import INVALID_FIELD
 from workgraph.wording import listing, quote
 
 NO_TIME = Duration(0, False, "0")
@@ -30,7 +31,7 @@ class Notes:
 
     def lost(self, message: str, location: Location) -> None:
         """Damage that may have cost a task or an edge, and so withholds the estimate."""
-        self._damage.append(Finding("invalid-field", "error", message, (), location))
+        self._damage.append(INVALID_FIELD.finding(message, (), location, may_hide_edge=True))
 
     def given_twice(self, key: str, location: Location) -> None:
         self.lost(f"{quote(key)} is given twice. Keep one.", location)

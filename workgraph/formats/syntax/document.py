@@ -7,8 +7,8 @@ from itertools import accumulate
 from typing import Any
 
 from workgraph import limits
+from workgraph.errors import ReadError
 from workgraph.formats.syntax import size
-from workgraph.limits import ReadError
 
 
 class Bare(str):

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import yaml
 
 from workgraph import limits
+from workgraph.errors import ReadError
 from workgraph.formats.syntax import size
 from workgraph.formats.syntax.document import Bare, Record, make_record
-from workgraph.limits import ReadError
 from workgraph.wording import shorten
 
 # Only the spellings that can be told from the value again: an id `True` or `no` stays as typed.

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from workgraph.errors import LimitError, ReadError
 from workgraph.fields import LIST_TYPES, USAGE_FIELDS, Field, plain_key, spellings
 from workgraph.formats.shared.keys import SPELLINGS
 from workgraph.formats.shared.values import LAST_REMARK, MINUTES_PER, NO_ENTRIES, NOT_KNOWN, paths_in, split_list
 from workgraph.formats.syntax.document import parse_json, parse_yaml
-from workgraph.limits import LimitError, ReadError
 
 # Two columns of JSON, in which an exported table keeps what has no column: see `writing`.
 OWN_FIELDS = Field("ownFields", "", "text", "")

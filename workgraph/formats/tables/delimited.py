@@ -9,10 +9,10 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from workgraph import limits
+from workgraph.errors import ReadError
 from workgraph.formats.reader import SHEET_SUFFIX, Candidate, File
 from workgraph.formats.tables.columns import Column, is_evident, read_header
 from workgraph.formats.tables.table import Row, read_table
-from workgraph.limits import ReadError
 from workgraph.model import Location, Plan
 
 _SEPARATORS = ",;\t|"

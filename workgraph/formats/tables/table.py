@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from workgraph import limits
+from workgraph.errors import ReadError
 from workgraph.fields import LIST_TYPES, USAGE_FIELDS
 from workgraph.formats.native.records import build_plan
 from workgraph.formats.reader import File, import_note
@@ -26,8 +27,8 @@ from workgraph.formats.tables.columns import (
     read_cell,
 )
 from workgraph.formats.tables.references import References
-from workgraph.limits import ReadError
 from workgraph.model import Finding, Location, Plan, Source, Status
+from workgraph.rules.reading import INVALID_FIELD
 from workgraph.wording import count, quote
 
 _MOST_OTHER_ROWS = 1_000  # headings, totals and repeated headers, beyond the rows of tasks
@@ -84,7 +85,7 @@ def _records(columns: Sequence[Column], rows: Iterable[Row], file: str, aside: _
                 f"This row has {count(len(row.cells), 'cell')}, but the header names {count(named, 'column')}. "
                 "Put quotes around a cell that holds the separator, or name the column."
             )
-            aside.findings.append(Finding("invalid-field", "error", message, (), place))
+            aside.findings.append(INVALID_FIELD.finding(message, (), place, may_hide_edge=True))
         record = _record(columns, row, place, aside)
         id_cell = "".join(row.cells[ids_at : ids_at + 1])
         what = _not_a_task(record, id_cell)

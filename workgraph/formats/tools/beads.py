@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from workgraph import limits
+from workgraph.errors import ReadError
 from workgraph.formats.reader import Candidate, File
 from workgraph.formats.shared.common import (
     NO_TIME,
@@ -21,7 +22,6 @@ from workgraph.formats.shared.common import (
     unique,
 )
 from workgraph.formats.shared.hierarchy import nest
-from workgraph.limits import ReadError
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 

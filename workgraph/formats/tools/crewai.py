@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import partial
 
 from workgraph import limits
+from workgraph.errors import ReadError
 from workgraph.formats.reader import Candidate, File, damaged
 from workgraph.formats.shared.common import Notes, besides, finish, note_other_edges, report_repeats, text_of, unique
 from workgraph.formats.shared.keys import layout, section_key
 from workgraph.formats.shared.values import split_list
 from workgraph.formats.syntax.document import Record
-from workgraph.limits import ReadError
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from workgraph import limits
+from workgraph.errors import ReadError
 from workgraph.fields import plain_key
 from workgraph.formats.reader import Candidate, File
 from workgraph.formats.shared.common import Notes, besides, finish, unique
 from workgraph.formats.shared.front_matter import FrontMatter
 from workgraph.formats.tools.mermaid_syntax import HEADER, Flowchart, Link, parse
-from workgraph.limits import ReadError
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 

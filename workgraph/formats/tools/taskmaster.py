@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from workgraph import limits
+from workgraph.errors import ReadError
 from workgraph.formats.reader import Candidate, File, damaged
 from workgraph.formats.shared.common import (
     Notes,
@@ -23,7 +24,6 @@ from workgraph.formats.shared.hierarchy import nest
 from workgraph.formats.shared.keys import layout
 from workgraph.formats.shared.values import READERS, BadValue, split_list
 from workgraph.formats.syntax.document import Record
-from workgraph.limits import ReadError
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from workgraph.limits import ReadError
+from workgraph.errors import ReadError
 from workgraph.sharing.addresses import ReviewAddress, review_query
 from workgraph.sharing.reviews import Author, Review, Revision, StoreError
 from workgraph.ui.changes import show_comparison

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from urllib.parse import parse_qsl
 
 from workgraph.analysis import Analysis
-from workgraph.limits import ReadError
+from workgraph.errors import ReadError
 from workgraph.sharing import snapshot
 from workgraph.sharing.addresses import ReviewAddress, read_query, review_query
 from workgraph.sharing.reviews import StoreError

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from workgraph.analysis import Analysis
-from workgraph.limits import ReadError
+from workgraph.errors import ReadError
 from workgraph.render.markdown import literal
 from workgraph.render.summary import plan_name
 from workgraph.sharing import addresses, snapshot

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from workgraph.analysis import Analysis
-from workgraph.limits import ReadError
+from workgraph.errors import ReadError
 from workgraph.model import Source
 from workgraph.sharing.excerpts import excerpt
 from workgraph.sharing.quotas import RateLimit

@@ -10,10 +10,10 @@ from workgraph.checks.size import enforce_limits
 from workgraph.editing.applying import editable
 from workgraph.editing.changes import FIELDS
 from workgraph.edits import AddEntry, RemoveEntry, Section
+from workgraph.errors import ReadError, WorkgraphError
 from workgraph.fields import PLAN_FIELDS
 from workgraph.formats import read_source
 from workgraph.formats.native.writing import settings_data
-from workgraph.limits import ReadError
 from workgraph.model import Source
 from workgraph.render.markdown import literal
 from workgraph.ui import changes
@@ -103,7 +103,7 @@ def _file_to_edit(analysis: Analysis) -> tuple[Source, str]:
     """The source that edits are made in, and the name of its file to show."""
     try:
         source = editable(analysis.plan).source
-    except ReadError as error:
+    except WorkgraphError as error:
         source = analysis.plan.source  # converting it would lose a bad value, so it is mended as it is
         if error.file in source.files:
             return source, error.file

@@ -8,13 +8,14 @@ from workgraph.analysis import Analysis
 from workgraph.comparing.sources import source_diff
 from workgraph.editing.applying import apply_edits, editable
 from workgraph.edits import Fix
+from workgraph.errors import WorkgraphError
 from workgraph.estimate.timing import timing_of
 from workgraph.fixing.fixes import fixes_for, recommended
 from workgraph.fixing.prices import finish_of, price
-from workgraph.limits import ReadError
 from workgraph.model import Finding
 from workgraph.render.markdown import literal
 from workgraph.render.views import View
+from workgraph.rules import RULES
 from workgraph.ui.analyses import per_analysis
 from workgraph.ui.changes import show_diff
 from workgraph.ui.header import dialog_button
@@ -52,7 +53,7 @@ def _split(analysis: Analysis) -> tuple[list[int], list[int]]:
     """The positions of the findings that are listed, and of those that are folded."""
     positions: tuple[list[int], list[int]] = ([], [])
     for at, finding in enumerate(analysis.findings):
-        positions[finding.rule == "redundant-dependency"].append(at)
+        positions[RULES[finding.rule].minor].append(at)
     return positions
 
 
@@ -131,7 +132,7 @@ def show_recommended(session: Session) -> None:
     try:
         before = editable(analysis.plan)
         after = apply_edits(before, fix.edits)
-    except ReadError as error:
+    except WorkgraphError as error:
         complain(str(error))
         return
     st.write(f"{literal(fix.label)}: {finish_in_words(analysis, price(analysis, fix))}.")

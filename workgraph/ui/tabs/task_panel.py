@@ -14,6 +14,8 @@ from workgraph.formats.native.writing import task_data
 from workgraph.model import Finding, Task
 from workgraph.render import summary
 from workgraph.render.markdown import literal
+from workgraph.rules import RULES
+from workgraph.rules.reading import IMPORT_NOTE
 from workgraph.ui.markup import show
 from workgraph.ui.review.threads import show_discuss_button
 from workgraph.ui.session import Session
@@ -21,10 +23,6 @@ from workgraph.ui.tabs.field_inputs import say_if_converted, show_delete, show_i
 from workgraph.wording import count, length, names
 
 _SETTLED_BY = {"input": "inputs", "artifact": "outputs", "verifiable": "check", "overlap": "writeSet"}
-_IN_THE_ANSWERS = frozenset(
-    "write-conflict fan-out-conflict resource-conflict missing-dependency output-outside-write-set weak-check "
-    "unsafe-retry".split()
-)
 
 
 @dataclass
@@ -72,7 +70,7 @@ def _show_task(session: Session, analysis: Analysis, index: int, task: Task) -> 
 def _unanswered_faults(analysis: Analysis, task: Task) -> Iterator[Finding]:
     """Those that the five answers do not already tell of."""
     for finding in analysis.findings:
-        if finding.severity != "info" and finding.rule not in _IN_THE_ANSWERS and task.id in finding.tasks:
+        if finding.severity != "info" and not RULES[finding.rule].in_answers and task.id in finding.tasks:
             yield finding
 
 
@@ -108,6 +106,6 @@ def _show_overview(session: Session, analysis: Analysis) -> None:
         st.button(literal(f"Start with {names(gap.tasks[:1])}"), on_click=session.show_task, args=gap.tasks[:1])
     else:
         st.caption("Click a task to read its answers.")
-    if notes := [finding.message for finding in analysis.findings if finding.rule == "import-note"]:
+    if notes := [finding.message for finding in IMPORT_NOTE.among(analysis.findings)]:
         st.subheader("Guessed or left out", anchor=False)
         show("page.notes", notes)

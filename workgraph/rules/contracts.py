@@ -1,36 +1,24 @@
 """Tasks against the contracts of the plan's agents."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 
 from workgraph.checks.spelling import nearest_ids
+from workgraph.edits import SetField, SetListEntry
 from workgraph.estimate.team.assignment import Impasse, assign, own_roles
 from workgraph.estimate.team.contracts import Contracts
 from workgraph.graph import members
 from workgraph.model import Agent, Finding, Location, Severity, Task
 from workgraph.relations import Relations
-from workgraph.wording import listing, names, quote
+from workgraph.rules.rule import Context, Offers, Rule
+from workgraph.wording import listing, names, quote, short_name, shorten
 
 _MOST_SENDERS = 8  # reported for one task
 
 
-def breaches(relations: Relations) -> Iterator[Finding]:
-    contracts = Contracts(relations.plan)
-    roles = own_roles(relations, contracts)
-    yield from _unknown_agents(relations, contracts)
-    for task, own in zip(relations.tasks, roles, strict=True):
-        if task.agent and own:
-            yield from _outside_contract(task, contracts, own.bit_length() - 1)
-        elif not (own or task.agent or task.is_milestone or "agent" in task.unreadable):
-            yield _no_taker(task, contracts)
-    if contracts.restricts_handoffs:
-        yield from _forbidden_handoffs(relations, contracts, roles)
-        for impasse in assign(relations, contracts, [1] * len(roles)).impasses:
-            yield _no_assignment(relations, contracts, roles, impasse)
-
-
-def _unknown_agents(relations: Relations, contracts: Contracts) -> Iterator[Finding]:
+def _unknown_agents(context: Context) -> Iterator[Finding]:
+    relations, contracts = context.relations, context.contracts
     ids = list(contracts.role_of)
     mentions: list[tuple[str, str, tuple[str, ...], Location, str]] = [
         (task.agent, f"{quote(task.id)} is given to", (task.id,), task.place_of("agent"), "agent")
@@ -50,34 +38,48 @@ def _unknown_agents(relations: Relations, contracts: Contracts) -> Iterator[Find
         meant = close[0][0] if len(close) == 1 or (close and close[0][1] < close[1][1]) else None
         advice = f"Did you mean {quote(meant)}?" if meant else f"Add it, or use {names(ids, len(ids), word='or')}."
         message = f"{opening} {quote(name)}, which is not among the agents. {advice}"
-        yield Finding("unknown-agent", "error", message, tasks, place, field=field, value=name, suggestion=meant)
+        yield UNKNOWN_AGENT.finding(message, tasks, place, field=field, value=name, suggestion=meant)
 
 
-def _outside_contract(task: Task, contracts: Contracts, role: int) -> Iterator[Finding]:
-    eligible = contracts.eligible(task)
-    if eligible >> role & 1:
-        return
-    agent = contracts.agents[role]
-    other = next(_ids(contracts, eligible), None)
-    instead = f"Give the task to {quote(other)}, or " if other else ""
-    at = Finding("", "error", "", (task.id,), suggestion=other)
-    if not contracts.accepting(task) >> role & 1:
+def _misassigned(context: Context) -> Iterator[tuple[Task, int, str | None]]:
+    """Each task that its own agent may not take, with that agent's role and the id of one that may."""
+    contracts = context.contracts
+    for task in context.relations.tasks:
+        role = contracts.role_of.get(task.agent or "")
+        if role is not None and not task.is_milestone and not (eligible := contracts.eligible(task)) >> role & 1:
+            yield task, role, next(_ids(contracts, eligible), None)
+
+
+def _unaccepted_kinds(context: Context) -> Iterator[Finding]:
+    for task, role, other in _misassigned(context):
+        if context.contracts.accepting(task) >> role & 1:
+            continue
+        agent = context.contracts.agents[role]
         accepts = f"accepts only {names(agent.accepts, len(agent.accepts))}" if agent.accepts else "accepts no kind"
         message = (
             f"{quote(task.id)} is of kind {quote(task.kind or '')}, but its agent {quote(agent.id)} {accepts}. "
-            f"{instead}{'add' if other else 'Add'} that kind to the agent's accepts."
+            f"{f'Give the task to {quote(other)}, or add' if other else 'Add'} that kind to the agent's accepts."
         )
-        place = task.place_of("kind")
-        yield at._replace(rule="kind-not-accepted", message=message, location=place, field="kind", value=task.kind)
-    if trespass := contracts.trespass(task, role):
-        entry, path = trespass
+        yield KIND_NOT_ACCEPTED.finding(
+            message, (task.id,), task.place_of("kind"), field="kind", value=task.kind, suggestion=other
+        )
+
+
+def _forbidden_writes(context: Context) -> Iterator[Finding]:
+    for task, role, other in _misassigned(context):
+        if not (trespass := context.contracts.trespass(task, role)):
+            continue
+        (entry, path), agent = trespass, context.contracts.agents[role]
         such_as = "" if path.rstrip("/") == entry.rstrip("/") else f", which takes in {quote(path)}"
+        advice = f"Give the task to {quote(other)}" if other else "Narrow the write set"
         message = (
             f"{quote(task.id)} writes {quote(entry)}{such_as}, but its agent {quote(agent.id)} {_may_write(agent)}. "
-            f"{instead}{'widen' if other else 'Narrow the write set, or widen'} the agent's allowedWritePrefixes."
+            f"{advice}, or widen the agent's allowedWritePrefixes."
         )
-        at = at._replace(location=task.place_of("writeSet"), path=path, field="writeSet", value=entry)
-        yield at._replace(rule="write-not-allowed", message=message)
+        place = task.place_of("writeSet")
+        yield WRITE_NOT_ALLOWED.finding(
+            message, (task.id,), place, path, field="writeSet", value=entry, suggestion=other
+        )
 
 
 def _may_write(agent: Agent) -> str:
@@ -85,8 +87,19 @@ def _may_write(agent: Agent) -> str:
     return f"may write only in {names(prefixes, len(prefixes))}" if prefixes else "may write nothing"
 
 
+def _without_taker(context: Context) -> Iterator[Finding]:
+    relations, contracts = context.relations, context.contracts
+    roles = own_roles(relations, contracts)
+    for task, own in zip(relations.tasks, roles, strict=True):
+        if not (own or task.agent or task.is_milestone or "agent" in task.unreadable):
+            yield _no_taker(task, contracts)
+    if contracts.restricts_handoffs:
+        for impasse in assign(relations, contracts, [1] * len(roles)).impasses:
+            yield _no_assignment(relations, contracts, roles, impasse)
+
+
 def _no_taker(task: Task, contracts: Contracts) -> Finding:
-    at = Finding("no-eligible-agent", "error", "", (task.id,))
+    at = NO_ELIGIBLE_AGENT.finding("", (task.id,))
     opening = f"No agent can take {quote(task.id)}"
     accepting = contracts.accepting(task)
     if not accepting:
@@ -105,9 +118,12 @@ def _no_taker(task: Task, contracts: Contracts) -> Finding:
     return at._replace(message=message, location=task.place_of("writeSet"), path=path, field="writeSet", value=entry)
 
 
-def _forbidden_handoffs(relations: Relations, contracts: Contracts, roles: list[int]) -> Iterator[Finding]:
+def _forbidden_handoffs(context: Context) -> Iterator[Finding]:
     """One for each task and each agent that may not hand off to it. A milestone hands on what it was handed."""
-    tasks, graph = relations.tasks, relations.graph
+    contracts, tasks, graph = context.contracts, context.relations.tasks, context.relations.graph
+    if not contracts.restricts_handoffs:
+        return
+    roles = own_roles(context.relations, contracts)
     named = {node: roles[node].bit_length() - 1 for node, task in enumerate(tasks) if task.agent and roles[node]}
     tasks_of = [0] * len(contracts.agents)
     for node, role in named.items():
@@ -138,7 +154,7 @@ def _handoff(sender: Task, entry: Task, task: Task) -> Finding:
     )
     field = "dependsOn" if entry.id in task.depends_on else "impliedDependsOn"
     place = task.place_of(field)
-    return Finding("handoff-not-allowed", "error", message, (sender.id, task.id), place, field=field, value=entry.id)
+    return HANDOFF_NOT_ALLOWED.finding(message, (sender.id, task.id), place, field=field, value=entry.id)
 
 
 def _no_assignment(relations: Relations, contracts: Contracts, roles: list[int], impasse: Impasse) -> Finding:
@@ -157,8 +173,58 @@ def _no_assignment(relations: Relations, contracts: Contracts, roles: list[int],
     )
     ids = tuple(dict.fromkeys(task.id for task in tasks))
     severity: Severity = "error" if impasse.proven else "warning"
-    return Finding("no-eligible-agent", severity, message, ids, tasks[0].location, field="agent")
+    return NO_ELIGIBLE_AGENT.finding(message, ids, tasks[0].location, severity=severity, field="agent")
 
 
 def _ids(contracts: Contracts, roles: int) -> Iterator[str]:
     return (contracts.agents[role].id for role in members(roles))
+
+
+def _reassign(context: Context, finding: Finding) -> Offers:
+    if finding.suggestion:
+        edits = [
+            SetField("tasks", index, "agent", finding.suggestion) for index in context.lookup.unique(finding.tasks)
+        ]
+        yield f"Give it to {short_name(finding.suggestion)}", edits
+
+
+def _reassign_or_widen(verb: str, field: str, context: Context, finding: Finding) -> Offers:
+    """Another agent, or one more entry in a field of the first task's own agent."""
+    yield from _reassign(context, finding)
+    tasks = [context.plan.tasks[index] for index in context.lookup.unique(finding.tasks)]
+    if tasks and (agent := context.lookup.agent_indexes.get(tasks[0].agent or "")) is not None:
+        entry = tasks[-1].agent if field == "allowedHandoffs" else finding.value
+        label = f"Let {short_name(tasks[0].agent or '')} {verb} {shorten(entry or '', 40)}"
+        yield label, [SetListEntry("agents", agent, field, None, entry)]
+
+
+UNKNOWN_AGENT = Rule(
+    "unknown-agent", "error", "A task or a handoff names no known agent.", _unknown_agents, _reassign, "contract"
+)
+KIND_NOT_ACCEPTED = Rule(
+    "kind-not-accepted",
+    "error",
+    "A task's agent does not accept its kind.",
+    _unaccepted_kinds,
+    partial(_reassign_or_widen, "accept", "accepts"),
+    "contract",
+)
+WRITE_NOT_ALLOWED = Rule(
+    "write-not-allowed",
+    "error",
+    "A task writes where its agent may not.",
+    _forbidden_writes,
+    partial(_reassign_or_widen, "write", "allowedWritePrefixes"),
+    "contract",
+)
+HANDOFF_NOT_ALLOWED = Rule(
+    "handoff-not-allowed",
+    "error",
+    "A task waits for one whose agent may not hand off to its own.",
+    _forbidden_handoffs,
+    partial(_reassign_or_widen, "hand off to", "allowedHandoffs"),
+    "contract",
+)
+NO_ELIGIBLE_AGENT = Rule(
+    "no-eligible-agent", "error", "No agent could take a task.", _without_taker, concern="contract"
+)

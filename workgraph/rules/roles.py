@@ -2,28 +2,18 @@
 
 from collections.abc import Iterator
 
-from workgraph.estimate.figures import Estimate
 from workgraph.estimate.headline import serial_roles, times_faster
 from workgraph.estimate.usage import spend_of
 from workgraph.fields import USAGE_FIELDS, USAGE_NOUNS
-from workgraph.model import Finding, Usage
-from workgraph.relations import Relations
+from workgraph.model import Finding
+from workgraph.rules.rule import Context, Rule
 from workgraph.wording import count, length, names, number, quote
 
 
-def contract_findings(relations: Relations) -> list[Finding]:
-    """Every way in which a task falls outside its agent's contract, or outside them all."""
-    if not relations.plan.agents:  # then every name is an unrestricted agent
-        return []
-    from workgraph.checks.contracts import breaches
-
-    return list(breaches(relations))
-
-
-def team_findings(relations: Relations, estimate: Estimate) -> list[Finding]:
-    roles, team = serial_roles(estimate), estimate.team
-    if not roles or not team:
-        return []
+def _serial_roles(context: Context) -> Iterator[Finding]:
+    relations, estimate = context.relations, context.estimate
+    if not (estimate and (team := estimate.team) and (roles := serial_roles(estimate))):
+        return
     if team.finish >= estimate.work:
         pace = "take turns: together they are no faster than"
     else:
@@ -40,24 +30,21 @@ def team_findings(relations: Relations, estimate: Estimate) -> list[Finding]:
     first = {slot.agent.rpartition("#")[0]: slot.task for slot in reversed(team.slots) if slot.end > slot.start}
     tasks = tuple(first[role] for role in roles)
     place = relations.tasks[relations.node_of[tasks[0]]].place_of("agent")
-    return [Finding("serial-roles", "warning", message, tasks, place, field="agent")]
+    yield SERIAL_ROLES.finding(message, tasks, place, field="agent")
 
 
-def budget_findings(relations: Relations) -> list[Finding]:
+def _overruns(context: Context) -> Iterator[Finding]:
     """Figures that are missing or could not be read count for nothing, so what is over the budget surely is."""
-    return list(_overruns(relations, relations.plan.budget)) if relations.plan.budget else []
-
-
-def _overruns(relations: Relations, budget: Usage) -> Iterator[Finding]:
+    relations, budget = context.relations, context.plan.budget
+    if not budget:
+        return
     planned, worst_case = spend_of(relations.tasks)
     for field, noun, allowed, once, at_worst in zip(
         USAGE_FIELDS, USAGE_NOUNS, budget, planned, worst_case, strict=True
     ):
         if allowed is None or once is None:
             continue
-        at = Finding(
-            "over-budget", "error", "", (), relations.plan.place_of("budget"), field="budget", value=field.name
-        )
+        at = OVER_BUDGET.finding("", (), relations.plan.place_of("budget"), field="budget", value=field.name)
         if once > allowed:
             unknown = sum(
                 not t.is_milestone and getattr(t.usage, field.attribute, None) is None for t in relations.tasks
@@ -78,3 +65,13 @@ def _overruns(relations: Relations, budget: Usage) -> Iterator[Finding]:
 def _amount(amount: float) -> str:
     """A cost may differ from its budget by less than a hundredth."""
     return number(amount) if amount == round(amount, 2) else f"{amount:,.12g}"
+
+
+OVER_BUDGET = Rule("over-budget", "error", "The tasks need more than the budget.", _overruns)
+SERIAL_ROLES = Rule(
+    "serial-roles",
+    "warning",
+    "The plan's agents are hardly faster together than one alone.",
+    _serial_roles,
+    subject=lambda finding: None,
+)

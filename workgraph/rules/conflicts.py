@@ -3,12 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 
+from workgraph.edits import MOST_EDITS, Edit, SetListEntry
 from workgraph.graph import mask_of, members
 from workgraph.model import Finding, Severity
-from workgraph.paths import Pattern, common_path
+from workgraph.paths import Pattern, common_path, path_outside, patterns
 from workgraph.relations import Relations
-from workgraph.wording import count, listing, names, quote
+from workgraph.rules.rule import Context, Offers, Rule
+from workgraph.rules.turns import take_turns
+from workgraph.wording import count, listing, names, quote, shorten
 
 # Ten thousand globs can meet in fifty million places. Past these counts the rest is reported as one finding.
 _MOST_PATHS = 1000
@@ -25,7 +29,8 @@ class _Contest:
     same_case: bool = False
 
 
-def write_conflicts(relations: Relations) -> Iterator[Finding]:
+def _write_conflicts(context: Context) -> Iterator[Finding]:
+    relations = context.relations
     named = 0
     contests, complete = _contests(relations)
     for path, contest in contests.items():
@@ -33,16 +38,17 @@ def write_conflicts(relations: Relations) -> Iterator[Finding]:
         yield _conflict_finding(relations, path, contest)
     if not complete:
         yield _remaining_conflicts(relations, named)
+    yield from _merged_overlaps(relations)
 
 
-def merged_overlaps(relations: Relations) -> Iterator[Finding]:
+def _merged_overlaps(relations: Relations) -> Iterator[Finding]:
     merged = relations.writes.merged
     for pattern, owners in list(merged.owners.items())[:_MOST_PATHS]:
         rivals = merged.owners_meeting(pattern) | relations.writes.exclusive.owners_meeting(pattern)
         if tasks := _contested(relations, mask_of(owners), rivals):
             ids = relations.ids(tasks)
             message = f"{names(ids)} may write {pattern.text} at the same time. It is in sharedWrites, so none waits."
-            yield Finding("write-conflict", "info", message, ids, relations.plan.place_of("sharedWrites"), pattern.text)
+            yield WRITE_CONFLICT.finding(message, ids, relations.plan.place_of("sharedWrites"), pattern.text, "info")
 
 
 def _contested(relations: Relations, some: int, others: int) -> int:
@@ -112,7 +118,7 @@ def _conflict_finding(relations: Relations, path: str, contest: _Contest) -> Fin
         else "Order them, split the path, or list it in sharedWrites."
     )
     severity = _severity(relations, contest.certain)
-    return Finding("write-conflict", severity, " ".join(sentences), ids, tasks[0].place_of("writeSet"), path)
+    return WRITE_CONFLICT.finding(" ".join(sentences), ids, tasks[0].place_of("writeSet"), path, severity)
 
 
 def _contradicted_claim(relations: Relations, tasks: int) -> list[str]:
@@ -135,10 +141,11 @@ def _remaining_conflicts(relations: Relations, named: int) -> Finding:
         "Narrow the widest write sets, then check again."
     )
     ids = tuple(relations.tasks[node].id for node in rest)
-    return Finding("write-conflict", _severity(relations, certain), message, ids, relations.plan.location)
+    return WRITE_CONFLICT.finding(message, ids, relations.plan.location, severity=_severity(relations, certain))
 
 
-def resource_conflicts(relations: Relations) -> Iterator[Finding]:
+def _resource_conflicts(context: Context) -> Iterator[Finding]:
+    relations = context.relations
     for key, users in relations.resource_users.items():
         if tasks := _contested(relations, users, users):
             first = relations.tasks[next(members(tasks))]
@@ -148,10 +155,11 @@ def resource_conflicts(relations: Relations) -> Iterator[Finding]:
                 f"{names(ids)} need {quote(name)} in no set order, so they must take turns. "
                 "Order them, or give each its own."
             )
-            yield Finding("resource-conflict", "warning", message, ids, first.place_of("resources"), name)
+            yield RESOURCE_CONFLICT.finding(message, ids, first.place_of("resources"), name)
 
 
-def fan_out_conflicts(relations: Relations) -> Iterator[Finding]:
+def _fan_out_conflicts(context: Context) -> Iterator[Finding]:
+    relations = context.relations
     for node, lock in relations.worker_locks.items():
         if lock.kind == "shared-write":
             task = relations.tasks[node]
@@ -161,4 +169,64 @@ def fan_out_conflicts(relations: Relations) -> Iterator[Finding]:
                 "Give each its own path with a placeholder, as in out/{i}.json, and merge them in a later task."
             )
             severity = _severity(relations, not task.write_set_guessed)
-            yield Finding("fan-out-conflict", severity, message, (task.id,), task.place_of("writeSet"), lock.name)
+            yield FAN_OUT_CONFLICT.finding(message, (task.id,), task.place_of("writeSet"), lock.name, severity)
+
+
+def _order_or_share(context: Context, finding: Finding) -> Offers:
+    if finding.path and finding.severity != "info":
+        yield from take_turns(context, finding)
+        if _sharing_settles(context.relations, finding.path):
+            yield _share(finding.path)
+
+
+def _share(*paths: str) -> tuple[str, list[Edit]]:
+    what = shorten(paths[0], 40) if len(paths) == 1 else count(len(paths), "path")
+    return f"Declare {what} shared", [SetListEntry("plan", 0, "sharedWrites", None, path) for path in paths]
+
+
+def _sharing_settles(relations: Relations, path: str) -> bool:
+    """Not where the path is only an example of what two wider entries have in common."""
+    shared, index = patterns(path)[0], relations.writes.exclusive
+    if shared not in index.owners:
+        return False
+    others = [other for other in index.meeting(shared) if other != shared][:MOST_EDITS]
+    wider = [other.folded() for other in others if path_outside(other, [shared])]
+    written_twice = any(other.text.lower() == path.lower() and index.owners[other][1:] for other in others)
+    return not written_twice and all(common_path(*pair) != path.lower() for pair in combinations(wider[:6], 2))
+
+
+def _share_among_workers(context: Context, finding: Finding) -> Offers:
+    for index in context.lookup.unique(finding.tasks):
+        yield _share(*context.relations.paths_of_every_worker(context.plan.tasks[index]))
+
+
+def _whoever_contests(finding: Finding) -> None:
+    """A path that fewer tasks contest is still the same finding."""
+
+
+WRITE_CONFLICT = Rule(
+    "write-conflict",
+    "error",
+    "Tasks that may run together write one path.",
+    _write_conflicts,
+    _order_or_share,
+    in_answers=True,
+    subject=_whoever_contests,
+)
+RESOURCE_CONFLICT = Rule(
+    "resource-conflict",
+    "warning",
+    "Tasks that may run together need one resource.",
+    _resource_conflicts,
+    take_turns,
+    in_answers=True,
+    subject=_whoever_contests,
+)
+FAN_OUT_CONFLICT = Rule(
+    "fan-out-conflict",
+    "error",
+    "Every worker of a task writes the same path.",
+    _fan_out_conflicts,
+    _share_among_workers,
+    in_answers=True,
+)

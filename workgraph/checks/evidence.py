@@ -1,0 +1,25 @@
+"""What both the rules and the five answers rest on, worked out once."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from workgraph.checks.artifacts import Supply, outputs_outside_write_set, supplies
+from workgraph.checks.commands import Judgement, judge
+from workgraph.relations import Relations
+
+
+class Evidence(NamedTuple):
+    """By node. Milestones have none."""
+
+    supplies: Mapping[int, Sequence[Supply]]
+    stray_outputs: Mapping[int, Sequence[str]]
+    checks: Mapping[int, Judgement]
+
+
+def gather_evidence(relations: Relations) -> Evidence:
+    tasks = {node: task for node, task in enumerate(relations.tasks) if not task.is_milestone}
+    return Evidence(
+        supplies(relations),
+        {node: stray for node, task in tasks.items() if task.outputs and (stray := outputs_outside_write_set(task))},
+        {node: judged for node, task in tasks.items() if task.check and (judged := judge(task.check))},
+    )
