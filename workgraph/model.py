@@ -75,6 +75,12 @@ class Task(Written):
     group: str | None = None
     implied_depends_on: tuple[str, ...] = ()  # one that names no task is only a warning
     write_set_guessed: bool = False
+    description: str | None = None  # the task's own text
+    hold: str | None = None  # the status, such as "blocked" or "deferred", that keeps a pending task from starting
+    failure_rate: float | None = None  # of one attempt
+    # Those of `implied_depends_on` that rest on nothing but the order of a list.
+    by_position: tuple[str, ...] = field(default=(), compare=False)
+    wave: int | None = field(default=None, compare=False)  # where the plan's own tool runs one wave after another
     # Why the plan's own tool would run this beside the tasks with the same claim: "marked [P]", "in wave 2".
     parallel_claim: str | None = field(default=None, compare=False)
 

@@ -1,6 +1,6 @@
 """Rules about what could not be read. Readers raise most of their findings."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from workgraph.edits import SetField
 from workgraph.model import Finding, Severity
@@ -35,6 +35,11 @@ def _correct_key(context: Context, finding: Finding) -> Offers:
             yield f"Correct {short_name(key)} to {meant}", edits
 
 
+def _wording(finding: Finding) -> Hashable:
+    """Only the message tells a reader's findings apart."""
+    return frozenset(finding.tasks), finding.message
+
+
 INVALID_FIELD = Rule(
     "invalid-field",
     "error",
@@ -44,9 +49,12 @@ INVALID_FIELD = Rule(
     "structure",
 )
 INVALID_MAX_ATTEMPTS = Rule("invalid-max-attempts", "error", "maxAttempts is not a whole number from 1.")
+NOT_READ = Rule(
+    "not-read", "warning", "Something that may be a task, an order, a path or a status was not read.", subject=_wording
+)
 IMPORT_NOTE = Rule(
     "import-note",
     "info",
     "A reader guessed something, or left something out.",
-    subject=lambda finding: (frozenset(finding.tasks), finding.message),
+    subject=_wording,
 )
