@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from workgraph.formats.shared.common import text_of, unique
+from workgraph.formats.syntax import markdown
 
 HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
-_FENCE = re.compile(r"[ \t]*+(`{3,}+(?!.*`)|~{3,}+)(.*)")
 _BULLET = re.compile(r"^\s*+(?:(?:[-*+]|\d+[.)])\s++)?(?:\[.\]\s++(?:#\d+\s++)?)?")
 _COMMAND_FIRST = re.compile(r"(?:run:?\s+)?`([^`]+)`(.*)", re.IGNORECASE)
 _IT_PASSES = re.compile(r"\W*+(?:(?:should |must )?(?:pass(?:es)?|succeeds?|exits 0)\W*+)?", re.IGNORECASE)
@@ -28,31 +28,17 @@ _ONLY_READ = frozenset({"from", "per", "see", "using", "like", "against", "follo
 
 
 def lines_with_fences(text: str, first_line: int = 1) -> Iterator[tuple[int, str, int | None]]:
-    """Each line's number and text, and the line on which its code fence opened, if any. Fences are not yielded."""
-    fence, opened = "", None
-    for number, line in enumerate(text.split("\n"), first_line):
-        found = _FENCE.match(line)
-        if found and not fence:
-            fence, opened = found[1], number
-        elif found and found[1].startswith(fence) and not found[2].strip():
-            fence, opened = "", None
-        else:
-            yield number, line.rstrip(), opened
+    return ((line.number, line.text, line.fence and line.fence.line) for line in markdown.scan(text, first_line))
 
 
 def section(text: str, title: str) -> list[str]:
-    """The lines under the first heading that starts with the pattern `title`, subheadings and code aside."""
-    heading = re.search(rf"^(#{{1,6}})[ \t]++\W{{0,4}}(?:{title}).*", text, re.IGNORECASE | re.MULTILINE)
-    if not heading:
-        return []
-    end = re.compile(rf"^#{{1,{len(heading[1])}}}[ \t]", re.MULTILINE).search(text, heading.end())
-    lines = lines_with_fences(text[heading.end() : end.start() if end else None])
-    return [line for _, line, fence in lines if line and not fence and not line.startswith(("#", "<!--", "---"))]
+    """The prose under the first heading that starts with the pattern `title`, subheadings and rules aside."""
+    lines = markdown.section(text, title)
+    return [line.text for line in lines if line.text and not (line.fence or line.level or line.text.startswith("---"))]
 
 
 def first_heading(text: str) -> str | None:
-    heading = re.search(r"^# (.*)", text, re.MULTILINE)
-    return text_of(heading[1]) if heading else None
+    return next((text_of(line.title) for line in markdown.scan(text) if line.level == 1), None)
 
 
 def without_bullet(line: str) -> str:

@@ -1,0 +1,137 @@
+"""The one scanner of Markdown: code fences, comments, headings and sections, each with its line.
+
+markdown-it-py alone takes most of the time that a reader has for a large plan, so it is only the oracle in the tests.
+Two things differ from CommonMark, because authors mean them so: a fence may be indented by any amount, and a
+`markdown` fence may hold whole fences of its own length. A heading is a line that starts with `#`.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_OPENING = re.compile(
+    r"^(?:(?P<indent>[ \t]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?)(?P<mark>`{3,}+(?!.*`)|~{3,}+)(?P<info>.*)|[ \t]*+<!--)",
+    re.MULTILINE,
+)
+_FENCE_LINE = re.compile(r"^([ \t]*+)(`{3,}+|~{3,}+)(.*)", re.MULTILINE)
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]")
+_LANGUAGE = re.compile(r"\s*+([a-z\d]*+)")
+
+
+class Fence(NamedTuple):
+    """A fenced block, whose code is `text[start:end]`."""
+
+    start: int
+    end: int
+    indent: int
+    language: str  # in lower case; empty if it names none
+    line: int  # of its opening mark
+    closed: bool  # if not, it runs to the end of the text
+
+
+class Line(NamedTuple):
+    number: int
+    text: str  # without trailing space
+    fence: Fence | None = None  # the block that it is code of
+    level: int = 0  # as a heading, or 0
+
+    @property
+    def title(self) -> str:
+        """A heading's words."""
+        words = self.text.lstrip()[self.level :]
+        bare = words.rstrip("#")
+        return (bare if bare.endswith((" ", "\t")) else words).strip()  # "C#" keeps its sign
+
+
+class _Span(NamedTuple):
+    """A comment, or a fenced block with its marks."""
+
+    start: int
+    end: int
+    fence: Fence | None
+
+
+def fences(text: str, first_line: int = 1) -> Iterator[Fence]:
+    """The fenced blocks that are not commented out."""
+    return (span.fence for span in _spans(text, first_line) if span.fence)
+
+
+def without_comments(text: str) -> str:
+    """The text without the HTML comments that start a line. Every line keeps its number."""
+    kept, position = [], 0
+    for start, end, fence in _spans(text, 1) if "<!--" in text else ():
+        if not fence:
+            kept += [text[position:start], "\n" * text.count("\n", start, end)]
+            position = end
+    return "".join([*kept, text[position:]])
+
+
+def scan(text: str, first_line: int = 1) -> Iterator[Line]:
+    """Every line of prose or code, blank ones included. Comments and the marks of fences are left out."""
+    text = without_comments(text)
+    position, number = 0, first_line
+    for start, end, fence in _spans(text, first_line):
+        if fence:
+            yield from _prose(text[position:start].split("\n")[:-1], number)
+            code = text[fence.start : fence.end].split("\n")
+            for number, line in enumerate(code[:-1] if fence.closed else code, fence.line + 1):
+                yield Line(number, line.rstrip(), fence)
+            position, number = end + 1, fence.line + len(code) + 1
+    if position <= len(text):
+        yield from _prose(text[position:].split("\n"), number)
+
+
+def section(text: str, title: str, first_line: int = 1) -> list[Line]:
+    """The lines under the first heading that starts with the pattern `title`, in any case, subsections included."""
+    if not re.search(title, text, re.IGNORECASE):
+        return []
+    wanted = re.compile(rf"\W{{0,4}}(?:{title})", re.IGNORECASE)
+    level, lines = 0, []
+    for line in scan(text, first_line):
+        if 0 < line.level <= level:
+            break
+        if level:
+            lines.append(line)
+        elif line.level and wanted.match(line.title):
+            level = line.level
+    return lines
+
+
+def _prose(lines: list[str], first_line: int) -> Iterator[Line]:
+    for number, line in enumerate(lines, first_line):
+        heading = "#" in line and _HEADING.match(line)
+        yield Line(number, line.rstrip(), None, len(heading[1]) if heading else 0)
+
+
+def _spans(text: str, line: int) -> Iterator[_Span]:
+    position = counted = 0
+    while opening := _OPENING.search(text, position):
+        position = opening.end()
+        if opening["mark"]:
+            line, counted = line + text.count("\n", counted, position), position
+            language = _LANGUAGE.findall(opening["info"].casefold())[0]
+            closing = _closing(text, opening, nests=language in ("markdown", "md"))
+            start, end = min(position + 1, len(text)), closing.start() if closing else len(text)
+            position = closing.end() if closing else len(text)
+            fence = Fence(start, end, len(opening["indent"]), language, line, bool(closing))
+            yield _Span(opening.start(), position, fence)
+        else:
+            # A comment that is not closed before the next one opens hides nothing.
+            following = text.find("<!--", position)
+            end = text.find("-->", position - 2, following if following >= 0 else None)
+            if end >= 0:
+                position = end + 3
+                yield _Span(opening.start(), position, None)
+
+
+def _closing(text: str, opening: re.Match[str], nests: bool) -> re.Match[str] | None:
+    depth = 0
+    for mark in _FENCE_LINE.finditer(text, opening.end()):
+        if mark[2].startswith(opening["mark"]) and len(mark[1]) < len(opening["indent"]) + 4:
+            if mark[3].strip():
+                depth += nests and "`" not in mark[3]
+            elif depth:
+                depth -= 1
+            else:
+                return mark
+    return None
