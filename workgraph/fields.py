@@ -4,8 +4,9 @@ import re
 from typing import Literal, NamedTuple
 
 FieldType = Literal[
-    "id", "text", "ids", "words", "paths", "artifacts", "checks", "count", "flag", "duration", "status", "usage"
-]
+    "id", "text", "prose", "ids", "words", "paths", "artifacts", "checks", "count", "rate", "flag", "duration",
+    "status", "usage",
+]  # fmt: skip
 LIST_TYPES = frozenset({"ids", "words", "paths", "artifacts", "checks"})
 KINDS = ("plan", "code", "test", "security", "docs", "review")
 
@@ -42,15 +43,17 @@ TASK_FIELDS = (
     Field("resources", "resources", "words", "Named things that one task holds at a time, such as test-db.", "locks"),
     Field("check", "check", "checks", "How completion is verified: a command or a sentence.", "checks verify"),
     Field("maxAttempts", "max_attempts", "count", "How often it may be tried.", "attempts"),
+    Field("failureRate", "failure_rate", "rate", "The chance that one attempt fails, such as 0.3 or 30%."),
     Field("idempotent", "idempotent", "flag", "False if running it twice does harm."),
     Field("duration", "duration", "duration", "30m, 1h30m, 1d, a range such as 2-4h, or a bare number.", "estimate"),
     Field("fanOut", "fan_out", "count", "How many identical workers it spawns."),
-    Field("status", "status", "status", "pending, running, completed or failed."),
+    Field("status", "status", "status", "pending, running, completed or failed; blocked or deferred to hold it."),
     Field("agent", "agent", "text", "Who executes it.", "owner assignee assignedTo role"),
     Field("usage", "usage", "usage", "Calls, tokens and cost units for one attempt of one worker."),
     Field("group", "group", "text", "A phase, story or epic, for drawing and folding.", "phase epic story"),
     Field("impliedDependsOn", "implied_depends_on", "ids", "Dependencies inferred from another format."),
     Field("writeSetGuessed", "write_set_guessed", "flag", "True if the write set was guessed from prose."),
+    Field("description", "description", "prose", "The task's own text, on as many lines as it needs."),
 )
 
 AGENT_FIELDS = (

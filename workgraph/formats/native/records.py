@@ -9,7 +9,7 @@ from workgraph import limits
 from workgraph.fields import Field
 from workgraph.formats.native.strays import settle_strays
 from workgraph.formats.shared.keys import AGENTS, TASKS, Layout, layout, section_key
-from workgraph.formats.shared.values import NO_ENTRIES, READERS, BadValue, read_text, separators, split_list
+from workgraph.formats.shared.values import NO_ENTRIES, READERS, BadValue, read_state, read_text, separators, split_list
 from workgraph.formats.syntax.document import Record
 from workgraph.model import Agent, Finding, Location, Plan, Task
 from workgraph.rules.reading import INVALID_FIELD, INVALID_MAX_ATTEMPTS
@@ -115,6 +115,8 @@ def _read_record(noun: str, record: Mapping[str, Any], file: str, findings: list
         except BadValue as error:
             shown = f", not {quote(read_text(written) or '')}" if isinstance(written, str | int | float) else ""
             faults.append((key, field, f"{field.name} {error}{shown}."))
+    if values.get("status") == "pending":
+        values["hold"] = read_state(record[keys.key_of("status") or ""]).hold
     if keys.own:
         values["own_fields"] = {key: record[key] for key in keys.own}
     valueless = keys.own and getattr(record, "in_braces", False) and None in values["own_fields"].values()

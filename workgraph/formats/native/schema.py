@@ -43,6 +43,8 @@ def _value(kind: FieldType) -> Schema:
     single: dict[FieldType, Schema] = {
         "id": {"type": scalar, "minLength": 1},
         "text": {"type": [*scalar, "null"]},
+        "prose": {"type": [*scalar, "array", "object", "null"]},
+        "rate": {"type": [*scalar, "null"], "minimum": 0, "exclusiveMaximum": 1},
         "count": {"type": ["integer", "null"], "minimum": 1},
         "flag": {"type": ["boolean", "null"]},
         "duration": {"type": [*scalar, "null"], "minimum": 0},

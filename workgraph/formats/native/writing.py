@@ -10,7 +10,7 @@ from typing import Any
 from workgraph.errors import ReadError
 from workgraph.fields import AGENT_FIELDS, LIST_TYPES, PLAN_FIELDS, TASK_FIELDS, USAGE_FIELDS, Field, plain_key
 from workgraph.formats.shared.keys import SPELLINGS
-from workgraph.formats.shared.values import split_list, tidy
+from workgraph.formats.shared.values import split_list, state_named, tidy
 from workgraph.formats.syntax.document import Bare
 from workgraph.formats.tables import columns
 from workgraph.model import DEFAULTS, Agent, Duration, Plan, Task, Usage
@@ -42,12 +42,19 @@ def settings_data(plan: Plan) -> dict[str, Any]:
 
 
 def _data(owner: Task | Agent | Plan, noun: str, fields: tuple[Field, ...]) -> dict[str, Any]:
-    values = ((field, getattr(owner, field.attribute)) for field in fields)
+    values = ((field, _value(owner, field)) for field in fields)
     data = {field.name: _plain_value(value) for field, value in values if value != DEFAULTS[field.attribute]}
     for key in owner.own_fields or ():
         if field := SPELLINGS[noun].get(plain_key(str(key))):
             data.setdefault(field.name, None)  # or the user's `name` would read back as the title
     return data | {str(key): value for key, value in (owner.own_fields or {}).items()}
+
+
+def _value(owner: Task | Agent | Plan, field: Field) -> Any:
+    if field.type == "status" and isinstance(owner, Task) and owner.status == "pending" and owner.hold:
+        # Another tool may have a word of its own for it, which would not read back.
+        return owner.hold if state_named(owner.hold) == ("pending", owner.hold) else "on hold"
+    return getattr(owner, field.attribute)
 
 
 def _plain_value(value: Any) -> Any:
@@ -114,7 +121,7 @@ def to_yaml(plan: Plan) -> str:
             lines.append(f"{key}:")
             for entry in value:
                 fields = [line for pair in entry.items() for line in _yaml_field(*pair)]
-                lines += [f"  - {fields[0]}", *(f"    {line}" for line in fields[1:])]
+                lines += [f"  - {fields[0]}", *(f"    {line}" if line else "" for line in fields[1:])]
         else:
             lines += _yaml_field(key, value)
     return "\n".join(lines) + "\n"
@@ -125,8 +132,16 @@ def _yaml_field(key: str, value: Any) -> Iterator[str]:
     if len(line) > _WIDTH and isinstance(value, list) and value:
         yield f"{yaml_scalar(key)}:"
         yield from (f"  - {inline_value(entry, yaml_scalar)}" for entry in value)
+    elif isinstance(value, str) and _fits_a_literal_block(value):
+        yield f"{yaml_scalar(key)}: |-"
+        yield from (line and f"  {line}" for line in value.split("\n"))
     else:
         yield line
+
+
+def _fits_a_literal_block(text: str) -> bool:
+    """Whether it has several lines, and comes back the same from `|-`."""
+    return "\n" in text and text == tidy(text).strip() and text.replace("\n", "").isprintable()
 
 
 def to_json(plan: Plan) -> str:
@@ -154,6 +169,8 @@ def to_csv(plan: Plan) -> str:
         rows = rows or [{}]
         rows[0][columns.PLAN_SETTINGS.name] = inline_value(settings, quoted)
     used = dict.fromkeys(["id", "dependsOn", *(heading for row in rows for heading in row)])
+    if "description" in used:
+        used["title"] = None  # or the descriptions would read back as titles
     first = [field.name for field in (*TASK_FIELDS, *USAGE_FIELDS) if field.name in used]
     last = [field.name for field in (columns.OWN_FIELDS, columns.PLAN_SETTINGS) if field.name in used]
     text = io.StringIO()
@@ -176,7 +193,7 @@ def _row(data: Mapping[str, Any], ids: set[str]) -> dict[str, str]:
             row |= {name: str(figure) for name, figure in value.items()}
         elif field and value is not None and field.type in LIST_TYPES:
             row[key] = _list_cell(field, value, ids)
-        elif field and isinstance(value, int):
+        elif field and isinstance(value, int | float):
             row[key] = json.dumps(value)
         elif _survives(value) and (field or (_survives(key) and columns.is_own_heading(key))):
             row[key] = columns.marked(value, is_id=key == "id")

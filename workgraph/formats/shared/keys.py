@@ -67,6 +67,8 @@ def _nearest_field(key: str, noun: str) -> Field | None:
         return None
     letters = set(key)
     for spelling, field in SPELLINGS[noun].items():
+        if field.type == "prose":  # `descripcion` and `descriptions` hide nothing
+            continue
         slips = 2 if len(spelling) >= 9 else 1
         # Short words lie close together: of those, only two swapped letters count as a slip.
         if len(spelling) <= 4 and (len(key) <= 2 or sorted(key) != sorted(spelling)):

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from workgraph import limits
 from workgraph.fields import USAGE_FIELDS, FieldType, plain_key, spellings
@@ -23,12 +23,23 @@ _LONGEST_DURATION = 100
 _DURATION_ADVICE = "must be a time such as 30m, 1h30m, 1d or 2-4h, or a bare number"
 
 _STATUS_WORDS: dict[Status, str] = {
-    "pending": "pending todo open new notstarted planned ready backlog queued waiting blocked deferred onhold draft",
+    "pending": "pending todo open new notstarted planned ready backlog queued waiting draft",
     "running": "running inprogress doing started active wip ongoing review inreview",
     "completed": "completed complete done closed finished resolved merged cancelled canceled skipped wontfix",
     "failed": "failed failure error errored",
 }
-_STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in words.split()}
+_HOLDS = ("blocked", "deferred", "on hold", "hold", "paused", "postponed", "parked", "suspended", "stalled", "stuck")
+
+
+class State(NamedTuple):
+    """What a status word says, as `Task.status` and `Task.hold`."""
+
+    status: Status
+    hold: str | None = None
+
+
+_STATES = {word: State(status) for status, words in _STATUS_WORDS.items() for word in words.split()}
+_STATES |= {plain_key(word): State("pending", word) for word in _HOLDS}
 
 _UNIT_WORDS = {
     1 / 60: "s sec secs second seconds",
@@ -68,6 +79,20 @@ def read_text(value: Any) -> str | None:
     if isinstance(value, list) and len(value) <= 1 and not (value and isinstance(value[0], list)):
         return read_text(value[0]) if value and value[0] is not None else None
     raise BadValue("must be a single piece of text")
+
+
+def _read_prose(value: Any) -> str | None:
+    """Text that is written as a list or a mapping, as in `{goal: …, steps: […]}`, gets a line for each entry."""
+    lines = []
+    pending = [("", value)]
+    while pending:
+        label, value = pending.pop()
+        if isinstance(value, Mapping | list | tuple):
+            keyed = isinstance(value, Mapping)
+            pending += reversed([(f"{key}: ", value[key]) if keyed else ("- ", key) for key in value])
+            value = None
+        lines.append(f"{label}{'' if value is None else value}".rstrip())
+    return read_text("\n".join(line for line in lines if line != "-"))
 
 
 def separators(text: str) -> int:
@@ -151,6 +176,14 @@ def read_count(value: Any) -> int:
     return int(amount)
 
 
+def _read_rate(value: Any) -> float:
+    text = (read_text(value) or "").replace(",", ".")
+    rate = round(read_number(text[:-1]) / 100, 12) if text.endswith("%") else read_number(text)
+    if not 0 <= rate < 1:
+        raise BadValue("must be from 0 to below 1, such as 0.3 or 30%")
+    return rate
+
+
 def read_flag(value: Any) -> bool:
     word = (read_text(value) or "").casefold()
     if word not in ("true", "yes", "y", "on", "1", "false", "no", "n", "off", "0"):
@@ -158,16 +191,21 @@ def read_flag(value: Any) -> bool:
     return word in ("true", "yes", "y", "on", "1")
 
 
-def read_status(value: Any) -> Status:
-    if status := status_named(read_text(value) or "pending"):
-        return status
+def read_state(value: Any) -> State:
+    if state := state_named(read_text(value) or "pending"):
+        return state
     raise BadValue("must be pending, running, completed or failed")
 
 
 @lru_cache(maxsize=256)
+def state_named(text: str) -> State | None:
+    """Only the letters count: a tick or a cross often stands beside them. None for a word that is not known."""
+    return _STATES.get("".join(filter(str.isalnum, text)).casefold())
+
+
 def status_named(text: str) -> Status | None:
-    """Only the letters count: a tick or a cross often stands beside them."""
-    return _STATUSES.get("".join(filter(str.isalnum, text)).casefold())
+    state = state_named(text)
+    return state.status if state else None
 
 
 def read_duration(value: Any) -> Duration | None:
@@ -233,14 +271,16 @@ def _scaled_number(value: Any) -> float:
 READERS: dict[FieldType, Callable[[Any], Any]] = {
     "id": read_text,
     "text": read_text,
+    "prose": _read_prose,
     "ids": partial(_read_list, lambda text: [text]),  # split once all ids are known, since one may hold a comma
     "words": partial(_read_list, split_list),
     "paths": _read_paths,
     "artifacts": partial(_read_list, _split_artifacts),
     "checks": partial(_read_list, lambda text: [] if text.casefold() in NO_ENTRIES else [text]),
     "count": read_count,
+    "rate": _read_rate,
     "flag": read_flag,
     "duration": read_duration,
-    "status": read_status,
+    "status": lambda value: read_state(value).status,
     "usage": read_usage,
 }

@@ -41,6 +41,7 @@ _PHRASES = {
     r"(to)?((chang|modif|touch|creat|edit|writ|own|affect|delet|updat)[a-z/&]{0,16})?",
     "duration": r"(est\.?|estimated?|planned)?(duration|time|effort)?(estimate)?",
     "check": r"verification|validation|acceptance(criteria|test)?|definitionofdone|donewhen|testcommand",
+    "description": r"taskdescription",
     "outputs": r"deliverables?|artifacts?",
     "agent": r"assignees|owners",
 }

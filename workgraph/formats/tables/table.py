@@ -27,7 +27,7 @@ from workgraph.formats.tables.columns import (
     read_cell,
 )
 from workgraph.formats.tables.references import References
-from workgraph.model import Finding, Location, Plan, Source, Status
+from workgraph.model import Finding, Location, Plan, Source
 from workgraph.rules.reading import INVALID_FIELD
 from workgraph.wording import count, quote
 
@@ -64,11 +64,11 @@ def read_table(file: File, format: str, tables: Sequence[tuple[Sequence[Column],
     return replace(plan, tasks=tasks, findings=findings, source=Source({file.name: file.text}))
 
 
-def _status(cell: str, place: Location, notes: Notes) -> Status:
+def _status(cell: str, place: Location, notes: Notes) -> str:
     """Trackers have words of their own, and people tick a cell or add a remark."""
     words = re.split(r"[(:,;—–]| - ", cell.removeprefix("[ ]"), maxsplit=1)[0].strip(" ⬜☐")
     ticked = cell.startswith(_TICKS) and not status_named(words)
-    return "completed" if ticked else status_of(words, place, notes)
+    return "completed" if ticked else words if status_named(words) else status_of(words, place, notes)
 
 
 def _records(columns: Sequence[Column], rows: Iterable[Row], file: str, aside: _Aside) -> Iterator[Record]:
