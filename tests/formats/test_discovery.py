@@ -95,7 +95,7 @@ def test_a_project_without_a_plan(tmp_path):
     save(tmp_path / "elsewhere", {"plan.yaml": NATIVE})
     (tmp_path / "project/link").symlink_to(tmp_path / "elsewhere")
     (tmp_path / "project/link.yaml").symlink_to(tmp_path / "elsewhere/plan.yaml")
-    with pytest.raises(ReadError, match=r"No plan was found.*YAML.*XLSX.*Task Master"):
+    with pytest.raises(ReadError, match=r"No plan was found.*YAML.*Excel.*Task Master"):
         load(tmp_path / "project")
 
 

@@ -10,31 +10,11 @@ from workgraph.errors import LimitError, ReadError
 from workgraph.formats.discovery import Found, choose, discover, labels
 from workgraph.formats.files.unpacking import SPOILT, Assumed, decode_files, decode_text, files_at
 from workgraph.formats.reader import SHEET_SUFFIX, File, import_note, uniform
+from workgraph.formats.registry import FORMAT_NAMES, readable
 from workgraph.model import Finding, Location, Plan, Source
-from workgraph.wording import quote
+from workgraph.wording import listing, quote
 
 __all__ = ["FORMAT_NAMES", "decode_files", "decode_text", "files_at", "load", "read_bytes", "read_source"]
-
-FORMAT_NAMES = {
-    "yaml": "YAML",
-    "json": "JSON",
-    "csv": "CSV",
-    "xlsx": "Excel workbook",
-    "markdown": "Markdown",
-    "taskmaster": "Task Master",
-    "speckit": "Spec Kit",
-    "beads": "Beads",
-    "gsd": "GSD",
-    "ccpm": "CCPM",
-    "backlogmd": "Backlog.md",
-    "crewai": "CrewAI",
-    "mermaid": "Mermaid",
-    "python": "Python data",
-}
-_READABLE = (
-    "workgraph reads a list of tasks with ids in YAML or JSON; a table with an id column in CSV, TSV, XLSX or "
-    "Markdown; a Mermaid flowchart; and the files of Task Master, Spec Kit, Beads, GSD, CCPM, Backlog.md and CrewAI."
-)
 
 
 def load(path: str | Path, tag: str | None = None) -> Plan:
@@ -61,7 +41,9 @@ def read_source(source: Source) -> Plan:
     if not found:
         blank = files and not any(file.text.strip() for file in files.values())
         cause = "This is empty." if blank else "No plan was found here."
-        raise problems[0] if problems else ReadError(f"{cause} {_READABLE}", min(origins) if len(origins) == 1 else "")
+        raise (
+            problems[0] if problems else ReadError(f"{cause} {_readable()}", min(origins) if len(origins) == 1 else "")
+        )
 
     candidates = [candidate for candidate, _ in found]
     taken, plan, failures = _read_one(found, choose(candidates, source.choice) if source.choice else None)
@@ -80,6 +62,11 @@ def read_source(source: Source) -> Plan:
         source=Source(own, named[taken] if len(found) > 1 else None),
         choices=choices if len(choices) > 1 else (),
     )
+
+
+def _readable() -> str:
+    labels = listing(readable().values(), most=len(FORMAT_NAMES))
+    return f"A plan is a list of tasks with ids, a table with an id column, or a tool's files. Formats: {labels}."
 
 
 def _encoding_note(file: File) -> Finding:

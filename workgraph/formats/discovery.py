@@ -1,75 +1,41 @@
 """Finds the plans among some files, puts the likeliest first, and gives each a name."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
+from operator import itemgetter
 from typing import NamedTuple
 
 from workgraph.errors import ReadError
-from workgraph.formats.reader import Candidate, File
+from workgraph.formats.reader import Candidate, File, Sureness
+from workgraph.formats.registry import FORMATS, Format
 from workgraph.model import Plan, Source
 from workgraph.wording import names, quote
 
-
-def _holds(*words: str) -> Callable[[File], bool]:
-    return lambda file: any(word in file.text for word in words)
-
-
-def _matches(pattern: str) -> Callable[[File], bool]:
-    return lambda file: re.search(pattern, file.text) is not None
-
-
-def _may_have_blocks(file: File) -> bool:
-    return _holds("```", "~~~", ":::")(file) or (file.alone and file.syntax != "json" and "{" in file.text)
-
-
-# How likely a find is to be the plan that the user means, the likeliest first.
-_PLAN_FILE, _IN_PROSE, _LOOSE_LIST, _DIAGRAM, _DOUBTFUL = range(5)
-
-
-class Format(NamedTuple):
-    module: str
-    sign: Callable[[File], bool]  # cheap; unless it is true of some file, the module is not even imported
-    standing: int = _PLAN_FILE
-    spans_files: bool = False  # if so, it also sees the files that lack the sign
-
-
-# The first to take a whole file for its plan keeps it, so the particular come before the general.
-_FORMATS = (
-    Format("tools.taskmaster", _holds('"subtasks"', '"testStrategy"', '"details"', '"master"', '"metadata"')),
-    Format("tools.beads", _holds('"issue_type"', '"depends_on_id"', '"priority"')),
-    Format("tools.gsd", lambda file: file.has_front_matter or "<objective>" in file.text, spans_files=True),
-    Format("tools.ccpm", lambda file: file.has_front_matter, spans_files=True),
-    Format("tools.backlogmd", lambda file: file.has_front_matter, spans_files=True),
-    Format("tools.crewai", _holds("expected_output")),
-    Format("native.reading", lambda file: True),
-    Format("tables.delimited", lambda file: True),
-    Format("tools.speckit.reading", _matches(r"\[[ xX]\].{0,30}?T(?:ASK)?-?\d")),
-    Format("tables.markdown", _holds("|"), _IN_PROSE),
-    Format("tools.speckit.reading", _matches(r"T(?:ASK)?-?\d"), _LOOSE_LIST),  # perhaps just remarks on the table above
-    Format("tools.mermaid", _holds("graph", "flowchart"), _DIAGRAM),
-    Format("tools.speckit.checklist", _matches(r"\[[ xX]\] "), _DOUBTFUL),
-)
 _LONG_FENCE = "`" * 10  # longer than any within the block
+_PLAIN_DATA = ("json", "yaml", "csv")  # a block of these counts as the format "markdown"
 _SAMPLE_FOLDERS = frozenset({"test", "tests", "fixtures", "testdata", "examples", "samples", "archive", "archived"})
 
 
 class Found(NamedTuple):
     candidate: Candidate
-    standing: int
+    standing: Sureness  # how likely it is to be the plan that the user means
 
 
-def discover(files: Sequence[File]) -> list[Found]:
-    """Every plan, the likeliest first."""
-    found, unclaimed = _offer(files)
+def discover(files: Sequence[File], told: str | None = None) -> list[Found]:
+    """Every plan, or every plan in the format that the user named, the likeliest first."""
+    found, unclaimed = _offer(files, [format for format in FORMATS if told in (None, format.name)])
     in_prose = {each.candidate.name for each in found if not each.candidate.damage}
     for file in filter(_may_have_blocks, unclaimed):
         found += _in_fences(file, file.name in in_prose)
     # Prose that merely fails to be YAML is worth a word only if nothing else was found.
     return sorted([each for each in found if not _is_mere_prose(each.candidate)] or found, key=_likelihood)
+
+
+def _may_have_blocks(file: File) -> bool:
+    marked = any(mark in file.text for mark in ("```", "~~~", ":::"))
+    return marked or (file.alone and file.syntax != "json" and "{" in file.text)
 
 
 def _is_mere_prose(candidate: Candidate) -> bool:
@@ -81,36 +47,52 @@ def _likelihood(found: Found) -> tuple[int, bool, bool, int]:
     return found.standing, bool(found.candidate.damage), not _SAMPLE_FOLDERS.isdisjoint(folders), len(folders)
 
 
-def _offer(files: Sequence[File]) -> tuple[list[Found], Sequence[File]]:
-    """The plans that the formats find, and the files whose fenced blocks may hold more."""
-    found, claimed = [], set()
-    for format in _FORMATS:
-        if signed := list(filter(format.sign, files)):
-            module = import_module(f"workgraph.formats.{format.module}")
-            for candidate in module.find(files if format.spans_files else signed):
-                found.append(Found(candidate, _DOUBTFUL if candidate.doubtful else format.standing))
-                if format.standing == _PLAN_FILE and not _is_mere_prose(candidate):
-                    claimed.update(candidate.files)
-            files = [file for file in files if file.name not in claimed]
+def _offer(files: Sequence[File], formats: Sequence[Format]) -> tuple[list[Found], Sequence[File]]:
+    """The plans that the formats find, and the files that none has claimed, whose fenced blocks may hold more."""
+    found: list[Found] = []
+    owners: dict[str, str] = {}  # the format that has claimed a file
+    waiting: dict[Sureness, list[tuple[str, Candidate]]] = defaultdict(list)
+    for sureness in Sureness:
+        for format in formats:
+            if format.sureness == sureness:
+                for candidate in _find(format, files):
+                    waiting[max(sureness, candidate.sureness)].append((format.name, candidate))
+        # Between formats that are equally sure, the names decide.
+        for name, candidate in sorted(waiting[sureness], key=itemgetter(0)):
+            if owners.get(candidate.files[0], name) == name:
+                found.append(
+                    Found(candidate, Sureness.DOUBTFUL if candidate.doubtful else max(sureness, Sureness.LIST))
+                )
+                if sureness <= Sureness.LIST and not _is_mere_prose(candidate):
+                    owners |= dict.fromkeys(candidate.files, name)
+        files = [file for file in files if file.name not in owners]
     return found, files
+
+
+def _find(format: Format, files: Sequence[File]) -> Iterator[Candidate]:
+    signed = [file for file in files if format.sign(file) or (file.alone and file.told == format.name)]
+    if signed:
+        yield from format.load().find(files if format.spans_files else signed)
 
 
 def _in_fences(file: File, has_other_plan: bool) -> Iterator[Found]:
     from workgraph.formats.tables import markdown
 
-    found, best = _in_blocks(markdown.blocks(file)), _IN_PROSE
+    found, best = _in_blocks(markdown.blocks(file), file.told), Sureness.IN_PROSE
     whole = file.text if len(found) == 1 and not has_other_plan else None
     # What is quoted is often only an example, so it never displaces a plain block or a table.
     if not found and (unwrapped := markdown.unwrapped(file)):
-        found, best = _in_blocks(markdown.blocks(unwrapped)), _DIAGRAM
+        found, best = _in_blocks(markdown.blocks(unwrapped), file.told), Sureness.DIAGRAM
     for number, block, (candidate, standing) in found:
         part = f"block {number} {candidate.part}" if candidate.part else f"block {number}"
         read = partial(_read_block, candidate, block, number, whole)
         yield Found(candidate._replace(name=file.name, part=part, read=read), max(standing, best))
 
 
-def _in_blocks(blocks: Iterator[File]) -> list[tuple[int, File, Found]]:
-    return [(number, block, each) for number, block in enumerate(blocks, 1) for each in _offer([block])[0]]
+def _in_blocks(blocks: Iterator[File], told: str | None) -> list[tuple[int, File, Found]]:
+    wanted = (told, *_PLAIN_DATA) if told == "markdown" else (told,)
+    formats = [format for format in FORMATS if told is None or format.name in wanted]
+    return [(number, block, each) for number, block in enumerate(blocks, 1) for each in _offer([block], formats)[0]]
 
 
 def _read_block(candidate: Candidate, block: File, number: int, whole: str | None) -> Plan:
@@ -121,7 +103,7 @@ def _read_block(candidate: Candidate, block: File, number: int, whole: str | Non
         # Empty blocks and lines stand for what was above it, so that it keeps its number and its lines.
         above = "```\n```\n" * (number - 1) + "\n" * (block.first_line - 2 * number)
         whole = f"{above}{_LONG_FENCE}\n{own.rstrip()}\n{_LONG_FENCE}\n"
-    format = "markdown" if plan.format in ("json", "yaml", "csv") else plan.format
+    format = "markdown" if plan.format in _PLAIN_DATA else plan.format
     return replace(plan, format=format, source=Source({block.name: whole}))
 
 

@@ -1,12 +1,14 @@
 """What every format's module is given, and what it gives back.
 
-A format is one module with one public function, `find(files: Sequence[File]) -> Iterator[Candidate]`. It recognises
-its plans by content, cheaply, and leaves the real work to `Candidate.read`.
+A format is a line in `registry.py` and a module with the function `find(files: Sequence[File]) -> Iterator[Candidate]`.
+That recognises its plans by content, cheaply, and leaves the real work to `Candidate.read`. If changes can be saved in
+the format, its module also has `write`.
 """
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from typing import Any, NamedTuple, NoReturn
 
 from workgraph.errors import LimitError, ReadError
@@ -21,15 +23,40 @@ _FENCE = re.compile(r"\n(?:```|~~~)")
 SHEET_SUFFIX = re.compile(r"(?<=\.xls[xm])/[^/]*$", re.IGNORECASE)
 
 
+class Sureness(IntEnum):
+    """How surely a find is a plan, the surest first.
+
+    Down to `LIST`, a find is the whole of its files, and no format that is less sure gets to read them.
+    """
+
+    TOOL = auto()  # it has keys or a layout that only one tool writes
+    DATA = auto()  # tasks in YAML or JSON
+    CELLS = auto()  # rows and columns, which much other text can pass for
+    LIST = auto()  # a document that is one list of tasks
+    IN_PROSE = auto()  # a table or a block within a document
+    LOOSE_LIST = auto()  # perhaps just remarks on such a table
+    DIAGRAM = auto()
+    DOUBTFUL = auto()
+
+
 @dataclass(frozen=True)
 class File:
     name: str  # relative, with forward slashes
     text: str  # with "\n" for every line end, and no byte-order mark
     first_line: int = 1  # above 1 for a block that was cut from a Markdown file
     alone: bool = False  # the user pointed at this very file, so it gets the benefit of the doubt
+    told: str | None = None  # the format that the user named, which then need not tell its files from the others'
+    folder: str = ""  # what lies above `name`, if the file came from a disk
+
+    @property
+    def path(self) -> str:
+        """All that is known of where it lies, since a tool's own folder may be the only mark of its plans."""
+        return f"{self.folder}/{self.name}"
 
     @cached_property
     def syntax(self) -> str:
+        if self.told in ("json", "yaml"):
+            return self.told
         return "json" if _JSON_START.match(self.text) else "yaml"
 
     @property
@@ -67,11 +94,12 @@ class Candidate(NamedTuple):
     """One plan that a format has recognised."""
 
     name: str  # its file, or its folder if it has several
-    files: tuple[str, ...]  # the files that it claims, so that no later format reads them too
+    files: tuple[str, ...]  # the files that it claims, so that no other format reads them too
     read: Callable[[], Plan]  # sets `format`, and `source.files` to this plan's own text and nothing else
     part: str | None = None  # its tag, sheet or block, where a file can hold several plans
     doubtful: bool = False  # it has ids, but nothing else that marks a plan
     damage: ReadError | None = None  # what `read` will raise, where that is known already
+    sureness: Sureness = Sureness.TOOL  # it counts only where it is less sure than its format's
 
 
 def damaged(file: File, error: ReadError, doubtful: bool = False) -> Candidate:

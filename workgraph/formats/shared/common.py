@@ -3,31 +3,48 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from workgraph import limits
-from workgraph.formats.reader import File, import_note
+from workgraph.formats.reader import File
 from workgraph.formats.shared.cycles import drop_closing_edges
 from workgraph.formats.shared.keys import layout
 from workgraph.formats.shared.values import BadValue, read_duration, read_text, status_named
 from workgraph.formats.syntax.document import Record
 from workgraph.model import Duration, Finding, Location, Plan, Source, Status, Task
-from workgraph.rules.reading import INVALID_FIELD
+from workgraph.rules.reading import IMPORT_NOTE, INVALID_FIELD, NOT_READ
+from workgraph.rules.rule import Rule
 from workgraph.wording import listing, quote
 
 NO_TIME = Duration(0, False, "0")
 
 
+class _Folded(NamedTuple):
+    rule: Rule
+    location: Location
+    items: dict[str, None]
+    tasks: dict[str, None]
+    may_hide_edge: bool = False
+
+
 class Notes:
-    """A reader's findings. Import notes with the same wording fold into one, placed at the first of them."""
+    """A reader's findings. Those with the same wording fold into one, placed at the first of them."""
 
     def __init__(self) -> None:
         self._damage: list[Finding] = []
-        self._folded: dict[str, tuple[Location, dict[str, None]]] = {}
+        self._folded: dict[str, _Folded] = {}
 
     def add(self, wording: str, location: Location, item: str = "") -> None:
-        """The items are listed where the wording has `{}`."""
-        self._folded.setdefault(wording, (location, {}))[1][item] = None
+        """A guess that hides nothing. The items are listed where the wording has `{}`."""
+        self._folded.setdefault(wording, _Folded(IMPORT_NOTE, location, {}, {})).items[item] = None
+
+    def not_read(
+        self, wording: str, location: Location, item: str = "", *tasks: str, may_hide_edge: bool = False
+    ) -> None:
+        """The same for what may hide a task, an order, a path, a status or a size. It is a warning about `tasks`."""
+        folded = self._folded.setdefault(wording, _Folded(NOT_READ, location, {}, {}, may_hide_edge))
+        folded.items[item] = None
+        folded.tasks.update(dict.fromkeys(tasks))
 
     def lost(self, message: str, location: Location) -> None:
         """Damage that may have cost a task or an edge, and so withholds the estimate."""
@@ -38,8 +55,8 @@ class Notes:
 
     def findings(self) -> tuple[Finding, ...]:
         notes = [
-            import_note(wording.replace("{}", listing(items)), location)
-            for wording, (location, items) in self._folded.items()
+            rule.finding(wording.replace("{}", listing(items)), tuple(tasks), location, may_hide_edge=may_hide_edge)
+            for wording, (rule, location, items, tasks, may_hide_edge) in self._folded.items()
         ]
         return (*self._damage, *notes)
 
