@@ -86,7 +86,7 @@ def _inflate(text: str) -> bytes:
 
 
 def pack(snapshot: Snapshot) -> bytes:
-    (files, choice), whole_plan, agents = snapshot
+    (files, choice, *_), whole_plan, agents = snapshot
     FILES.enforce(len(files))
     if agents is not None and not 1 <= agents <= WORKERS.most:
         raise LimitError(f"The number of agents must be from 1 to {WORKERS.most:,}.")
