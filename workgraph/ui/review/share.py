@@ -20,7 +20,7 @@ from workgraph.ui.markup import complain, component, show
 from workgraph.ui.review import login
 from workgraph.ui.review.feeds import Feed, store
 from workgraph.ui.review.links import current_feed
-from workgraph.ui.review.state import Focus
+from workgraph.ui.review.state import Focus, Outbox
 from workgraph.ui.review.writing import (
     action_button,
     excerpt_of,
@@ -38,7 +38,6 @@ _LONGEST_ADDRESS = 1_000_000  # characters; Firefox opens nothing much longer
 @dataclass
 class _Sharing:
     pinned: dict[str, bool] = field(default_factory=dict)  # by the field of the address
-    new_keys: dict[str, str] = field(default_factory=dict)  # delete keys by review id, until their owner has kept them
     typed_key: str = ""
 
 
@@ -94,7 +93,7 @@ def _offer_review(session: Session, analysis: Analysis) -> None:
     def create(author: Author, _: str) -> None:
         shared = snapshot_of(session)
         new = store().create(plan_name(analysis.plan), shared, author)
-        session.state(_Sharing).new_keys[new.id] = new.delete_key
+        session.state(Outbox).delete_keys[new.id] = new.delete_key
         session.mark_saved(shared.source, addresses.review_query(ReviewAddress(new.id)), 1)
         session.dialog = "shared"  # a change of dialog runs the whole page again, which is now a review's
 
@@ -106,8 +105,7 @@ def _offer_review(session: Session, analysis: Analysis) -> None:
 
 def _show_review_link(session: Session, feed: Feed, base: str) -> None:
     assert session.draft
-    link, sharing = st.container(), session.state(_Sharing)
-    pinned = sharing.pinned
+    link, pinned = st.container(), session.state(_Sharing).pinned
     pins: dict[str, Any] = {}
     with st.container(horizontal=True, vertical_alignment="center", key="wg-pins"):
         st.caption("Open it at", width="content")
@@ -120,7 +118,7 @@ def _show_review_link(session: Session, feed: Feed, base: str) -> None:
     with st.container():
         if session.draft.edited:
             st.warning("Your unsaved edits are not in the review. Save them as a new revision first.")
-    keys = sharing.new_keys
+    keys = session.state(Outbox).delete_keys
     if feed.id in keys:
         with st.container(gap="xsmall", key="wg-delete-key"):
             show("review.delete_key")

@@ -19,8 +19,9 @@ class Focus:
 
 @dataclass
 class Outbox:
-    """What has been typed, and not yet stored."""
+    """What the store does not have, and so only this tab could lose."""
 
     name: str = ""
     unsent: dict[str, str] = field(default_factory=dict)  # by the place where it was typed
     writes: dict[str, int] = field(default_factory=dict)  # how many have succeeded, by place
+    delete_keys: dict[str, str] = field(default_factory=dict)  # by review id, until their owner has kept them
