@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from workgraph.editing.spans import Node, json_tree, yaml_tree
 from workgraph.editing.styling import Style
+from workgraph.editing.writers import spliced
 
 Span = tuple[int, int]
 
@@ -42,12 +43,8 @@ class Splicer(Style):
 
     def result(self) -> str:
         self._write_out_aliases()
-        pieces, done = [self._mark], 0
-        # Removals may overlap. Insertions at one place keep the order in which they were made.
-        for start, end, text in sorted(self._splices, key=lambda splice: splice[:2]):
-            pieces += (self._original[done:start], text.replace("\n", self.newline))
-            done = max(done, end)
-        text = "".join(pieces) + self._original[done:]
+        splices = ((start, end, text.replace("\n", self.newline)) for start, end, text in self._splices)
+        text = self._mark + spliced(self._original, splices)
         return text.rstrip("\r\n") if self._open_ended else text
 
     def _write_out_aliases(self) -> None:
