@@ -84,6 +84,8 @@ class Estimate:
     waits_longest_for: Mapping[str, str]  # at each join, by task id
     curve: Sequence[Point]
     useful_agents: int
+    finish: float  # with that many
+    at_most: bool  # some files or dependencies are not known, so fewer agents may be useful, and the finish later
     speedup: float
     limit: Bottleneck
     headline: str

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from workgraph.estimate.doubts import Doubts
 from workgraph.estimate.figures import Estimate, Team
-from workgraph.model import Task
 from workgraph.relations import Relations
 from workgraph.wording import chain, count, length, listing, shorten
 
@@ -29,23 +29,30 @@ def times_faster(speedup: float) -> str:
     return f"{speedup if _is_worthwhile(speedup) else min(speedup, 1.1):,.1f}".removesuffix(".0") + "×"
 
 
-def headline(relations: Relations, estimate: Estimate, one_path: bool) -> str:
+def headline(relations: Relations, estimate: Estimate, doubts: Doubts, one_path: bool) -> str:
     """`one_path` says that the limit's path or resource is common to all of its tasks."""
     tasks = [task for task in relations.tasks if not task.is_milestone]
     if not estimate.work:
         return "Nothing to schedule: " + ("no task takes any time." if tasks else "there are only milestones.")
-    if len(tasks) == 1 and tasks[0].fan_out == 1:
-        takes = "" if estimate.unit == "steps" else f" of {length(estimate.work, estimate.unit)}"
-        left = " left" if relations.scope == "unfinished" and len(relations.plan.tasks) > len(relations.tasks) else ""
-        return f"One task{takes}{left}: nothing to run in parallel."
     roles, reason = serial_roles(estimate), _reason(relations, estimate, one_path)
-    if not _is_worthwhile(estimate.speedup):
-        return _little(relations, estimate, roles, reason)
-    gap = _gap(relations, tasks)
-    pace = _pace(relations, estimate, tasks, bool(gap))
-    if roles and estimate.team:
-        return f"{_slow_team(estimate, estimate.team, roles)} {pace} {gap}".rstrip()
-    return f"{pace} {gap or _more_agents(estimate, reason)}"
+    if _is_worthwhile(estimate.speedup):
+        team = _slow_team(estimate, estimate.team, roles) if roles and estimate.team else ""
+        more = "" if estimate.at_most else _more_agents(estimate, reason)
+        sentences = [team, _pace(relations, estimate), more, *doubts]
+    elif doubts.order:
+        sentences = [_pace(relations, estimate), doubts.order]
+    elif len(tasks) == 1 and tasks[0].fan_out == 1:
+        sentences = [_one_task(relations, estimate)]
+    else:
+        sentences = [_little(relations, estimate, roles, reason)]
+    return " ".join(filter(None, sentences))
+
+
+def _one_task(relations: Relations, estimate: Estimate) -> str:
+    takes = "" if estimate.unit == "steps" else f" of {length(estimate.work, estimate.unit)}"
+    milestones = f" and {count(len(relations.tasks) - 1, 'milestone')}" if len(relations.tasks) > 1 else ""
+    left = " left" if len(relations.plan.tasks) > len(relations.tasks) else ""
+    return f"One task{takes}{milestones}{left}: nothing to run in parallel."
 
 
 def _little(relations: Relations, estimate: Estimate, roles: list[str], reason: str) -> str:
@@ -72,38 +79,28 @@ def _slow_team(estimate: Estimate, team: Team, roles: list[str]) -> str:
     return f"As a team, {_roles(roles)} are {pace} than one agent{why}."
 
 
-def _pace(relations: Relations, estimate: Estimate, tasks: Sequence[Task], unsure: bool) -> str:
-    agents = count(estimate.useful_agents, "agent")
-    finish = next(point.finish for point in estimate.curve if point.agents == estimate.useful_agents)
-    time, faster = length(finish, estimate.unit), f"{times_faster(estimate.speedup)} faster than one"
-    workers = sum(task.fan_out for task in tasks)
-    done = count(len(tasks), "task") + (f" ({workers:,} workers)" if workers > len(tasks) else "")
-    if unsure:
-        figures = f"{done} in {time}" if estimate.unit == "steps" else f"{time}, {faster}"
+def _pace(relations: Relations, estimate: Estimate) -> str:
+    agents, done = count(estimate.useful_agents, "agent"), _tasks(relations)
+    time, faster = length(estimate.finish, estimate.unit), f"{times_faster(estimate.speedup)} faster than one"
+    if estimate.at_most:
+        timed = f"{time}, {faster}" if estimate.useful_agents > 1 else time
+        figures = f"{done} in {time}" if estimate.unit == "steps" else timed
         return f"At most {agents}{' would have helped' if relations.retrospective else ''}: {figures}."
     verb = "could have finished" if relations.retrospective else "could finish" if serial_roles(estimate) else "finish"
     return f"{agents} {verb} {done} in {time}." if estimate.unit == "steps" else f"{agents} {verb} in {time}, {faster}."
 
 
-def _gap(relations: Relations, tasks: Sequence[Task]) -> str:
-    """What the plan leaves unsaid, and so may hide a conflict."""
-    unknown = sum(task.write_set is None for task in tasks)
-    guessed = sum(task.write_set is not None and task.write_set_guessed for task in tasks)
-    if not unknown and not guessed:
-        return ""
-    if not unknown:
-        return f"The files of {count(guessed, 'task')} are guessed."
-    declare = f"{count(unknown, 'task')} {'declares' if unknown == 1 else 'declare'} no files"
-    if guessed:
-        return f"{declare}, and those of {guessed:,} more are guessed."
-    named = {id for task in relations.plan.tasks for id in (*task.depends_on, *task.implied_depends_on)}
-    loose = sum(not (task.depends_on or task.implied_depends_on or task.id in named) for task in tasks)
-    return f"{declare}, and {loose:,} no order." if loose > 1 else f"{declare}."
+def _tasks(relations: Relations) -> str:
+    """All that are in scope, as the verdict counts them."""
+    milestones = sum(task.is_milestone for task in relations.tasks)
+    workers = sum(task.fan_out for task in relations.tasks if not task.is_milestone)
+    details = [f"{milestones:,} of them {'milestones' if milestones > 1 else 'a milestone'}"] if milestones else []
+    details += [f"{workers:,} workers"] if workers + milestones > len(relations.tasks) else []
+    return count(len(relations.tasks), "task") + (f" ({', '.join(details)})" if details else "")
 
 
 def _more_agents(estimate: Estimate, reason: str) -> str:
-    useful, last = estimate.useful_agents, estimate.curve[-1]
-    finish = next(point.finish for point in estimate.curve if point.agents == useful)
+    useful, finish, last = estimate.useful_agents, estimate.finish, estimate.curve[-1]
     if finish == last.lower_bound:
         return f"{_NEXT[useful] + ' adds' if useful in _NEXT else 'More agents add'} nothing: {reason}."
     if last.finish == last.lower_bound:

@@ -1,25 +1,32 @@
 """Puts the estimate together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from workgraph.estimate.critical import Chains, chains_of
+from workgraph.estimate.doubts import assumptions_of, doubts_of
 from workgraph.estimate.figures import Bottleneck, Estimate, Schedule
 from workgraph.estimate.headline import headline
 from workgraph.estimate.scheduling.curve import Scheduler, nearly
 from workgraph.estimate.scheduling.slots import schedule_on
 from workgraph.estimate.usage import usage_of
 from workgraph.graph import mask_of
+from workgraph.model import Finding
 from workgraph.relations import Relations
-from workgraph.wording import count
 
 
-def estimate(relations: Relations, agents: int | None = None, *, team: bool = True) -> Estimate:
-    """For a graph without cycles. `schedule` is for `agents`, or else for the useful number."""
+def estimate(
+    relations: Relations, agents: int | None = None, *, team: bool = True, findings: Iterable[Finding] = ()
+) -> Estimate:
+    """For a graph without cycles. `schedule` is for `agents`, or else for the useful number.
+
+    `findings` may tell of lost dependencies, besides those that the plan's reader told of.
+    """
     scheduler = Scheduler(relations)
     timing, work, useful = scheduler.timing, scheduler.work, scheduler.useful_agents
     chains = chains_of(scheduler)
     limit, one_path = _limit(scheduler, chains)
+    doubts = doubts_of(relations, timing, (*relations.plan.findings, *findings))
     own_team = None
     if team and (relations.plan.agents or any(task.agent for task in relations.plan.tasks)):
         from workgraph.estimate.team.schedule import team_of  # many plans have no agents
@@ -36,15 +43,17 @@ def estimate(relations: Relations, agents: int | None = None, *, team: bool = Tr
         waits_longest_for=chains.waits_longest_for,
         curve=scheduler.curve,
         useful_agents=useful,
+        finish=timing.time(scheduler.finishes[useful]),
+        at_most=bool(doubts.order or doubts.files),
         speedup=work / scheduler.finishes[useful] if work else 1.0,
         limit=limit,
         headline="",
         schedule=schedule_on(scheduler, scheduler.curve, agents or useful),
         team=own_team,
         usage=usage_of(relations.tasks, own_team.proposed if own_team else {}),
-        assumptions=(*timing.assumptions, *_assumptions(relations)),
+        assumptions=assumptions_of(relations, timing, doubts),
     )
-    return replace(figures, headline=headline(relations, figures, one_path))
+    return replace(figures, headline=headline(relations, figures, doubts, one_path))
 
 
 def schedule_for(relations: Relations, estimate: Estimate, agents: int) -> Schedule:
@@ -79,19 +88,3 @@ def _limit(scheduler: Scheduler, chains: Chains) -> tuple[Bottleneck, bool]:
         return Bottleneck("chain", chains.critical_path), False
     kind, name, holders = worst.lock
     return Bottleneck(kind, tuple([tasks[node].id for node in worst.nodes]), name), not mask_of(worst.nodes) & ~holders
-
-
-def _assumptions(relations: Relations) -> list[str]:
-    tasks = relations.tasks
-    unknown = sum(task.write_set is None and not task.is_milestone for task in tasks)
-    guessed = sum(task.write_set_guessed for task in tasks)
-    running = sum(task.status == "running" for task in tasks)
-    unchecked = relations.plan.budget and not any(task.usage for task in tasks)
-    notes = (
-        (unknown, f"No conflict is counted for {count(unknown, 'task')} whose files are unknown."),
-        (guessed, f"The files of {count(guessed, 'task')} are guessed, and taken as they stand."),
-        (running, f"The whole length of {count(running, 'running task')} is counted."),
-        (unchecked, "No task gives its usage, so the budget is not checked."),
-        (any(task.max_attempts > 1 for task in tasks), "Every task succeeds at its first attempt."),
-    )
-    return [note for applies, note in notes if applies]

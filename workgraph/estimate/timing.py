@@ -17,6 +17,7 @@ class Timing(NamedTuple):
     ticks: Sequence[int]  # by node, for one worker
     tick: tuple[int, int]  # its length in the unit, as a numerator and a denominator
     assumptions: tuple[str, ...]
+    doubt: str  # for the headline, where durations are missing
 
     def time(self, ticks: int) -> float:
         return ticks * self.tick[0] / self.tick[1]
@@ -32,17 +33,22 @@ def timing_of(tasks: Sequence[Task]) -> Timing:
     missing = amounts.count(None)
     if len(given) < missing or not given:
         steps = [int(amount != 0) for amount in amounts]
+        if not missing:
+            return Timing("steps", steps, (1, 1), (), "")
         some = f"Only {len(given):,} of {count(sum(steps), 'task')} {'has' if len(given) == 1 else 'have'}"
         why = f"{some if given else 'No task has'} a duration, so each task counts as one step."
-        return Timing("steps", steps, (1, 1), (why,) if missing else ())
+        more = (missing - len(given) + 1) // 2
+        until = f"until {count(more, 'more task has', 'more tasks have')}" if given else "as no task has"
+        return Timing(
+            "steps", steps, (1, 1), (why,), f"Time is counted in rounds{' ' if given else ', '}{until} a duration."
+        )
 
     unit: Unit = "minutes" if given[0].timed else "units"
     known = sorted(duration.amount for duration in given)
     median = known[len(known) // 2] / 2 + known[(len(known) - 1) // 2] / 2
-    assumptions = []
-    if missing:
-        takes = "has no duration and takes" if missing == 1 else "have no duration and take"
-        assumptions.append(f"{count(missing, 'task')} {takes} the median of the others, {length(median, unit)}.")
+    takes = count(missing, "task has no duration and takes", "tasks have no duration and take")
+    doubt = f"{takes} the median of the others, {length(median, unit)}." if missing else ""
+    assumptions = [doubt] if doubt else []
     if ranged := sum(duration.ranged for duration in given):
         counts = "counts as its midpoint" if ranged == 1 else "count as their midpoints"
         assumptions.append(f"{count(ranged, 'range')} {counts}.")
@@ -51,7 +57,7 @@ def timing_of(tasks: Sequence[Task]) -> Timing:
     parts = {amount: _scaled(median if amount is None else amount, scale) for amount in set(amounts)}
     # The longest tick that divides every duration: bounds may be rounded up to it.
     tick = gcd(*parts.values())
-    return Timing(unit, [parts[amount] // tick for amount in amounts], (tick, scale), tuple(assumptions))
+    return Timing(unit, [parts[amount] // tick for amount in amounts], (tick, scale), tuple(assumptions), doubt)
 
 
 def _scaled(amount: float, scale: int) -> int:
