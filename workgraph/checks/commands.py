@@ -1,15 +1,18 @@
 """Whether a task's check can fail. The text is only ever read, never run."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from workgraph.checks.programs import Proof, is_test_runner, program_of, proof_of, reads_as_prose
+from workgraph.checks.shell import Command, Rehearsal, Script, TooIntricate, commands_in, parse, with_inner_scripts
+
 
 class Judgement(NamedTuple):
-    kind: Literal["command", "prose", "weak"]
+    kind: Literal["command", "unclear", "prose", "weak"]
     check: str
-    flaw: str = ""  # why a weak check proves nothing
+    flaw: str = ""  # why an unclear or weak check may prove nothing
 
     @property
     def quoted(self) -> str:
@@ -18,20 +21,6 @@ class Judgement(NamedTuple):
         return f'"{text}"' if len(text) <= 110 else f'"{text[:65]} … {text[-40:]}"'
 
 
-_PROGRAMS = frozenset(
-    "ansible-lint awk bash bats bazel biome black buf bun bunx bundle cargo cat cd clang cmake cmp composer ctest curl "
-    "cypress dart deno diff docker dotnet echo eslint exit export false find flake8 flutter for g++ gcc gh git go "
-    "golangci-lint gradle grep hatch head helm if java jest jq just kubectl ls make markdownlint mix mkdocs mocha mvn "
-    "mypy node nox npm npx php phpunit playwright pnpm poetry pre-commit prettier printf psql pwd pylint pyright "
-    "pytest python python3 rails rake rg rspec rubocop ruby ruff sbt sed semgrep set sh shellcheck sleep sqlite3 "
-    "swift tail terraform test timeout tox true tsc turbo uv uvx vitest wc wget workgraph xcodebuild yarn zig "
-    ": [ [[".split()
-)
-_SENTENCE_WORDS = re.compile(
-    r"(?<!\S)(?:the|that|is|are|sure|should|must|shows?|pass(?:es)?|succeeds?|returns?|works?|exits|exists|prints|"
-    r"and|to|with|without|each|every|it|manually|by|compiles|completes|runs|builds|contains|has)[.,]?(?!\S)"
-)
-_SHELL_SIGNS = re.compile(r"\s--?[A-Za-z]|&&|\|\||\s\|\s|^(?:\.{0,2}/\S|[A-Z_]+=\S|[\w.-]+/[\w./-]+(?:\s|$)|\S+\.sh\b)")
 _TAKES_THEIR_WORD = re.compile(
     r"\b(?:looks?|seems?|appears?|feels?) (?:to be |all )?(?:good|fine|ok|okay|right|correct|done|complete)\b"
     r"|\b(?:seems?|appears?) to work|\blgtm\b|\btrust (?:me|it|the)\b|\bself[- ](?:review|report|check|assess|verif)"
@@ -41,95 +30,99 @@ _TAKES_THEIR_WORD = re.compile(
     re.IGNORECASE,
 )
 _NO_CHECK = frozenset({"none", "n/a", "-", "tbd", "todo"})
-
-_QUOTED = re.compile(r"""\\.|'[^']*+'|"(?:[^"\\]|\\.)*+"|`[^`]*+`|(?<!\S)#.*""")
-_WRAPPED = re.compile(r"""(?:ba|z)?sh -l?c (['"])(.*)\1""", re.DOTALL)
-_GROUP = re.compile(r"(\$?)\(([^()]*+)\)|(?<!\S)\{\s([^{}]*+)\}")
-_IF = re.compile(r"\bif\s(?:(?!\bif\s).)*?\bthen\s((?:(?!\bif\s).)*?)\bfi\b", re.DOTALL)
-_ALWAYS_SUCCEEDS = re.compile(r"(?:(?:echo|printf|true|pwd|date|sleep|set|export|:)(?:\s|$)|exit 0$|$)|.*--exit-zero")
-_PASSES_ON = re.compile(r"(?:tail|head|tee|cat|wc|sort|uniq|less|more|sed|tr|cut)(?:\s|$)")
+_IN_BACKTICKS = re.compile(r"```(?:\w*\n)?(.+?)```|`([^`]+)`", re.DOTALL)
 _LONGEST_SCRIPT = 5000
+_STRONGEST_FIRST = ("command", "unclear", "prose", "weak")
 
 
 def judge(checks: Iterable[str]) -> Judgement | None:
     """The strongest of a task's checks, or None if it has none."""
-    judged = [_judge_one(check) for check in checks if check.lower() not in _NO_CHECK]
-    return min(judged, key=lambda judgement: ("command", "prose", "weak").index(judgement.kind), default=None)
+    judged = [_judge_text(check) for check in checks if check.lower() not in _NO_CHECK]
+    return min(judged, key=lambda judgement: _STRONGEST_FIRST.index(judgement.kind), default=None)
+
+
+def commands_of(check: str) -> list[Sequence[str]]:
+    """The words of each program that a check would run, with none for prose."""
+    scripts = filter(None, map(_script, _in_backticks(check) or [check]))
+    return [program_of(command) for script in scripts for command in commands_in(script)]
+
+
+def _in_backticks(check: str) -> list[str]:
+    return [(fenced or inline).strip() for fenced, inline in _IN_BACKTICKS.findall(check)]
 
 
 @lru_cache(maxsize=4096)
-def _judge_one(check: str) -> Judgement:
-    script = check[1:-1] if check.count("`") == 2 and check[0] == check[-1] == "`" else check
-    script = script.removeprefix("$ ").strip()
-    if wrapped := _WRAPPED.fullmatch(script):
-        script = wrapped[2]
-    if len(script) > _LONGEST_SCRIPT:
-        return Judgement("prose", check)
-    bare = _QUOTED.sub(lambda quoted: "" if quoted[0][0] == "#" else "Q", script.replace("\\\n", " ")).strip()
-    if _is_command(bare):
-        return Judgement("command", check) if _can_fail(bare) else Judgement("weak", check, _flaw(bare))
+def _judge_text(check: str) -> Judgement:
+    spans = _in_backticks(check)
+    is_one_span = bool(_IN_BACKTICKS.fullmatch(check)) and len(spans) == 1
+    if script := _script(spans[0] if is_one_span else check):
+        return _judge_script(check, script)
+    # A sentence may name a command. One that cannot fail still leaves the sentence for a person to judge.
+    for span in spans:
+        script = _script(span) if " " in span or is_test_runner(span) else None  # one word is most often a name
+        if script and (judged := _judge_script(span, script)).kind == "command":
+            return judged
     if all(_TAKES_THEIR_WORD.search(clause) for clause in re.split(r"[.;,]\s+|\n+| and ", check) if clause):
         return Judgement("weak", check, "takes the executor's word")
     return Judgement("prose", check)
 
 
-def _is_command(bare: str) -> bool:
-    program = re.split(r"[\s;]", bare.lstrip("({! "), maxsplit=1)[0]
-    signs = bool(_SHELL_SIGNS.search(bare))
-    if program in ("echo", "printf"):
-        return True
-    if program in _PROGRAMS:
-        return "&&" in bare or "|" in bare or not _SENTENCE_WORDS.search(bare)
-    return signs and not program.istitle() and not _SENTENCE_WORDS.search(bare)
+def _script(text: str) -> Script | None:
+    """None for prose. The first command decides, since nobody starts a script with a sentence."""
+    try:
+        text = re.sub(r"(?m)^\$ ", "", text).strip()
+        script = with_inner_scripts(parse(text)) if len(text) <= _LONGEST_SCRIPT and text[:1] != "`" else None
+    except TooIntricate:
+        return None
+    first = next(commands_in(script), None) if script else None
+    return script if first and not reads_as_prose(first) else None
 
 
-def _can_fail(bare: str) -> bool:
-    if re.search(r"\bexit\s+(?!0\b)\S", bare):
-        return True
-    strict, pipefail = bool(re.search(r"\bset -\w*e", bare)), "pipefail" in bare
-
-    def stand_in(script: str) -> str:
-        return "run" if _script_can_fail(script, strict, pipefail) else "true"
-
-    # Each innermost group is replaced by a command that behaves like it, until none is left.
-    replaced = 1
-    while replaced:
-        bare, groups = _GROUP.subn(lambda group: "Q" if group[1] else stand_in(group[2] or group[3] or ""), bare)
-        bare, ifs = _IF.subn(lambda found: stand_in(re.sub(r";?\s*\belse\s", "\n", found[1])), bare)
-        replaced = groups + ifs
-    return _script_can_fail(bare, strict, pipefail)
-
-
-def _script_can_fail(script: str, strict: bool, pipefail: bool) -> bool:
-    """Lines count as separate checks, as they do in CI. Within a line only the last statement decides."""
-    for line in re.sub(r"(&&|\|)\s*\n", r"\1 ", script).splitlines():
-        statements = [statement for statement in line.split(";") if statement.strip()]
-        if any(_list_can_fail(statement, pipefail) for statement in (statements if strict else statements[-1:])):
-            return True
-    return False
-
-
-def _list_can_fail(statement: str, pipefail: bool) -> bool:
-    if statement.rstrip().endswith(" &"):
-        return False
-    first, *rest = re.split(r"(&&|\|\|)", statement)
-    fails = _pipeline_can_fail(first, pipefail)
-    for operator, pipeline in zip(rest[::2], rest[1::2], strict=True):
-        following = _pipeline_can_fail(pipeline, pipefail)
-        fails = (fails or following) if operator == "&&" else (fails and following)
-    return fails
+def _judge_script(check: str, script: Script) -> Judgement:
+    proofs = {
+        command: Proof.UNCLEAR if reads_as_prose(command) else proof_of(command) for command in commands_in(script)
+    }
+    try:
+        proof = _deciding(script, proofs)
+        # CI stops at the first line that fails, and a plain shell goes on.
+        only_in_ci = proof < Proof.UNCLEAR and "\n" in check and _deciding(script, proofs, "errexit") >= Proof.UNCLEAR
+    except TooIntricate:
+        return Judgement("unclear", check, "has an exit status that cannot be told from its text")
+    if proof == Proof.JUDGES:
+        return Judgement("command", check)
+    if only_in_ci:
+        return Judgement(
+            "unclear", check, "fails only in a shell that stops at the first error: join its lines with &&"
+        )
+    if proof == Proof.UNCLEAR:
+        return Judgement("unclear", check, "may succeed although the work is wrong")
+    if max(proofs.values()) >= Proof.UNCLEAR:
+        return Judgement("weak", check, f"cannot fail, because {_what_hides_failure(check)}")
+    if proof == Proof.EXISTENCE:
+        return Judgement("unclear", check, "only shows that a file is there")
+    return Judgement("weak", check, "cannot fail")
 
 
-def _pipeline_can_fail(pipeline: str, pipefail: bool) -> bool:
-    first, *rest = (command.strip(" \t&") for command in pipeline.split("|"))
-    stages = [not _ALWAYS_SUCCEEDS.match(first)]
-    stages += (not _ALWAYS_SUCCEEDS.match(command) and not _PASSES_ON.match(command) for command in rest)
-    return any(stages) if pipefail else stages[-1]
+def _deciding(script: Script, proofs: Mapping[Command, Proof], *options: str) -> Proof:
+    """The best proof among the commands whose failure changes how the script ends."""
+    if isinstance(script, Command):
+        return proofs[script]
+
+    def ends_badly(*failing: Command) -> bool:
+        return Rehearsal(failing.__contains__, set(options)).ends_badly(script)
+
+    usual = ends_badly()
+    for proof in (Proof.JUDGES, Proof.UNCLEAR, Proof.EXISTENCE):
+        alike = [command for command in proofs if proofs[command] == proof]
+        # `a || b` fails only if both do.
+        if any(ends_badly(*failing) != usual for failing in [alike, *([command] for command in alike)]):
+            return proof
+    return Proof.NONE
 
 
-def _flaw(bare: str) -> str:
-    if "||" in bare:
-        return "cannot fail, because what follows || hides a failure"
-    if "|" in bare:
-        return "cannot fail, because without pipefail a pipe reports only its last command"
-    return "cannot fail"
+def _what_hides_failure(check: str) -> str:
+    if "||" in check:
+        return "what follows || hides a failure"
+    if "|" in check and "pipefail" not in check:
+        return "without pipefail a pipe reports only its last command"
+    return "its exit status does not come from the command that matters"
