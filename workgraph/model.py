@@ -21,6 +21,7 @@ class Duration(NamedTuple):
     timed: bool
     text: str  # as written, and readable again
     ranged: bool = False
+    spread: float = 0  # how far each end of a range lies from `amount`
 
 
 class Usage(NamedTuple):
@@ -36,6 +37,12 @@ class Source(NamedTuple):
 
     files: Mapping[str, str] = NOTHING
     choice: str | None = None
+    format: str | None = None  # named by the user, in place of the guess
+    folder: str = ""  # where the files lie on disk, from the working directory; never part of what is shared
+
+    def path_of(self, name: str) -> str:
+        """The path to one of the files from the working directory."""
+        return f"{self.folder.rstrip('/')}/{name}" if self.folder and name else name
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

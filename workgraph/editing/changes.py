@@ -9,7 +9,7 @@ from workgraph.edits import NOUNS, AddEntry, Edit, RemoveEntry, Section, SetFiel
 from workgraph.errors import EditError
 from workgraph.fields import AGENT_FIELDS, PLAN_FIELDS, TASK_FIELDS, Field
 from workgraph.formats.native.records import split_joined_ids
-from workgraph.formats.shared.values import READERS, BadValue
+from workgraph.formats.shared.values import READERS, BadValue, read_state
 from workgraph.model import DEFAULTS, Agent, Plan, Task
 
 FIELDS: dict[Section, dict[str, Field]] = {
@@ -95,7 +95,7 @@ def _has_already(owner: Any, section: Section, name: str, value: Any) -> bool:
     if value is None or name in owner.unreadable:
         return False
     if field := FIELDS[section].get(name):
-        return _read(field, value) == (getattr(owner, field.attribute), True)
+        return bool(_changed(owner, {name: field}, {name: value}) == owner)
     return bool((owner.own_fields or {}).get(name) == value)
 
 
@@ -139,6 +139,8 @@ def _changed(owner: Any, fields: Mapping[str, Field], values: Mapping[str, Any])
         if field := fields.get(name):
             attributes[field.attribute], readable = _read(field, value)
             unreadable += [] if readable else [name]
+            if field.type == "status":
+                attributes["hold"] = read_state(value).hold if readable and value else None
         elif value is None:
             own.pop(name, None)
         else:

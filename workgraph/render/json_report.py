@@ -161,7 +161,7 @@ def _estimate(estimate: Estimate, budget: Usage | None) -> dict[str, Any]:
 
 
 def _slots(slots: Sequence[Slot]) -> list[_Slot]:
-    return [_Slot(task, agent, _figure(start), _figure(end)) for task, agent, start, end in slots]
+    return [_Slot(slot.task, slot.agent, _figure(slot.start), _figure(slot.end)) for slot in slots]
 
 
 def _team(team: Team) -> dict[str, Any]:

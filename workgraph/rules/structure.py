@@ -63,7 +63,7 @@ def _unknown_dependencies(context: Context) -> Iterator[Finding]:
         at = UNKNOWN_DEPENDENCY.finding("", (task.id,), task.place_of("dependsOn"), field=field, value=id)
         if field == "impliedDependsOn":
             message = f"{quote(task.id)} refers to {quote(id)}, which is not in this plan. That edge is left out."
-            yield at._replace(severity="warning", message=message)
+            yield at._replace(severity="warning", message=message, may_hide_edge=True)
         else:
             meant = next((other for other, _ in nearest.get(id, ()) if other != task.id), None)
             advice = f"Did you mean {quote(meant)}?" if meant else "Add that task, or remove the entry."
