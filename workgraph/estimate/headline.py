@@ -37,7 +37,7 @@ def headline(relations: Relations, estimate: Estimate, doubts: Doubts, one_path:
     roles, reason = serial_roles(estimate), _reason(relations, estimate, one_path)
     if _is_worthwhile(estimate.speedup):
         team = _slow_team(estimate, estimate.team, roles) if roles and estimate.team else ""
-        more = "" if estimate.at_most else _more_agents(estimate, reason)
+        more = "" if estimate.at_most or team else _more_agents(estimate, reason)
         sentences = [team, _pace(relations, estimate), more, *doubts]
     elif doubts.order:
         sentences = [_pace(relations, estimate), doubts.order]
