@@ -90,12 +90,13 @@ def test_limits(entry, limit):
 # Every name has a dot, so that none is a folder and wcmatch's meaning is also ours.
 NAMES = ["a.a", "a.b", "b.a", "b.b", "aa.a", "ab.a", "ab.b", "c.c", "a.c", "c.a", "c.b", "cc.a"]
 PIECES = ["a.a", "a.b", "*.a", "*.b", "a*", "a*.a", "?.a", "a?.*", "*b.*", "*.*", "**"]
+FILES = [piece for piece in PIECES[2:] if "." in piece]
 UNIVERSE = ["/".join(path) for depth in (1, 2, 3) for path in product(NAMES, repeat=depth)]
 
 
 def random_globs(seed, amount):
     rng = random.Random(seed)
-    entries = ("/".join([*rng.choices(PIECES, k=rng.randint(0, 2)), rng.choice(PIECES[2:-1])]) for _ in range(amount))
+    entries = ("/".join([*rng.choices(PIECES, k=rng.randint(0, 2)), rng.choice(FILES)]) for _ in range(amount))
     return list(dict.fromkeys(entries))
 
 

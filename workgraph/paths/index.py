@@ -12,7 +12,9 @@ from operator import attrgetter
 
 from workgraph.graph import mask_of, members
 from workgraph.lazy import cached_property
-from workgraph.paths.pattern import ANY_DEPTH, Pattern, is_wild, patterns
+from workgraph.paths.lists import patterns_of
+from workgraph.paths.names import is_wild
+from workgraph.paths.pattern import ANY_DEPTH, Pattern
 
 _CHUNK_BITS = 256
 
@@ -91,11 +93,8 @@ class _Names:
 def owners_by_pattern(entries_by_node: Iterable[Iterable[str]]) -> dict[Pattern, list[int]]:
     owners: dict[Pattern, list[int]] = {}
     for node, entries in enumerate(entries_by_node):
-        for entry in entries:
-            for pattern in patterns(entry):
-                nodes = owners.setdefault(pattern, [])
-                if not nodes or nodes[-1] != node:
-                    nodes.append(node)
+        for pattern in patterns_of(entries):
+            owners.setdefault(pattern, []).append(node)
     return owners
 
 

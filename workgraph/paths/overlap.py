@@ -1,17 +1,37 @@
 """Whether two patterns meet, and whether some contain another, each with a path as proof."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from functools import lru_cache
+from itertools import product
 
-from workgraph.paths.pattern import ANY_DEPTH, Pattern, is_wild
+from workgraph.paths.names import is_wild
+from workgraph.paths.pattern import ANY_DEPTH, CLASS, Pattern
 
 _FRESH = "\0"  # a character that only a wildcard matches
+_CHARACTERS = "x" + "".join(map(chr, range(126, 32, -1))).replace("/", "").replace("*", "").replace("?", "")
+_MOST_INTERSECTIONS = 64  # past this, exclusions are not relied on to keep two globs apart
 
 
 def common_path(first: Pattern, second: Pattern) -> str | None:
     """A path that lies in both, or None. It ends in a slash if both hold all of that folder."""
     if first.outside != second.outside:
         return None
+    example = _common_but_for_exclusions(first, second)
+    if not example or not (without := first.without + second.without):
+        return example
+    if file := next((each for each in (first, second) if each.kind == "file"), None):
+        return path_outside(file, without) and example
+    try:
+        parts = _intersection(first.segments, second.segments, ANY_DEPTH, _segment_intersection)
+    except OverflowError:
+        return example
+    globs = (Pattern("", part, "glob" if any(map(is_wild, part)) else "file", first.outside) for part in parts)
+    return next(filter(None, (path_outside(g._replace(text="/".join(g.segments)), without) for g in globs)), None)
+
+
+def _common_but_for_exclusions(first: Pattern, second: Pattern) -> str | None:
     for outer, inner in ((first, second), (second, first)):
         if _names_folder_of(outer, inner):
             return inner.text if inner.kind != "glob" else _example(inner, inner)
@@ -19,7 +39,7 @@ def common_path(first: Pattern, second: Pattern) -> str | None:
 
 
 def _names_folder_of(outer: Pattern, inner: Pattern) -> bool:
-    """Even `.github` or `v1.2` is a folder once another entry goes on beneath it."""
+    """Even `next.js` is a folder once another entry goes on beneath it."""
     return outer.kind != "glob" and inner.stem[: len(outer.stem)] == outer.stem
 
 
@@ -38,15 +58,37 @@ def _common_segment(first: str, second: str) -> str | None:
         return first if first == second else None
     # `.py` lies in `*.py`, but `x.py` makes the better example.
     for one, other in ((first.replace("*", "?*"), second.replace("*", "?*")), (first, second)):
-        if characters := _common(one, other, "*", _common_character):
+        if characters := _common(_characters(one), _characters(other), "*", _common_character):
             return "".join(characters)
     return None
 
 
+def _characters(segment: str) -> Sequence[str]:
+    """A class counts as one."""
+    return re.findall(f"(?s){CLASS}|.", segment) if "[" in segment and is_wild(segment) else segment
+
+
+@lru_cache(maxsize=256)
+def _members(character: str) -> str:
+    """Of a class: those that are ASCII or written in it. Of a plain character: itself."""
+    if len(character) == 1:
+        return character
+    return "".join(each for each in dict.fromkeys(_CHARACTERS + character) if _accepts(character, each))
+
+
+def _accepts(character: str, plain: str) -> bool:
+    if len(character) == 1:
+        return character in "*?" or character == plain
+    return plain != _FRESH and fnmatchcase(plain, character.replace("[^", "[!"))
+
+
 def _common_character(first: str, second: str) -> str | None:
-    if first in "*?":
-        return "x" if second in "*?" else second
-    return first if second in "*?" or first == second else None
+    if len(first) == len(second) == 1:
+        if first in "*?":
+            return "x" if second in "*?" else second
+        return first if second in "*?" or first == second else None
+    candidates = _members(first) + _members(second)
+    return next((c for c in candidates if c not in "*?" and _accepts(first, c) and _accepts(second, c)), None)
 
 
 def _common(
@@ -80,10 +122,54 @@ def _common(
     return items[::-1]
 
 
+def _intersection(
+    first: Sequence[str], second: Sequence[str], star: str, meet: Callable[[str, str], Iterable[str]]
+) -> list[tuple[str, ...]]:
+    """Sequences that together match just what both do, for segments and for characters alike.
+
+    Dynamic programming from the ends: `tails[i, j]` is the answer for `first[i:]` and `second[j:]`.
+    """
+    tails: dict[tuple[int, int], list[tuple[str, ...]]] = {}
+    for i, j in product(range(len(first), -1, -1), range(len(second), -1, -1)):
+        one, other = first[i] if i < len(first) else None, second[j] if j < len(second) else None
+        found: list[tuple[str, ...]] = [()] if one is other is None else []
+        found += tails[i + 1, j] if one == star else ()
+        found += tails[i, j + 1] if other == star else ()
+        if one == other == star:
+            found = [tail if tail[:1] == (star,) else (star, *tail) for tail in found]
+        elif one is not None and other is not None and (rest := tails[i + (one != star), j + (other != star)]):
+            heads = [other] if one == star else [one] if other == star else meet(one, other)
+            found += [(head, *tail) for head in heads for tail in rest]
+        tails[i, j] = list(dict.fromkeys(found))
+        if len(tails[i, j]) > _MOST_INTERSECTIONS:
+            raise OverflowError
+    return tails[0, 0]
+
+
+@lru_cache(maxsize=1 << 12)
+def _segment_intersection(first: str, second: str) -> list[str]:
+    if _common_segment(first, second) is None:
+        return []
+    if plain := [segment for segment in (first, second) if not is_wild(segment)]:
+        return plain[:1]
+    parts = _intersection(_characters(first), _characters(second), "*", _character_intersection)
+    return ["".join(part) for part in parts]
+
+
+def _character_intersection(first: str, second: str) -> list[str]:
+    if "?" in (first, second) or first == second:
+        return [second if first == "?" else first]
+    return [each for each in _members(first) + _members(second) if _accepts(first, each) and _accepts(second, each)]
+
+
 def path_outside(inner: Pattern, outers: Sequence[Pattern]) -> str | None:
     """A path of `inner` that lies in none of `outers`, or None if together they contain it."""
-    outers = [outer for outer in outers if outer.outside == inner.outside]
-    if any(_names_folder_of(outer, inner) for outer in outers):
+    outers = [outer for outer in (*outers, *inner.without) if outer.outside == inner.outside]
+    for hole in [hole for outer in outers for hole in outer.without]:
+        others = [outer for outer in outers if hole not in outer.without]
+        if excluded := common_path(inner._replace(without=tuple(others)), hole):
+            return excluded
+    if any(_names_folder_of(outer, inner) or outer.segments == inner.segments for outer in outers):
         return None
     globs = [outer.segments for outer in outers if outer.kind == "glob"]
     for segments in _probes(inner, globs):
@@ -98,21 +184,27 @@ def _probes(inner: Pattern, globs: list[tuple[str, ...]]) -> Iterator[tuple[str,
     """The least and the most that each wildcard can stand for, in characters that only a wildcard matches.
 
     A glob that takes in both can do so only with a wildcard of its own there, and so takes in all between.
+    A class stands for each of its members in turn.
     """
     if inner.kind == "file":
         yield inner.segments
         return
     deepest = max(map(len, globs), default=1) + 1
     longest = max(("".join(glob).count("?") for glob in globs), default=0) + 1
-    for depth in (1, 0, deepest):
-        for length in dict.fromkeys((1, 0, longest)):
-            probe: list[str] = []
-            for segment in inner.segments:
-                if segment == ANY_DEPTH:
-                    probe += [_FRESH * max(length, 1)] * depth
-                else:
-                    filler = _FRESH * (length if segment.strip("*.") else max(length, 1))  # "" and "." are no names
-                    probe.append(segment.replace("*", filler).replace("?", _FRESH))
-            # A final `**` at depth 0 is the folder's own name, which is no file to write.
-            if probe and (depth or inner.segments[-1] != ANY_DEPTH or inner.segments[-2:-1] == ("*",)):
-                yield tuple(probe)
+    classes = [each for segment in inner.segments if "[" in segment for each in _characters(segment)]
+    turns = max([len(_members(each)) for each in classes], default=1)
+    for depth, length, turn in product((1, 0, deepest), dict.fromkeys((1, 0, longest)), range(turns)):
+        probe: list[str] = []
+        for segment in inner.segments:
+            probe += [_FRESH * max(length, 1)] * depth if segment == ANY_DEPTH else [_filled(segment, length, turn)]
+        # A final `**` at depth 0 is the folder's own name, which is no file to write.
+        if probe and (depth or inner.segments[-1] != ANY_DEPTH or inner.segments[-2:-1] == ("*",)):
+            yield tuple(probe)
+
+
+def _filled(segment: str, length: int, turn: int) -> str:
+    if "[" in segment:
+        choices = (_members(each) or _FRESH for each in _characters(segment))
+        segment = "".join(members[turn % len(members)] for members in choices)
+    filler = _FRESH * (length if segment.strip("*.") else max(length, 1))  # "" and "." are no names
+    return segment.replace("*", filler).replace("?", _FRESH)

@@ -1,4 +1,4 @@
-"""An entry of a write set, as typed → the patterns that it stands for."""
+"""One entry → the patterns that it stands for."""
 
 import posixpath
 import re
@@ -7,28 +7,27 @@ from itertools import accumulate, groupby
 from typing import Literal, NamedTuple
 
 from workgraph import limits
+from workgraph.paths.entry import is_plain_file, read_entry
+from workgraph.paths.names import is_clearly_file, is_wild
 
 ANY_DEPTH = "**"
+CLASS = r"\[[!^]?[^\[\]/*?]+\]"  # `[jt]`, `[0-9]`, `[!_]`
 
-_PATH_LIKE = re.compile(r"[/\\]|\.[A-Za-z{*][\w{},*]*$")
 _PLACEHOLDER = re.compile(r"\{(?:(?!\.\.)[^{},/])*\}")
-_CLEAN_FILE = re.compile(r"(?:[\w@+-][\w@+.-]*+/)*+[\w@+-]++\.[\w.-]++")
-_IN_QUOTES = re.compile(r"""^(["'`])([^"'`]+)\1$""")  # as a table's cell or a model may leave a path
 _OUTSIDE = re.compile(r"/|~(?:/|$)|[A-Za-z]:(?:/|$)|\.\.(?:/|$)")
-_FILES_WITHOUT_DOT = frozenset(
-    "makefile gnumakefile dockerfile containerfile jenkinsfile vagrantfile procfile gemfile rakefile brewfile "
-    "justfile pipfile podfile caddyfile tiltfile license licence copying notice readme changelog authors "
-    "codeowners gradlew mvnw".split()
-)
 
 
 class Pattern(NamedTuple):
-    """A set of paths. In a segment, `*` and `?` are wildcards; a segment `**` is any number of segments."""
+    """A set of paths. In a segment, `*` and `?` are wildcards; a segment `**` is any number of segments.
+
+    Square brackets are a class of characters in a segment that has a wildcard, and plain in any other.
+    """
 
     text: str  # normalised; a folder ends in a slash
     segments: tuple[str, ...]
     kind: Literal["file", "folder", "glob"]
     outside: bool = False  # absolute, or above the root, where no wildcard of the repository reaches
+    without: tuple["Pattern", ...] = ()  # the exclusions of its list that take some of its paths away
 
     @property
     def stem(self) -> tuple[str, ...]:
@@ -40,16 +39,10 @@ class Pattern(NamedTuple):
     def folded(self) -> "Pattern":
         """The same on a file system that ignores letter case."""
         text = self.text.lower()
-        return self if text == self.text else self._replace(text=text, segments=tuple(map(str.lower, self.segments)))
-
-
-def is_wild(segment: str) -> bool:
-    return "*" in segment or "?" in segment
-
-
-def looks_like_path(entry: str) -> bool:
-    """An input or output is a path if it has no space, and has a slash or an extension."""
-    return " " not in entry and "://" not in entry and bool(_PATH_LIKE.search(entry))
+        if text == self.text and not self.without:
+            return self
+        without = tuple(map(Pattern.folded, self.without))
+        return Pattern(text, tuple(map(str.lower, self.segments)), self.kind, self.outside, without)
 
 
 def has_placeholder(entry: str) -> bool:
@@ -59,12 +52,23 @@ def has_placeholder(entry: str) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def patterns(entry: str) -> tuple[Pattern, ...]:
-    """One pattern for each choice that the entry's braces allow. Raises ReadError past a limit."""
+    """One for each path in the entry, and each choice in braces; none for an exclusion. Raises past a limit."""
     limits.NAME_LENGTH.enforce(len(entry))
-    if _CLEAN_FILE.fullmatch(entry):  # most entries, and nothing to normalise
+    if is_plain_file(entry):
         return (Pattern(entry, tuple(entry.split("/")), "file"),)
-    entry = _IN_QUOTES.sub(r"\2", entry).replace("\\", "/")
-    return tuple(dict.fromkeys(map(_pattern, _choices(entry) if "{" in entry else [entry])))
+    return _expand([path for path in read_entry(entry).paths if not path.startswith("!")])
+
+
+def exclusions(entry: str) -> tuple[Pattern, ...]:
+    """What an entry such as `!src/auth/**` takes out of its list."""
+    return _expand([path[1:] for path in read_entry(entry).paths if path.startswith("!")]) if "!" in entry else ()
+
+
+def _expand(paths: list[str]) -> tuple[Pattern, ...]:
+    slashed = (path.replace("\\", "/") for path in paths)
+    return tuple(
+        dict.fromkeys(_pattern(one) for path in slashed for one in (_choices(path) if "{" in path else [path]))
+    )
 
 
 def _choices(entry: str) -> list[str]:
@@ -87,11 +91,11 @@ def _pattern(choice: str) -> Pattern:
     slashed = choice.endswith(("/", "/.", "/..")) or last == ".."
     if slashed and is_wild(last) and last != ANY_DEPTH:
         segments += ["*", ANY_DEPTH]  # `src/*/` names folders, so it must not meet `src/a.py`
-    elif slashed or last == "*" or not (is_wild(last) or "." in last or last.lower() in _FILES_WITHOUT_DOT):
+    elif slashed or not is_clearly_file(last):
         segments.append(ANY_DEPTH)
     elif not wild:
         return Pattern(text, tuple(segments), "file", outside)
-    if slashed or not wild:
+    if slashed or not (wild or "." in last):
         text = text.rstrip("/") + "/"
     segments = [kept for segment, run in groupby(segments) for kept in ([segment] if segment == ANY_DEPTH else run)]
     return Pattern(text, tuple(segments), "glob" if wild else "folder", outside)
