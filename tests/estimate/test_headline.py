@@ -128,7 +128,7 @@ def test_a_saving_that_is_not_ruled_out_is_not_called_nothing():
 
 
 def test_assumed_durations_are_applied_and_listed():
-    ranged = replace(task("b"), duration=Duration(180, True, "2-4h", ranged=True))
+    ranged = replace(task("b"), duration=Duration(180, True, "2-4h", spread=60))
     found = estimate(relate(Plan((task("a", 1 / 3), ranged, task("c"), task("end", 0)))))
     assert found.durations == pytest.approx([1 / 3, 180, 90 + 1 / 6, 0])
     assert found.assumptions == (

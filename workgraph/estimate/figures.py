@@ -72,6 +72,38 @@ class UsageTotals(NamedTuple):
     tasks_without_figures: int
 
 
+class Potential(NamedTuple):
+    """The estimate if a list's order held only between the tasks that may need it."""
+
+    useful_agents: int
+    finish: float
+    assumptions: tuple[str, ...]
+
+
+class Driver(NamedTuple):
+    task: str
+    share: float  # of the samples, in which it decided the finish
+
+
+class Bin(NamedTuple):
+    start: float
+    end: float
+    share: float  # of the samples, which ended within it
+
+
+class Risk(NamedTuple):
+    """The finish where durations are ranges and attempts may fail, in the runs that succeed."""
+
+    agents: int
+    p50: float
+    p90: float
+    failure: float  # the chance that some task uses up its attempts
+    samples: int
+    drivers: Sequence[Driver]
+    histogram: Sequence[Bin]
+    more_agents: tuple[int, float] | None  # a number that helps at P90 though not at the midpoints, and its P90
+
+
 @dataclass(frozen=True)
 class Estimate:
     unit: Unit
@@ -90,6 +122,8 @@ class Estimate:
     limit: Bottleneck
     headline: str
     schedule: Schedule
+    potential: Potential | None
+    risk: Risk | None  # at the schedule's number of agents
     team: Team | None
     usage: UsageTotals | None
     assumptions: tuple[str, ...]

@@ -1,9 +1,10 @@
 """The estimate in a sentence or two, which claim no more than is known."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from workgraph.estimate.doubts import Doubts
-from workgraph.estimate.figures import Estimate, Team
+from workgraph.estimate.figures import Estimate, Risk, Team
 from workgraph.relations import Relations
 from workgraph.wording import chain, count, length, listing, shorten
 
@@ -45,7 +46,54 @@ def headline(relations: Relations, estimate: Estimate, doubts: Doubts, one_path:
         sentences = [_one_task(relations, estimate)]
     else:
         sentences = [_little(relations, estimate, roles, reason)]
+    sentences += [_potential(relations, estimate), _lateness(estimate.risk, estimate.unit) if estimate.risk else ""]
     return " ".join(filter(None, sentences))
+
+
+def risk_sentences(risk: Risk, unit: str) -> list[str]:
+    p50, p90, agents = length(risk.p50, unit), length(risk.p90, unit), count(risk.agents, "agent")
+    runs = f"{risk.samples:,} simulated runs{' that succeed' if risk.failure else ''}"
+    sentences = [f"With {agents}, half of {runs} end within {p50}, and 9 in 10 within {p90}."]
+    if risk.failure:
+        sentences.append(f"The chance that some task uses up its attempts is {_chance(risk.failure)}.")
+    if risk.drivers:
+        drivers = (f"{shorten(task, 40)} ({share:.0%})" for task, share in risk.drivers)
+        sentences.append(f"The finish is most often decided by {listing(drivers)}.")
+    if risk.more_agents:
+        more, finish = risk.more_agents
+        late = f"with {more:,}, 9 runs in 10 end within {length(finish, unit)}"
+        sentences.append(f"More agents help in late runs, though hardly at the midpoints: {late}.")
+    return sentences
+
+
+def _chance(chance: float) -> str:
+    return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
+
+
+def _lateness(risk: Risk, unit: str) -> str:
+    fails = f", and the chance of failure is {_chance(risk.failure)}" if risk.failure >= 0.01 else ""
+    return f"Allow {length(risk.p90, unit)} with {count(risk.agents, 'agent')} (P90){fails}."
+
+
+def _potential(relations: Relations, estimate: Estimate) -> str:
+    if potential := estimate.potential:
+        agents, time = count(potential.useful_agents, "agent"), length(potential.finish, estimate.unit)
+        return f"If only their files ordered the tasks, up to {agents} could finish in {time}."
+    if _is_worthwhile(estimate.speedup) or not _is_listed_order(relations, estimate):
+        return ""
+    if any(task.write_set is None and not task.is_milestone for task in relations.tasks):
+        return "Declare each task's files to see which could run together."
+    return "Their files call for much the same order."
+
+
+def _is_listed_order(relations: Relations, estimate: Estimate) -> bool:
+    """Whether the limit is a chain of which most links rest on nothing but position."""
+    kind, ids, _ = estimate.limit
+    links = [(before, relations.tasks[relations.node_of[id]]) for before, id in pairwise(ids) if kind == "chain"]
+    listed = [
+        before in task.by_position and before not in task.depends_on for before, task in links if not task.is_milestone
+    ]
+    return any(listed) and 2 * sum(listed) >= len(listed)
 
 
 def _one_task(relations: Relations, estimate: Estimate) -> str:
@@ -66,7 +114,7 @@ def _little(relations: Relations, estimate: Estimate, roles: list[str], reason: 
         return f"{opening}: {reason}."
     agents = (task.agent or estimate.team.proposed[task.id] for task in blamed if not task.is_milestone)
     on_chain = list(dict.fromkeys(agents))
-    if estimate.limit.kind == "chain" and len(on_chain) > 1:
+    if estimate.limit.kind == "chain" and len(on_chain) > 1 and not _is_listed_order(relations, estimate):
         return f"{opening}: {_roles(on_chain)} sit on one chain."
     return f"{opening} for {_roles(roles)}: {reason}."
 
@@ -114,6 +162,8 @@ def _reason(relations: Relations, estimate: Estimate, one_path: bool) -> str:
     kind, ids, path = estimate.limit
     if kind == "chain":
         timed = [id for id in ids if estimate.durations[relations.node_of[id]]]
+        if _is_listed_order(relations, estimate) and len(timed) > 1:
+            return "the tasks wait for each other because of their position in the list"
         if len(timed) > 1:
             return f"{chain(timed, 4)} is one chain" + (f" of {len(timed):,} tasks" if len(timed) > 4 else "")
         if estimate.unit == "steps":

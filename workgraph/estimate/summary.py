@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from workgraph.estimate.critical import Chains, chains_of
 from workgraph.estimate.doubts import assumptions_of, doubts_of
-from workgraph.estimate.figures import Bottleneck, Estimate, Schedule
+from workgraph.estimate.figures import Bottleneck, Estimate, Potential, Risk, Schedule
 from workgraph.estimate.headline import headline
 from workgraph.estimate.scheduling.curve import Scheduler, nearly
 from workgraph.estimate.scheduling.slots import schedule_on
@@ -49,6 +49,8 @@ def estimate(
         limit=limit,
         headline="",
         schedule=schedule_on(scheduler, scheduler.curve, agents or useful),
+        potential=_potential(scheduler),
+        risk=_risk(scheduler, agents or useful, useful),
         team=own_team,
         usage=usage_of(relations.tasks, own_team.proposed if own_team else {}),
         assumptions=assumptions_of(relations, timing, doubts),
@@ -61,6 +63,13 @@ def schedule_for(relations: Relations, estimate: Estimate, agents: int) -> Sched
     if agents == estimate.schedule.agents:
         return estimate.schedule
     return schedule_on(Scheduler(relations), estimate.curve, agents)
+
+
+def risk_for(relations: Relations, estimate: Estimate, agents: int) -> Risk | None:
+    """What `estimate(relations, agents).risk` gives, without working out the curve again."""
+    if not estimate.risk or agents == estimate.risk.agents:
+        return estimate.risk
+    return _risk(Scheduler(relations), agents, estimate.useful_agents)
 
 
 def best_finish(relations: Relations) -> float:
@@ -77,6 +86,22 @@ def best_starts(relations: Relations) -> Sequence[float]:
         if scheduler.jobs.durations[job]:
             starts[node] = min(starts[node], starts[job])
     return scheduler.timing.times(starts[: len(relations.tasks)])
+
+
+def _potential(scheduler: Scheduler) -> Potential | None:
+    if not any(task.by_position for task in scheduler.relations.tasks):
+        return None
+    from workgraph.estimate.potential import potential_of
+
+    return potential_of(scheduler)
+
+
+def _risk(scheduler: Scheduler, agents: int, useful_agents: int) -> Risk | None:
+    if not scheduler.timing.ranges and all(task.failure_rate is None for task in scheduler.relations.tasks):
+        return None
+    from workgraph.estimate.risk import simulate
+
+    return simulate(scheduler, agents, useful_agents)
 
 
 def _limit(scheduler: Scheduler, chains: Chains) -> tuple[Bottleneck, bool]:

@@ -18,8 +18,9 @@ class Timing(NamedTuple):
     tick: tuple[int, int]  # its length in the unit, as a numerator and a denominator
     assumptions: tuple[str, ...]
     doubt: str  # for the headline, where durations are missing
+    ranges: int = 0  # how many of the durations in use are ranges
 
-    def time(self, ticks: int) -> float:
+    def time(self, ticks: float) -> float:
         return ticks * self.tick[0] / self.tick[1]
 
     def times(self, ticks: Sequence[int]) -> list[float]:
@@ -49,7 +50,7 @@ def timing_of(tasks: Sequence[Task]) -> Timing:
     takes = count(missing, "task has no duration and takes", "tasks have no duration and take")
     doubt = f"{takes} the median of the others, {length(median, unit)}." if missing else ""
     assumptions = [doubt] if doubt else []
-    if ranged := sum(duration.ranged for duration in given):
+    if ranged := sum(bool(duration.spread) for duration in given):
         counts = "counts as its midpoint" if ranged == 1 else "count as their midpoints"
         assumptions.append(f"{count(ranged, 'range')} {counts}.")
 
@@ -57,7 +58,7 @@ def timing_of(tasks: Sequence[Task]) -> Timing:
     parts = {amount: _scaled(median if amount is None else amount, scale) for amount in set(amounts)}
     # The longest tick that divides every duration: bounds may be rounded up to it.
     tick = gcd(*parts.values())
-    return Timing(unit, [parts[amount] // tick for amount in amounts], (tick, scale), tuple(assumptions), doubt)
+    return Timing(unit, [parts[amount] // tick for amount in amounts], (tick, scale), tuple(assumptions), doubt, ranged)
 
 
 def _scaled(amount: float, scale: int) -> int:

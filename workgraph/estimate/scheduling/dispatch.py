@@ -15,7 +15,7 @@ class Dispatcher:
     """
 
     def __init__(self, jobs: Jobs, urgency: Sequence[int]) -> None:
-        order = sorted(range(len(urgency)), key=urgency.__getitem__, reverse=True)
+        self._order = order = sorted(range(len(urgency)), key=urgency.__getitem__, reverse=True)
         self._ranks = positions(order)
         rank_of, graph = self._ranks.__getitem__, jobs.graph
         self._successors = [tuple(map(rank_of, graph.successors[job])) for job in order]
@@ -29,15 +29,17 @@ class Dispatcher:
         # An event is one integer, end × base + rank, which a heap compares faster than a pair.
         self._base = len(order) + 1
         self._steps = [duration * self._base + rank for rank, duration in enumerate(self._durations)]
-        self._never = (sum(self._durations) + 1) * self._base
 
-    def run(self, agents: int, staff: Staff | None = None) -> Run:
-        durations, successors, steps, base = self._durations, self._successors, self._steps, self._base
+    def run(self, agents: int, staff: Staff | None = None, durations: Sequence[int] = ()) -> Run:
+        """`durations`, by job, take the place of the jobs' own, and are 0 where those are."""
+        successors, base = self._successors, self._base
+        steps = [durations[job] * base + rank for rank, job in enumerate(self._order)] if durations else self._steps
+        durations, never = self._durations, sum(steps) + base
         waiting, ends = self._waiting.copy(), [0] * base
         ready: list[int] = []
         gate = Gate(self._nodes, self._rivals, self._ranks, ready, staff)
         gated = [*map(bool, durations), False] if staff else self._contended
-        events, never, free = [base - 1, self._never], self._never, agents - 1
+        events, free = [base - 1, never], agents - 1
         while (event := heappop(events)) != never:
             job = event % base
             ends[job] = event

@@ -26,7 +26,7 @@ class Search:
         self, agents: int, goal: int, *, staff: Staff | None = None, guide: Run | None = None, effort: float = 1
     ) -> Run:
         """Stops on reaching `goal`. `guide` is a good schedule for more agents, whose order is worth a try."""
-        best = self._dispatcher.run(agents, staff)
+        best = self.dispatcher.run(agents, staff)
         attempts = self._attempts(best, agents, staff, guide)
         passes = effort * min(_MOST_PASSES, _EFFORT / (len(self._jobs.durations) + 1) ** 2)
         for done in count(2):
@@ -88,7 +88,7 @@ class Search:
         )
 
     @cached_property
-    def _dispatcher(self) -> Dispatcher:
+    def dispatcher(self) -> Dispatcher:
         """Urgency is the time that must pass once a job starts: its longest chain, and any waiting for files on it."""
         jobs = self._jobs
         if not any(jobs.rivals):
