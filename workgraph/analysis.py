@@ -12,6 +12,7 @@ from workgraph.lazy import cached_property
 from workgraph.model import Finding, Plan
 from workgraph.relations import Relations, relate
 from workgraph.rules import RULES
+from workgraph.rules.reading import may_lack_edges
 from workgraph.rules.rule import Context
 
 _SEVERITIES = {"error": 0, "warning": 1, "info": 2}
@@ -42,7 +43,9 @@ class Analysis:
 
     @cached_property
     def progress(self) -> Progress:
-        return progress_of(self.relations, self.estimate.slack if self.estimate else None)
+        faults = {id: finding for finding in reversed(self.findings) for id in RULES[finding.rule].stops(finding)}
+        faults = may_lack_edges(self.findings, self.relations.tasks) | faults
+        return progress_of(self.relations, faults, self.estimate.slack if self.estimate else None)
 
 
 def analyze(plan: Plan, *, agents: int | None = None, whole: bool = False) -> Analysis:

@@ -44,6 +44,9 @@ class Source(NamedTuple):
         """The path to one of the files from the working directory."""
         return f"{self.folder.rstrip('/')}/{name}" if self.folder and name else name
 
+    def locate(self, location: Location) -> Location:
+        return Location(self.path_of(location.file), location.line)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Written:

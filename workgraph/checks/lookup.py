@@ -37,7 +37,8 @@ class Lookup:
     def at_fault(self, finding: Finding, field: str) -> list[int]:
         """The finding's task. Among tasks that share an id, its place tells."""
         namesakes = self.indexes[finding.tasks[0]][:MOST_EDITS]
-        return [at for at in namesakes if not namesakes[1:] or self.plan.tasks[at].place_of(field) == finding.location]
+        places = {at: self.plan.source.locate(self.plan.tasks[at].place_of(field)) for at in namesakes}
+        return [at for at in namesakes if not namesakes[1:] or places[at] == finding.location]
 
     def waits_for(self, index: int, other: int) -> bool:
         """Within the scope."""

@@ -8,7 +8,7 @@ from workgraph.checks.answers import Answers
 from workgraph.graph import members
 from workgraph.model import Finding
 from workgraph.relations import Relations
-from workgraph.wording import count, listing
+from workgraph.wording import count, listing, names
 
 VerdictName = Literal["blocked", "needs-work", "incomplete", "ready"]
 
@@ -32,6 +32,7 @@ def verdict_of(relations: Relations, findings: Sequence[Finding], answers: Seque
     severities = Counter(finding.severity for finding in findings)
     verdicts, gaps = _tally(relations, answers)
     faults = [count(severities[severity], severity) for severity in ("error", "warning") if severities[severity]]
+    failure = _what_failed(relations)
     name: VerdictName
     if severities["error"]:
         name, summary = "blocked", f"{listing(faults)}: {_rules(findings)}."
@@ -43,11 +44,21 @@ def verdict_of(relations: Relations, findings: Sequence[Finding], answers: Seque
     elif verdicts["fail"]:
         failing = count(verdicts["fail"], "answer fails", "answers fail")
         name, summary = "needs-work", f"The graph is sound, but {failing}. {_what_would_settle(gaps)}"
+    elif failure:
+        name, summary = "needs-work", _what_would_settle(gaps)
     elif gaps:
         name, summary = "incomplete", f"{_established(relations, verdicts)} {_what_would_settle(gaps)}"
     else:
         name, summary = "ready", "The graph is sound, and every task passes all five questions."
-    return Verdict(name, _scope(relations), summary.strip(), gaps)
+    return Verdict(name, _scope(relations), f"{failure} {summary}".strip(), gaps)
+
+
+def _what_failed(relations: Relations) -> str:
+    failed = [task.id for task in relations.tasks if task.status == "failed"]
+    if not failed:
+        return ""
+    it = "it" if len(failed) == 1 else "each"
+    return f"{names(failed)} failed: mend the cause and set {it} back to pending, or take it out of the plan."
 
 
 def _rules(findings: Sequence[Finding]) -> str:

@@ -20,9 +20,9 @@ from workgraph.estimate import best_finish, best_starts
 from workgraph.estimate.team.assignment import own_roles
 from workgraph.estimate.team.contracts import Contracts
 from workgraph.graph import Graph, descendants, make_graph, mask_of, members
-from workgraph.model import Finding, Task
+from workgraph.model import Task
 from workgraph.relations import Relations, graph_of, relate
-from workgraph.rules.reading import INVALID_FIELD
+from workgraph.rules.reading import may_lack_edges
 from workgraph.wording import count, listing
 
 Edge = tuple[str, str]  # the task that goes first, and the one that waits for it
@@ -57,7 +57,7 @@ class _Orderer:
     def __init__(self, analysis: Analysis, ambiguous: set[str]) -> None:
         self.relations = analysis.relations
         self.ambiguous = ambiguous
-        self.in_doubt = _in_doubt(analysis.findings, self.relations.tasks)
+        self.in_doubt = may_lack_edges(analysis.errors, self.relations.tasks)
         in_scope = set(map(id, self.relations.tasks))
         self.completed = [task for task in analysis.plan.tasks if id(task) not in in_scope]
         self.wants = self._wants(analysis.context.evidence.supplies)
@@ -138,19 +138,6 @@ class _Orderer:
             everything[node] = wanted
             settled[node] = wanted & (makers[node] & ~readers[node] | started)
         return _Wants(settled, everything)
-
-
-def _in_doubt(findings: Sequence[Finding], tasks: Sequence[Task]) -> set[str]:
-    """The tasks that may depend on more than could be read."""
-    unread = [finding for finding in findings if finding.may_hide_edge and finding.severity == "error"]
-    if not all(finding.tasks for finding in unread):
-        return {task.id for task in tasks}
-    ids = {id for finding in unread for id in finding.tasks}
-    stray = INVALID_FIELD.among(unread)
-    keys = {key for task in tasks if stray and task.id in ids for key in task.own_fields or ()}
-    return ids | {
-        task.id for task in tasks if "dependsOn" in task.unreadable or keys.intersection(task.own_fields or ())
-    }
 
 
 def _makers_and_readers(

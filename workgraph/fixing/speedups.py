@@ -85,7 +85,9 @@ class _Ideas:
     def _parts(self, path: str) -> Iterator[str]:
         """Names that nobody writes yet: `src/routes_2.py` and so on, for `src/routes.py`."""
         file = PurePosixPath(path)
-        parts = (str(file.with_name(f"{file.stem}_{number}{file.suffix}")) for number in count(2))
+        # Before every ending, or `billing.spec.ts` would no longer be a test. A leading dot starts no ending.
+        stem, dot, endings = file.name[1:].partition(".")
+        parts = (str(file.with_name(f"{file.name[0]}{stem}_{number}{dot}{endings}")) for number in count(2))
         return (part for part in parts if patterns(part)[0] not in self.relations.writes.exclusive.owners)
 
     def _move(self, node: int, path: str, part: str) -> list[Edit]:
@@ -104,16 +106,16 @@ class _Ideas:
         """Critical dependencies that carry no declared artifact, and guard nothing or just one file."""
         durations, supplied = self.estimate.durations, self.supplies
         for first, then in sorted(pairwise(self.critical), key=lambda edge: -min(durations[node] for node in edge)):
+            # What is not declared may be just what the dependency is for.
+            if self.tasks[then].inputs is None or self.relations.undeclared & (1 << first | 1 << then):
+                continue
             needed = any(supply.earlier >> first & 1 for supply in supplied.get(then, ()))
             needed |= any(supply.later >> then & 1 for supply in supplied.get(first, ()))
             if needed or not (durations[first] and durations[then] and self._can_change(then)):
                 continue
             one, other = self.tasks[first], self.tasks[then]
             beside = f"{quote(other.id)} beside {quote(one.id)}"
-            evidence = "lists no inputs" if other.inputs is None else f"reads nothing that {quote(one.id)} declares"
-            why = f"{quote(other.id)} waits for {quote(one.id)} on the critical path, but {evidence}."
-            if self.relations.undeclared & (1 << first | 1 << then):
-                why += " Their files are not all declared, so check that they do not clash."
+            why = f"{quote(other.id)} waits for {quote(one.id)} on the critical path, but reads nothing that it makes."
             common = set(map(_file, one.write_set or ())).intersection(map(_file, other.write_set or ())) - {""}
             if not self.relations.excludes[then] >> first & 1:
                 yield _Idea(f"Run {beside}", why, _untie(self.relations, self.indexes, first, then))
@@ -205,9 +207,11 @@ def _halve(task: Task, parts: Callable[[str], Iterator[str]]) -> tuple[dict[str,
     kept, given = entries[: (len(entries) + 1) // 2], entries[(len(entries) + 1) // 2 :]
     first, second = both | {"writeSet": kept}, both | {"writeSet": given}
     if task.outputs:
-        moved = [output for output in task.outputs if looks_like_path(output) and _meets(output, given)]
-        first["outputs"], second["outputs"] = [output for output in task.outputs if output not in moved], moved or None
-        first["outputs"] = first["outputs"] or None
+        paths = [output for output in task.outputs if looks_like_path(output)]
+        moved = [path for path in paths if _meets(path, given)]
+        # A part that is left with no output of the whole's is confirmed by the files that it writes.
+        first["outputs"] = [output for output in task.outputs if output not in moved] or kept
+        second["outputs"] = moved or given
     return first, second
 
 

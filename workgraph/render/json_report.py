@@ -8,7 +8,6 @@ import msgspec
 
 from workgraph.analysis import Analysis
 from workgraph.checks.answers import Answers
-from workgraph.checks.progress import ready_flags
 from workgraph.estimate.figures import Estimate, Slot, Spend, Team, UsageTotals
 from workgraph.fields import USAGE_FIELDS
 from workgraph.fixing.fixes import fix_data, fixes_for
@@ -69,6 +68,7 @@ def _report(analysis: Analysis) -> dict[str, Any]:
         "progress": {
             "canStart": progress.can_start,
             "mustWait": progress.must_wait,
+            "notReady": progress.not_ready,
             "heldUp": {
                 failed: {"count": behind.bit_count(), "tasks": analysis.relations.ids(behind, MOST_NAMED)}
                 for failed, behind in progress.held_up.items()
@@ -103,7 +103,8 @@ def _finding(analysis: Analysis, finding: Finding) -> dict[str, Any]:
 def _tasks(analysis: Analysis) -> Iterator[_Task]:
     relations, estimate = analysis.relations, analysis.estimate
     node = -1
-    for task, ready in zip(analysis.plan.tasks, ready_flags(analysis.plan), strict=True):
+    ready = analysis.progress.ready
+    for task in analysis.plan.tasks:
         duration, slack, conflicts, five = task.duration and task.duration.amount, None, 0, None
         if relations.scope == "all" or task.status != "completed":
             node += 1
@@ -116,7 +117,7 @@ def _tasks(analysis: Analysis) -> Iterator[_Task]:
             kind=task.kind,
             agent=task.agent,
             status=task.status,
-            ready=ready,
+            ready=task.id in ready,
             depends_on=task.depends_on,
             implied_depends_on=task.implied_depends_on,
             write_set=task.write_set,

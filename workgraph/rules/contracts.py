@@ -224,6 +224,7 @@ HANDOFF_NOT_ALLOWED = Rule(
     _forbidden_handoffs,
     partial(_reassign_or_widen, "hand off to", "allowedHandoffs"),
     "contract",
+    stops=lambda finding: finding.tasks[-1:],
 )
 NO_ELIGIBLE_AGENT = Rule(
     "no-eligible-agent", "error", "No agent could take a task.", _without_taker, concern="contract"

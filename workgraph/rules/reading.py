@@ -1,9 +1,9 @@
 """Rules about what could not be read. Readers raise most of their findings."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from workgraph.edits import SetField
-from workgraph.model import Finding, Severity
+from workgraph.model import Finding, Severity, Task
 from workgraph.rules.rule import Context, Offers, Rule
 from workgraph.wording import quote, short_name
 
@@ -33,6 +33,17 @@ def _correct_key(context: Context, finding: Finding) -> Offers:
         if key and meant and task.own_fields and key in task.own_fields and meant not in (task.lines or ()):
             edits = [SetField("tasks", index, key, None), SetField("tasks", index, meant, task.own_fields[key])]
             yield f"Correct {short_name(key)} to {meant}", edits
+
+
+def may_lack_edges(findings: Iterable[Finding], tasks: Sequence[Task]) -> dict[str, Finding]:
+    """The tasks that may depend on more than could be read, each with the first finding that says so."""
+    doubts: dict[str, Finding] = {}
+    for finding in findings:
+        if finding.may_hide_edge or (finding.field == "dependsOn" and finding.rule == INVALID_FIELD.id):
+            if not finding.tasks:
+                return dict.fromkeys((task.id for task in tasks), finding) | doubts
+            doubts.update((id, finding) for id in finding.tasks if id not in doubts)
+    return doubts
 
 
 def _wording(finding: Finding) -> Hashable:

@@ -35,6 +35,8 @@ class Rule:
     concern: Concern = "work"
     in_answers: bool = False  # one of the task's five answers says the same
     minor: bool = False  # reports show one of its findings, and count the rest
+    # The tasks that a finding keeps from starting.
+    stops: Callable[[Finding], Sequence[str]] = lambda finding: finding.tasks if finding.severity == "error" else ()
     # What stays the same when a finding outlives an edit, besides its path, field and value.
     subject: Callable[[Finding], Hashable] = lambda finding: frozenset(finding.tasks)
 
@@ -100,7 +102,11 @@ class Context:
         return estimate(self.relations, self._agents, team=not unread and not _errors(self.contract_findings))
 
     def findings(self) -> list[Finding]:
-        return [*self.structural_findings, *self.contract_findings, *self._check("work")]
+        """Each with the path to its file from the working directory."""
+        findings, source = [*self.structural_findings, *self.contract_findings, *self._check("work")], self.plan.source
+        return (
+            [each._replace(location=source.locate(each.location)) for each in findings] if source.folder else findings
+        )
 
     def _check(self, concern: Concern) -> list[Finding]:
         return [finding for rule in self._rules if rule.concern == concern for finding in rule.check(self)]

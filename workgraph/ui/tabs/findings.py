@@ -84,7 +84,8 @@ def fix_button(session: Session, fix: Fix, label: str, key: str) -> None:
 
 @per_analysis
 def _source_lines(analysis: Analysis, file: str) -> list[str]:
-    return analysis.plan.source.files.get(file, "").split("\n")
+    source = analysis.plan.source
+    return next((text for name, text in source.files.items() if source.path_of(name) == file), "").split("\n")
 
 
 def _source_line(analysis: Analysis, finding: Finding) -> str:

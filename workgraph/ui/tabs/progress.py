@@ -1,4 +1,4 @@
-"""What can start now, with a brief for each, and what a failure holds up."""
+"""What can start now, with a brief for each, and why other tasks cannot."""
 
 from collections import Counter
 
@@ -6,9 +6,10 @@ import streamlit as st
 
 from workgraph.analysis import Analysis
 from workgraph.render import summary
+from workgraph.render.briefs import briefs
 from workgraph.ui.markup import page_of, show
 from workgraph.ui.session import Session
-from workgraph.wording import count, listing, names, quote
+from workgraph.wording import count, listing, quote
 
 _PAGE = 6
 _MOST_LISTED = 20
@@ -16,7 +17,7 @@ _MOST_LISTED = 20
 
 def show_tab(session: Session, analysis: Analysis) -> None:
     relations, progress = analysis.relations, analysis.progress
-    statuses = Counter(task.status for task in analysis.plan.tasks)
+    statuses = Counter(task.hold or task.status for task in analysis.plan.tasks)
     st.caption(listing(f"{amount:,} {status}" for status, amount in statuses.most_common()))
     if progress.held_up:
         st.subheader("Held up by a failure", anchor=False)
@@ -31,14 +32,12 @@ def show_tab(session: Session, analysis: Analysis) -> None:
         st.caption(f"No conflict is known, but for {count(unsure, 'task')} the files are not declared.")
     else:
         st.caption("Their declared files meet neither each other's nor a running task's. Copy a brief for each agent.")
-    team = analysis.estimate and analysis.estimate.team
-    ids = page_of(progress.can_start, _PAGE, "briefs")
     with st.container(horizontal=True, key="wg-briefs"):
-        for id in ids:
-            task = relations.tasks[relations.node_of[id]]
-            st.code(summary.brief(task, team.proposed.get(id) if team else None), language=None, wrap_lines=True)
+        for each in briefs(analysis, page_of(progress.can_start, _PAGE, "briefs")):
+            st.code(each.brief, language=None, wrap_lines=True)
 
-    if progress.must_wait:
-        st.subheader("Ready, but in conflict", anchor=False)
-        waits = [f"{quote(id)} should not run beside {names([rival])}." for id, rival in progress.must_wait.items()]
+    waits = [f"{quote(id)} cannot start. {reason}" for id, reason in progress.not_ready.items()]
+    waits += (f"{quote(id)} must not run beside {quote(rival)}." for id, rival in progress.must_wait.items())
+    if waits:
+        st.subheader("Next in line, but cannot start", anchor=False)
         show("parts.sentences", page_of(waits, _MOST_LISTED, "waits"))
