@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 import yaml
 
 from workgraph.formats.syntax.document import Bare
-from workgraph.formats.syntax.yaml_events import BARE_WORDS
+from workgraph.formats.syntax.yaml_events import BARE_WORDS, inherit
 
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s,:\[\]{}"]++')
 
@@ -22,6 +22,7 @@ class Node:
     style: str = ""  # a scalar's quote or block sign; "flow" for a list or a map in brackets
     value: str = ""  # of a scalar
     items: Sequence["Node"] = ()  # a map's keys and values take turns; an alias holds what it stands for
+    inherited: Mapping[str, "Node"] = field(default_factory=dict)  # by a map, through `<<`
 
     @property
     def resolved(self) -> "Node":
@@ -43,26 +44,15 @@ class Node:
     def pairs(self) -> list[tuple["Node", "Node"]]:
         return list(zip(self.items[::2], self.items[1::2], strict=True)) if self.kind == "map" else []
 
-    def merged(self) -> Iterator["Node"]:
-        """The maps from which it inherits through `<<`, the one that wins first."""
-        pending, seen = [self], set()
-        while pending:
-            node = pending.pop().resolved
-            if node not in seen:
-                seen.add(node)
-                if node is not self and node.kind == "map":
-                    yield node
-                bases = node.items if node.kind == "list" else [v for key, v in node.pairs() if key.value == "<<"]
-                pending += reversed(bases)
+    def merged(self) -> list["Node"]:
+        return [Node("map", 0, 0, items=[Node("scalar", 0, 0, value=k), v]) for k, v in self.inherited.items()]
 
     def fields(self) -> dict[str, "Node"]:
         """A map's values by key, inherited ones included. Of a repeated key, the first."""
         found: dict[str, Node] = {}
-        for source in (self, *self.merged()):
-            for key, value in source.pairs():
-                found.setdefault(key.text, value)
-        found.pop("<<", None)
-        return found
+        for key, value in self.resolved.pairs():
+            found.setdefault(key.text, value)
+        return inherit(found, [self.resolved.inherited])
 
     def data(self) -> Any:
         """As plain data, with aliases written out."""
@@ -129,6 +119,8 @@ def yaml_tree(text: str) -> Tree:
             items = enclosing.pop()
             closed = items[-1]
             closed.end = event.end_mark.index if closed.style else closed.items[-1].end
+            for merged in (value.resolved for key, value in closed.pairs() if key.value == "<<"):
+                closed.inherited = inherit({}, map(Node.fields, merged.items if merged.kind == "list" else [merged]))
             continue
         else:
             if kind is yaml.AliasEvent:

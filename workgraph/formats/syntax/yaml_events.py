@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable, Mapping
 from itertools import count, islice
 from typing import Any, NamedTuple
 
@@ -155,14 +156,17 @@ def _record(closed: _Open, file: str, first_line: int) -> Record:
 
 
 def _merged(record: Record) -> Record:
-    """Resolves `<<: *defaults`: the record's own keys win, then the earlier of the merged ones."""
     bases = record["<<"] if isinstance(record["<<"], list) else [record["<<"]]
-    if not all(isinstance(base, Record) for base in bases):
-        return record
-    lines = record.lines()
-    merge_line = lines["<<"]
-    del record["<<"]
-    for base in bases:
-        record.update({key: value for key, value in base.items() if key not in record})
-    record.key_lines = tuple(lines.get(key, merge_line) for key in record)
+    if all(isinstance(base, Record) for base in bases):
+        lines = record.lines()
+        inherit(record, bases)
+        record.key_lines = tuple(lines.get(key, lines["<<"]) for key in record)
     return record
+
+
+def inherit(fields: dict[str, Any], bases: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    """Resolves `<<: *defaults` in place: a mapping's own keys win, then those of the earlier base."""
+    for base in bases:
+        fields.update({key: value for key, value in base.items() if key not in fields})
+    fields.pop("<<", None)
+    return fields
