@@ -15,6 +15,17 @@ class Limit:
             raise LimitError(f"This is past the limit of {self.name}.", file, line)
 
 
+class Budget:
+    """The bytes unpacked so far, over all the files of one input."""
+
+    def __init__(self) -> None:
+        self.spent = 0
+
+    def spend(self, amount: int) -> None:
+        self.spent += amount
+        INPUT_BYTES.enforce(self.spent)
+
+
 INPUT_BYTES = Limit(50_000_000, "50 MB of input")
 WORKERS = Limit(25_000, "25,000 workers (tasks, with each worker of a fan-out counted)")
 DEPENDENCIES = Limit(250_000, "250,000 dependencies")

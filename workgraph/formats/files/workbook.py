@@ -11,7 +11,6 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 
 from workgraph import limits
 from workgraph.errors import ReadError
-from workgraph.formats.files.unpacking import Budget
 
 _CELL_COST = 8  # bytes charged for each cell of a sheet's rectangle, empty or not: the library holds them all
 _FILLED_CELL = re.compile(rb"<(?:\w++:)?c(?=[\s>])([^<>]*+)(?<!/)>(?!</)")
@@ -19,7 +18,7 @@ _REFERENCE = re.compile(rb"""\sr\s*=\s*["']\$?([A-Za-z]{1,9})\$?(\d{1,12})""")
 _SHARED_TEXT = re.compile(rb"""\st=["']s["'][^<>]{0,300}+>\s*+<(?:\w++:)?v>(\d{1,12})""")
 
 
-def sheets(data: bytes, members: Mapping[str, bytes], budget: Budget) -> dict[str, str]:
+def sheets(data: bytes, members: Mapping[str, bytes], budget: limits.Budget) -> dict[str, str]:
     """`members` are the workbook's unpacked parts. Hidden sheets come last."""
     _refuse_oversize(members)
     try:
@@ -56,7 +55,7 @@ def _area(xml: bytes) -> int:
     return width * height
 
 
-def _csv(sheet: Any, budget: Budget) -> str:
+def _csv(sheet: Any, budget: limits.Budget) -> str:
     grid = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     rows = [[cell if type(cell) is str else _text(cell) for cell in row] for row in grid]
     for (top, column), (bottom, _) in sheet.merged_cell_ranges:  # a cell merged down several rows speaks for each

@@ -120,4 +120,4 @@ def _object_places(structure: bytes, line: int) -> Iterator[tuple[list[int], int
 def parse_yaml(text: str, file: str = "", first_line: int = 1) -> Any:
     from workgraph.formats.syntax import yaml_events  # a JSON plan does not pay for importing PyYAML
 
-    return yaml_events.parse(text, file, first_line)
+    return yaml_events.parse_yaml(text, file, first_line)

@@ -31,7 +31,7 @@ class _Open(NamedTuple):
     lines: list[int]
 
 
-def parse(text: str, file: str, first_line: int) -> Any:
+def parse_yaml(text: str, file: str = "", first_line: int = 1) -> Any:
     try:
         return _build(yaml.CBaseLoader(text), file, first_line)
     except yaml.MarkedYAMLError as error:

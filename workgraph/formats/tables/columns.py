@@ -9,7 +9,7 @@ from workgraph.errors import LimitError, ReadError
 from workgraph.fields import LIST_TYPES, USAGE_FIELDS, Field, plain_key, spellings
 from workgraph.formats.shared.keys import SPELLINGS
 from workgraph.formats.shared.values import LAST_REMARK, MINUTES_PER, NO_ENTRIES, NOT_KNOWN, paths_in, split_list
-from workgraph.formats.syntax.document import parse_json, parse_yaml
+from workgraph.formats.syntax.document import parse_json
 
 # Two columns of JSON, in which an exported table keeps what has no column: see `writing`.
 OWN_FIELDS = Field("ownFields", "", "text", "")
@@ -201,6 +201,8 @@ def read_cell(column: Column, text: str) -> Any:
 
 def _entries(field: Field, text: str) -> Any:
     if text[0] == "[" and (_QUOTED_LIST.fullmatch(text) or (field.type == "ids" and text[-1] == "]")):
+        from workgraph.formats.syntax.yaml_events import parse_yaml  # few tables pay for importing PyYAML
+
         try:
             return (parse_json if text[1] == '"' else parse_yaml)(text)
         except LimitError:
