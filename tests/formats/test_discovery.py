@@ -71,7 +71,7 @@ def test_each_choice_reads_again_from_its_own_source(project, choice):
     assert (plan.source.choice, len(plan.source.files), again) == (choice, 1, plan)
     assert [task.location for task in again.tasks] == [task.location for task in plan.tasks]
     assert plan.format in FORMAT_NAMES
-    assert ("Private" in str(plan.source)) == (choice == "tasks.json (later)")
+    assert ("Private" in str(read_source(plan.source, cut=True).source)) == (choice == "tasks.json (later)")
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ def test_one_bad_file_does_not_hide_the_rest():
     assert list(edges(plan)) == ["a", "b"]
     assert [(note.rule, *note.location) for note in plan.findings] == [
         ("import-note", "b.xlsx", None),
-        ("import-note", "a.yaml", 2),
+        ("not-read", "a.yaml", 2),
     ]
 
 

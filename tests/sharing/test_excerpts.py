@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from workgraph.cli import main
 from workgraph.formats import read_source
 from workgraph.model import Source
-from workgraph.sharing.excerpts import excerpt
+from workgraph.sharing.excerpts import excerpt, shareable
 from workgraph.sharing.snapshot import decode
 
 TABLE = "| id | depends on |\n|---|---|\n| api | |\n| docs | api |\n"
@@ -47,7 +47,7 @@ def test_the_same_tasks_are_shared_on_the_same_lines_and_nothing_else(part, line
     assert "Private" not in repr(source)
     shared = read_source(source)
     assert [(task, task.location) for task in shared.tasks] == [(task, task.location) for task in plan.tasks]
-    assert excerpt(shared) == source
+    assert shareable(shared) == source
 
 
 @pytest.mark.parametrize("text", [YAML, "flowchart LR\n  a --> b\n", "# Tasks\n\n- [ ] T001 Write a.py\n"])

@@ -1,7 +1,8 @@
 """Files → Plan, whatever their format."""
 
+import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,50 +13,75 @@ from workgraph.formats.files.unpacking import SPOILT, Assumed, decode_files, dec
 from workgraph.formats.reader import SHEET_SUFFIX, File, import_note, uniform
 from workgraph.formats.registry import FORMAT_NAMES, readable
 from workgraph.model import Finding, Location, Plan, Source
+from workgraph.rules.reading import IMPORT_NOTE, NOT_READ
 from workgraph.wording import listing, quote
 
-__all__ = ["FORMAT_NAMES", "decode_files", "decode_text", "files_at", "load", "read_bytes", "read_source"]
+__all__ = ["FORMAT_NAMES", "decode_files", "decode_text", "files_at", "load", "read_bytes", "read_source", "source_at"]
 
 
-def load(path: str | Path, tag: str | None = None) -> Plan:
-    """Reads the plan in a file, a folder or a ZIP. `tag` chooses where there are several. Raises ReadError."""
-    return read_bytes(files_at(path), tag)
+def load(path: str | Path, tag: str | None = None, format: str | None = None) -> Plan:
+    """Reads the plan in a file, a folder or a ZIP. Raises ReadError.
+
+    `tag` chooses where there are several. `format`, such as "taskmaster", overrides the guess.
+    """
+    return read_source(source_at(path, tag, format))
 
 
-def read_bytes(files: Mapping[str, bytes], tag: str | None = None) -> Plan:
-    """The same for uploaded files, by name."""
-    return read_source(Source(decode_files(files), tag))
+def source_at(path: str | Path, tag: str | None = None, format: str | None = None) -> Source:
+    """The text of a file, or of all the files in a folder or a ZIP that may hold a plan."""
+    root = Path(path)
+    files = decode_files(files_at(root))
+    is_folder = root.is_dir() or root.name not in _origins(files)  # a ZIP counts as one
+    folder = root if is_folder else root.parent
+    if folder.is_absolute() and folder.is_relative_to(Path.cwd()):
+        folder = folder.relative_to(Path.cwd())
+    return Source(files, tag, format, folder.as_posix() if folder.parts else "")
 
 
-def read_source(source: Source) -> Plan:
-    """The same for text. `read_source(plan.source)` gives the plan again."""
+def read_bytes(files: Mapping[str, bytes], tag: str | None = None, format: str | None = None) -> Plan:
+    """Like `load`, for uploaded files, by name."""
+    return read_source(Source(decode_files(files), tag, format))
+
+
+def read_source(source: Source, *, cut: bool = False) -> Plan:
+    """Like `load`, for text. `read_source(plan.source)` gives the plan again.
+
+    The plan's source holds its own files in full, or with `cut` only as much of each as the plan needs.
+    """
+    try:
+        plan = _read(source)
+    except ReadError as error:
+        raise type(error)(error.cause, source.path_of(error.file), error.line) from None
+    files = plan.source.files if cut else {name: source.files[name] for name in plan.source.files}
+    return replace(plan, source=source._replace(files=files, choice=plan.source.choice))
+
+
+def _read(source: Source) -> Plan:
     limits.INPUT_BYTES.enforce(sum(map(len, source.files.values())))
-    origins = {SHEET_SUFFIX.sub("", name) for name in source.files}
-    problems = [ReadError(text[1:], name) for name, text in source.files.items() if text.startswith(SPOILT)]
+    if source.format and source.format not in readable():
+        raise ReadError(f"There is no format called {quote(source.format)}. Choose {_all_of(readable(), 'or')}.")
+    alone = len(_origins(source.files)) == 1
+    spoilt = [ReadError(text[1:], name) for name, text in source.files.items() if text.startswith(SPOILT)]
     files = {
-        name: File(name, uniform(text), alone=len(origins) == 1)
+        name: File(name, uniform(text), alone=alone, told=source.format, folder=source.folder)
         for name, text in source.files.items()
         if not text.startswith(SPOILT)
     }
-    found = discover(list(files.values()))
+    found = discover(list(files.values()), source.format)
     if not found:
-        blank = files and not any(file.text.strip() for file in files.values())
-        cause = "This is empty." if blank else "No plan was found here."
-        raise (
-            problems[0] if problems else ReadError(f"{cause} {_readable()}", min(origins) if len(origins) == 1 else "")
-        )
+        raise spoilt[0] if spoilt else _no_plan(source)
 
     candidates = [candidate for candidate, _ in found]
     taken, plan, failures = _read_one(found, choose(candidates, source.choice) if source.choice else None)
-    notes = [
-        import_note(f"This was left out. {error.cause}", Location(error.file, error.line))
-        for error in [*problems, *failures.values()]
-    ]
-    notes += [_encoding_note(files[name]) for name in plan.source.files if isinstance(source.files[name], Assumed)]
     named = labels(candidates)
     choices = tuple(label for at, label in enumerate(named) if at not in failures and not candidates[at].damage)
-    # Readers see uniform text. What is kept, and may be saved again, is the user's own.
+    # Readers see uniform text. Where one has cut nothing, the user's own stands.
     own = {name: source.files[name] if text == files[name].text else text for name, text in plan.source.files.items()}
+    kinds = set(map(_kind, own))
+    notes = [_left_out(error, _kind(error.file) in kinds) for error in (*spoilt, *failures.values())]
+    notes += [_encoding_note(files[name]) for name in own if isinstance(source.files[name], Assumed)]
+    if candidates[taken].name not in own or len(own) > 1:  # a folder's plan may lack a task, also when read again
+        own |= {error.file: source.files[error.file] for error in spoilt if _kind(error.file) in kinds}
     return replace(
         plan,
         findings=(*plan.findings, *notes),
@@ -64,9 +90,36 @@ def read_source(source: Source) -> Plan:
     )
 
 
-def _readable() -> str:
-    labels = listing(readable().values(), most=len(FORMAT_NAMES))
-    return f"A plan is a list of tasks with ids, a table with an id column, or a tool's files. Formats: {labels}."
+def _origins(names: Iterable[str]) -> set[str]:
+    """The files as the user knows them: a workbook is one, whatever its sheets."""
+    return {SHEET_SUFFIX.sub("", name) for name in names}
+
+
+def _all_of(items: Collection[str], word: str) -> str:
+    return listing(items, most=len(items), word=word)
+
+
+def _no_plan(source: Source) -> ReadError:
+    origins = _origins(source.files)
+    if source.format:
+        cause = f"No plan was found here in the format {FORMAT_NAMES[source.format]}."
+    else:
+        blank = source.files and not any(uniform(text).strip() for text in source.files.values())
+        cause = (
+            f"{'This is empty' if blank else 'No plan was found here'}. A plan is a list of tasks with ids, a table "
+            f"with an id column, or a tool's own files. The formats are {_all_of(readable().values(), 'and')}."
+        )
+    return ReadError(cause, min(origins) if len(origins) == 1 else "")
+
+
+def _kind(name: str) -> tuple[str, str]:
+    return posixpath.dirname(name), posixpath.splitext(name)[1]
+
+
+def _left_out(error: ReadError, beside_the_plan: bool) -> Finding:
+    """A damaged file of the plan's kind, in its folder, may have been a part of it, or the plan that was meant."""
+    rule = NOT_READ if beside_the_plan else IMPORT_NOTE
+    return rule.finding(f"This file was left out. {error.cause}", (), Location(error.file, error.line))
 
 
 def _encoding_note(file: File) -> Finding:

@@ -1,5 +1,6 @@
 """Finds the plans among some files, puts the likeliest first, and gives each a name."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -13,7 +14,6 @@ from workgraph.formats.registry import FORMATS, Format
 from workgraph.model import Plan, Source
 from workgraph.wording import names, quote
 
-_LONG_FENCE = "`" * 10  # longer than any within the block
 _PLAIN_DATA = ("json", "yaml", "csv")  # a block of these counts as the format "markdown"
 _SAMPLE_FOLDERS = frozenset({"test", "tests", "fixtures", "testdata", "examples", "samples", "archive", "archived"})
 
@@ -26,9 +26,8 @@ class Found(NamedTuple):
 def discover(files: Sequence[File], told: str | None = None) -> list[Found]:
     """Every plan, or every plan in the format that the user named, the likeliest first."""
     found, unclaimed = _offer(files, [format for format in FORMATS if told in (None, format.name)])
-    in_prose = {each.candidate.name for each in found if not each.candidate.damage}
     for file in filter(_may_have_blocks, unclaimed):
-        found += _in_fences(file, file.name in in_prose)
+        found += _in_fences(file)
     # Prose that merely fails to be YAML is worth a word only if nothing else was found.
     return sorted([each for each in found if not _is_mere_prose(each.candidate)] or found, key=_likelihood)
 
@@ -75,17 +74,16 @@ def _find(format: Format, files: Sequence[File]) -> Iterator[Candidate]:
         yield from format.load().find(files if format.spans_files else signed)
 
 
-def _in_fences(file: File, has_other_plan: bool) -> Iterator[Found]:
+def _in_fences(file: File) -> Iterator[Found]:
     from workgraph.formats.tables import markdown
 
     found, best = _in_blocks(markdown.blocks(file), file.told), Sureness.IN_PROSE
-    whole = file.text if len(found) == 1 and not has_other_plan else None
     # What is quoted is often only an example, so it never displaces a plain block or a table.
     if not found and (unwrapped := markdown.unwrapped(file)):
         found, best = _in_blocks(markdown.blocks(unwrapped), file.told), Sureness.DIAGRAM
     for number, block, (candidate, standing) in found:
         part = f"block {number} {candidate.part}" if candidate.part else f"block {number}"
-        read = partial(_read_block, candidate, block, number, whole)
+        read = partial(_read_block, candidate, block)
         yield Found(candidate._replace(name=file.name, part=part, read=read), max(standing, best))
 
 
@@ -95,16 +93,14 @@ def _in_blocks(blocks: Iterator[File], told: str | None) -> list[tuple[int, File
     return [(number, block, each) for number, block in enumerate(blocks, 1) for each in _offer([block], formats)[0]]
 
 
-def _read_block(candidate: Candidate, block: File, number: int, whole: str | None) -> Plan:
-    """`whole` is the text around the block too, if it holds no other plan and so reads back as this one."""
+def _read_block(candidate: Candidate, block: File) -> Plan:
+    """Its source is the block alone, on the lines that it had."""
     plan = candidate.read()
-    own = plan.source.files[block.name]
-    if whole is None or own != block.text:
-        # Empty blocks and lines stand for what was above it, so that it keeps its number and its lines.
-        above = "```\n```\n" * (number - 1) + "\n" * (block.first_line - 2 * number)
-        whole = f"{above}{_LONG_FENCE}\n{own.rstrip()}\n{_LONG_FENCE}\n"
+    own = plan.source.files[block.name].removesuffix("\n")
+    fence = max(re.findall("`+", own), key=len, default="") + "```"  # longer than any within
+    text = "\n" * (block.first_line - 2) + f"{fence}\n{own}\n{fence}\n"
     format = "markdown" if plan.format in _PLAIN_DATA else plan.format
-    return replace(plan, format=format, source=Source({block.name: whole}))
+    return replace(plan, format=format, source=Source({block.name: text}))
 
 
 def _spellings(candidate: Candidate) -> list[str]:

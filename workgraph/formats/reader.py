@@ -1,8 +1,7 @@
 """What every format's module is given, and what it gives back.
 
 A format is a line in `registry.py` and a module with the function `find(files: Sequence[File]) -> Iterator[Candidate]`.
-That recognises its plans by content, cheaply, and leaves the real work to `Candidate.read`. If changes can be saved in
-the format, its module also has `write`.
+That recognises its plans by content, cheaply, and leaves the real work to `Candidate.read`.
 """
 
 import re
@@ -95,7 +94,7 @@ class Candidate(NamedTuple):
 
     name: str  # its file, or its folder if it has several
     files: tuple[str, ...]  # the files that it claims, so that no other format reads them too
-    read: Callable[[], Plan]  # sets `format`, and `source.files` to this plan's own text and nothing else
+    read: Callable[[], Plan]  # sets `format`, and `source.files` to what may be shared: this plan and no more
     part: str | None = None  # its tag, sheet or block, where a file can hold several plans
     doubtful: bool = False  # it has ids, but nothing else that marks a plan
     damage: ReadError | None = None  # what `read` will raise, where that is known already

@@ -18,6 +18,7 @@ class Format(NamedTuple):
     sign: Sign  # cheap; unless it is true of some file, the module is not even imported
     sureness: Sureness = Sureness.TOOL  # of what the module finds, at best
     spans_files: bool = False  # if so, the module also sees the files that lack the sign
+    writer: str | None = None  # the module in `workgraph.editing.writers` that saves changes in the tool's own files
 
     def load(self) -> ModuleType:
         return import_module(f"workgraph.formats.{self.module}")

@@ -13,15 +13,15 @@ from workgraph.errors import LimitError, ReadError
 SPOILT = "\0"  # starts the text of a file that could not be decoded; the reason follows
 _ZIP_START = (b"PK\x03\x04", b"PK\x05\x06")
 _OLD_OFFICE_START = b"\xd0\xcf\x11\xe0"
-_SKIPPED_FOLDERS = frozenset({
+SKIPPED_FOLDERS = frozenset({
     ".git", ".hg", ".svn", "node_modules", "bower_components", "site-packages", ".venv", "venv", ".tox", ".nox",
     "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis", ".cache", ".next", ".nuxt", ".gradle",
     ".terraform", ".idea", ".vscode", "dist", "build", "target", "vendor", "coverage", "templates", "__MACOSX",
 })  # fmt: skip
 # A name never makes a file a plan. It only saves reading a project's code, pictures and databases.
 PLAN_SUFFIXES = frozenset({
-    ".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".md", ".markdown", ".mdx", ".mmd", ".mermaid", ".csv", ".tsv",
-    ".tab", ".txt", ".xlsx", ".xlsm",
+    ".json", ".jsonc", ".jsonl", ".ndjson", ".yaml", ".yml", ".md", ".markdown", ".mdx", ".mmd", ".mermaid", ".csv",
+    ".tsv", ".tab", ".txt", ".xlsx", ".xlsm",
 })  # fmt: skip
 
 
@@ -58,7 +58,7 @@ def last_change(path: str | Path) -> int:
 
 def _walk(root: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(root):
-        folders[:] = [] if "pyvenv.cfg" in names else [name for name in folders if name not in _SKIPPED_FOLDERS]
+        folders[:] = [] if "pyvenv.cfg" in names else [name for name in folders if name not in SKIPPED_FOLDERS]
         for path in (Path(folder, name) for name in names if _could_hold_plan(name)):
             if not path.is_symlink() and path.is_file() and os.access(path, os.R_OK):
                 yield path
@@ -79,7 +79,7 @@ def _worth_reading(names: Collection[str]) -> list[str]:
     return sorted(
         name
         for name, folder in folders.items()
-        if _SKIPPED_FOLDERS.isdisjoint(folder[chosen:]) and (_could_hold_plan(name) or not folder)
+        if SKIPPED_FOLDERS.isdisjoint(folder[chosen:]) and (_could_hold_plan(name) or not folder)
     )
 
 
@@ -98,10 +98,11 @@ def decode_text(data: bytes) -> tuple[str, str]:
     return str(match), "utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding
 
 
-def decode_files(files: Mapping[str, bytes]) -> dict[str, str]:
+def decode_files(files: Mapping[str, bytes], encodings: dict[str, str] | None = None) -> dict[str, str]:
     """Text by name, with ZIPs unpacked and each sheet of a workbook as CSV, named as in "plan.xlsx/Sheet1".
 
     A single file that cannot be decoded raises ReadError. Among several it is kept, as `SPOILT` and the reason.
+    `encodings` is filled with that of each text file.
     """
     names = _worth_reading(files)
     limits.INPUT_BYTES.enforce(sum(len(files[name]) for name in names))
@@ -117,6 +118,8 @@ def decode_files(files: Mapping[str, bytes]) -> dict[str, str]:
                 budget.spend(len(data) if outermost else 0)
                 text, encoding = decode_text(data)
                 texts[name] = Assumed(text) if encoding == "cp1252" else text
+                if encodings is not None:
+                    encodings[name] = encoding
                 continue
             members, is_workbook = _unzip(data, budget)
             if is_workbook:

@@ -97,7 +97,7 @@ def _read(file: File, tag: str | None) -> Plan:
         others.add("tags")
     if others:
         # A tag with none of Task Master's own fields was known by its neighbours. An empty master stands for them.
-        mark = "" if tag == "master" or _is_task_master(tags[tag], tag) else '"master": {}, '
+        mark = "" if tag == "master" else '"master": {}, '
         source = _without_keys(file, others, mark)
     if not title and tag != "master":
         title = text_of(tag)
