@@ -1,15 +1,59 @@
-"""Who may come in, of those who have logged in."""
+"""What the claims of an OpenID Connect login mean here: who it is, whether they may come in, and for how long."""
 
+import hashlib
+import json
+import os
 import re
+import time
 from collections.abc import Mapping
+from datetime import timedelta
 
+from workgraph.errors import ReadError
+from workgraph.sharing.reviews import Author
 from workgraph.sharing.snapshot import to_bytes
+from workgraph.wording import shorten
 
 ALLOWED_EMAILS = "WORKGRAPH_ALLOWED_EMAILS"
+LOGIN_HOURS = "WORKGRAPH_LOGIN_HOURS"
+LONGEST_LOGIN = timedelta(days=30)  # Streamlit's cookie lasts no longer
+
+Claims = Mapping[str, object]
 
 
-def refusal(claims: Mapping[str, object], allowed: str) -> str | None:
-    """Why the holder of these OIDC claims may not come in, or None if they may.
+def author_of(claims: Claims) -> Author:
+    """Two people can share a name, so it comes with their address, or with their account's id if they have none."""
+    email = claims.get("email") if claims.get("email_verified") not in (False, "false") else None
+    unique = shorten(str(email or claims.get("sub")), 130)
+    name = shorten(str(claims.get("name") or unique), 60)
+    shown = " ".join((unique if name == unique else f"{name} ({unique})").split())
+    return Author(shown, verified=True, account=_digest(claims, "iss", "sub"))
+
+
+def login_id(claims: Claims) -> str:
+    """The same in every tab and every copy of one cookie, and different for the account's next login."""
+    return _digest(claims, "iss", "sub", "iat", "nonce")
+
+
+def _digest(claims: Claims, *names: str) -> str:
+    return hashlib.sha256(json.dumps([claims.get(name) for name in names]).encode()).hexdigest()
+
+
+def login_hours() -> float:
+    """Raises `ReadError` if it is set wrongly."""
+    text, most = os.environ.get(LOGIN_HOURS, "").strip() or "12", LONGEST_LOGIN / timedelta(hours=1)
+    if not (re.fullmatch(r"[0-9]+(\.[0-9]+)?", text) and 0 < float(text) <= most):
+        raise ReadError(f"{LOGIN_HOURS} must be a number above 0, and at most {most:.0f}.")
+    return float(text)
+
+
+def has_expired(claims: Claims) -> bool:
+    """The token's own `exp` is no guide: it limits the exchange with the provider, often to five minutes."""
+    issued = claims.get("iat")
+    return not isinstance(issued, int | float) or time.time() - issued >= login_hours() * 3600
+
+
+def refusal(claims: Claims, allowed: str) -> str | None:
+    """Why the holder of these claims may not come in, or None if they may.
 
     `allowed` lists addresses and domains (`example.com`, `@example.com` or `*@example.com`), apart by commas,
     semicolons or spaces. A domain does not cover its subdomains. If it is blank, all who log in may come in.

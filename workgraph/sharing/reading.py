@@ -51,7 +51,7 @@ def read_review(connection: Connection, review_id: str) -> Review:
         head.changes,
         tuple(Revision(row.number, *_signature(row), row.note, row.based_on) for row in rows(schema.revisions)),
         tuple(_thread(row, said[row.number]) for row in rows(schema.threads)),
-        tuple(Decision(row.revision, *_signature(row), row.verdict, row.note) for row in rows(schema.decisions)),
+        tuple(map(_decision, rows(schema.decisions))),
     )
 
 
@@ -65,6 +65,12 @@ def _thread(row: Any, comments: list[Comment]) -> Thread:
     topic = Topic(None if row.task is None else to_text(row.task), row.question)
     resolver = None if row.resolved_by is None else Author(row.resolved_by, row.resolver_verified)
     return Thread(row.number, topic, row.revision, resolver, tuple(comments))
+
+
+def _decision(row: Any) -> Decision:
+    return Decision(
+        row.revision, Author(row.author, row.verified, row.account), _utc(row.created), row.verdict, row.note
+    )
 
 
 def _signature(row: Any) -> tuple[Author, datetime]:
@@ -118,5 +124,5 @@ def _revision_json(revision: Revision, review: Review, snapshot: Snapshot) -> di
 
 
 def _signature_json(entry: Revision | Comment | Decision) -> dict[str, Any]:
-    name, verified = entry.author
+    name, verified, _ = entry.author
     return {"author": name, "verified": verified, "created": entry.created.isoformat(timespec="seconds")}

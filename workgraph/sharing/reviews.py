@@ -20,10 +20,17 @@ class RefusedError(StoreError):
 
 
 class Author(NamedTuple):
-    """Equal authors are one person, so a verified name should hold something unique, such as the e-mail address."""
-
-    name: str
+    name: str  # a verified one is "Name (address)", or the address alone
     verified: bool = False  # by login; otherwise self-declared
+    account: str | None = None  # of that login: it outlasts a change of name or address. Only decisions store it
+
+    @property
+    def identities(self) -> tuple[tuple[str, str], ...]:
+        """What this person is recognised by, surest first. Decisions from before accounts were stored have none."""
+        if not self.verified:
+            return (("name", self.name),)
+        address = "address", self.name.rpartition(" (")[2].removesuffix(")")
+        return (("account", self.account), address) if self.account else (address,)
 
 
 class NewReview(NamedTuple):
@@ -99,7 +106,27 @@ class Review:
 
     def standing(self, revision: int) -> tuple[Decision, ...]:
         """Each person's latest decision on that revision."""
-        return tuple({made.author: made for made in self.decisions if made.revision == revision}.values())
+        latest: dict[tuple[str, str], Decision] = {}
+        for made in self.decisions:
+            if made.revision == revision:
+                for identity in made.author.identities:
+                    latest.pop(identity, None)
+                latest[made.author.identities[0]] = made
+        return tuple(latest.values())
+
+    def last_decision(self, author: Author) -> Decision | None:
+        """That person's latest, of those on the newest revision that they decided on."""
+        theirs = [made for made in self.decisions if made.author.identities[0] in author.identities]
+        return max(reversed(theirs), key=lambda made: made.revision, default=None)
+
+    def left_out(self, revision: int) -> list[int]:
+        """The revisions whose changes were passed over on the way to this one, since the last that was approved."""
+        step = self.revisions[revision - 1]
+        numbers = list(step.missed)
+        while step.based_on and self.verdict(step.based_on) != "approved":
+            step = self.revisions[step.based_on - 1]
+            numbers += step.missed
+        return sorted(numbers)
 
     def verdict(self, revision: int) -> Verdict | None:
         """None until someone decides. One request for changes outweighs any number of approvals."""

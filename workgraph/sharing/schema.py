@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import Boolean, Column, DateTime, ForeignKey, Integer, LargeBinary, MetaData, String, Table, Text
 
-VERSION = "1"
+VERSION = "2"
 VERSION_TABLE = "workgraph_version"  # every name has this prefix, so that the database can hold other things too
 
 metadata = MetaData()
@@ -62,4 +62,12 @@ decisions = _entries(
     Column("revision", Integer, nullable=False),
     Column("verdict", Text, nullable=False),
     Column("note", Text, nullable=False),
+    Column("account", String(64)),
+)
+
+logouts = Table(
+    "workgraph_logouts",
+    metadata,
+    Column("login", String(64), primary_key=True),
+    Column("created", DateTime, nullable=False),
 )

@@ -15,6 +15,7 @@ from workgraph.checks.answers import QUESTIONS
 from workgraph.errors import LimitError
 from workgraph.limits import NAME_LENGTH, Limit
 from workgraph.sharing import quotas, reading
+from workgraph.sharing.access import LONGEST_LOGIN
 from workgraph.sharing.backends import DATABASE_URL
 from workgraph.sharing.database import NO_REVIEW, Database
 from workgraph.sharing.reviews import (
@@ -28,7 +29,7 @@ from workgraph.sharing.reviews import (
     Topic,
     Verdict,
 )
-from workgraph.sharing.schema import comments, decisions, reviews, revisions, threads
+from workgraph.sharing.schema import comments, decisions, logouts, reviews, revisions, threads
 from workgraph.sharing.snapshot import Snapshot, pack, to_bytes
 from workgraph.wording import listing, shorten
 
@@ -102,6 +103,7 @@ class Store:
         if verdict not in get_args(Verdict):
             raise RefusedError(f"A decision is {listing(get_args(Verdict), word='or')}.")
         values = _signed(author, revision=revision, verdict=verdict, note=quotas.prose(note, quotas.NOTE))
+        values["account"] = author.account
         with self._changing(review_id) as connection:
             _existing(connection, revisions, review_id, revision)
             _append(connection, decisions, review_id, values, quotas.DECISIONS)
@@ -146,6 +148,21 @@ class Store:
     def delete_as_operator(self, review_id: str) -> None:
         with self._changing(review_id) as connection:
             connection.execute(reviews.delete().where(reviews.c.id == review_id))
+
+    def end_login(self, login: str) -> None:
+        """A logout is kept until well after its login would have expired."""
+        with self._database.transaction(write=True, create=True) as connection:
+            self._database.backend.exclude_others(connection)  # two replicas may be told of one logout
+            needless = (logouts.c.login == login) | (logouts.c.created < _now() - 2 * LONGEST_LOGIN)
+            connection.execute(logouts.delete().where(needless))
+            connection.execute(logouts.insert(), {"login": login, "created": _now()})
+
+    def login_has_ended(self, login: str) -> bool:
+        try:
+            with self._database.transaction() as connection:
+                return connection.scalar(select(logouts.c.login).where(logouts.c.login == login)) is not None
+        except NotFoundError:
+            return False
 
     def _set_resolver(self, review_id: str, thread: int, name: str | None, verified: bool | None) -> None:
         with self._changing(review_id) as connection:
