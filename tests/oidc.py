@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from joserfc import jwt
 from joserfc.jwk import KeySet, RSAKey
 
-CLIENT = "workgraph-test"
+CLIENT, CLIENT_SECRET = "workgraph-test", "another-secret"
 
 
 class _Provider(BaseHTTPRequestHandler):
@@ -63,3 +63,15 @@ def provider(accounts):
             yield f"{server.issuer}/.well-known/openid-configuration"
         finally:
             server.shutdown()
+
+
+def secrets_for(base, metadata):
+    """The text of secrets.toml for a server at `base`."""
+    return f"""\
+[auth]
+redirect_uri = "{base}oauth2callback"
+cookie_secret = "a-secret-for-this-test-alone"
+client_id = "{CLIENT}"
+client_secret = "{CLIENT_SECRET}"
+server_metadata_url = "{metadata}"
+"""

@@ -16,6 +16,11 @@ def fragment(text=PLAN, **options):
     return "#" + encode(Snapshot(Source({"plan.yaml": text}), **options))
 
 
+def write_secrets(folder, text):
+    (folder / ".streamlit").mkdir()
+    (folder / ".streamlit/secrets.toml").write_text(text)
+
+
 def store_of(server):
     return closing(Store(f"sqlite:///{server.log.parent}/reviews.db"))
 

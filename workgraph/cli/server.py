@@ -50,6 +50,6 @@ def streamlit_options(host: str, port: int | None) -> list[str]:
         options.append(f"--server.baseUrlPath={urlsplit(public).path.strip('/')}")
     elif host in _EVERY_INTERFACE:
         tell(f"Others cannot connect until {addresses.PUBLIC_URL} names the address that they will use.")
-    if host in _EVERY_INTERFACE:
-        options.append(f"--browser.serverAddress={hosts[-1] if public else hosts[0]}")  # or Streamlit asks the internet
+    if public or host not in _EVERY_INTERFACE:
+        options.append(f"--browser.serverAddress={hosts[-1]}")  # the address that is printed and opened
     return [*options, *(f"--server.allowedHosts={name}" for name in dict.fromkeys(hosts))]

@@ -1,9 +1,10 @@
-"""The store, and the last that was read of each review, shared by everyone who has that review open."""
+"""The store, and the last that was read from it, shared by all the sessions that need it."""
 
 import threading
 import time
+from abc import ABC, abstractmethod
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, TypeVar
 from weakref import WeakValueDictionary
 
 from workgraph.sharing.reviews import NotFoundError, Review, StoreError
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 
 _FRESH_SECONDS = 0.5
 _PATIENCE_SECONDS = 0.05  # long enough for a database that is well
+
+Value = TypeVar("Value")
 
 _lock = threading.Lock()
 
@@ -24,28 +27,28 @@ def store() -> "Store":
     return Store()
 
 
-class Feed:
-    def __init__(self, review_id: str) -> None:
-        self.id = review_id
-        self.review: Review | None = None  # it outlasts a failure, so that the discussion stays on screen
+class Polled(ABC, Generic[Value]):
+    """Something in the store that others may change at any time."""
+
+    def __init__(self, id: str) -> None:
+        self.id = id
+        self.value: Value | None = None  # it outlasts a failure of the store, but not its own deletion
         self.failure: StoreError | None = None  # of the last reading
         self._read_at = 0.0  # when the last reading began
         self._polling = threading.Lock()
 
-    @property
-    def gone(self) -> bool:
-        return isinstance(self.failure, NotFoundError)
+    @abstractmethod
+    def _read(self) -> Value: ...
 
     def refresh(self) -> None:
-        began, review, failure = time.monotonic(), self.review, None
+        began, failure = time.monotonic(), None
         try:
-            if not review or store().changes(self.id) != review.changes:
-                review = store().review(self.id)
+            value: Value | None = self._read()
         except StoreError as error:
-            failure = error.with_traceback(None)
+            value, failure = None if isinstance(error, NotFoundError) else self.value, error.with_traceback(None)
         with _lock:
             if began >= self._read_at:  # a slow reading must not undo a later one
-                self.review, self.failure, self._read_at = review, failure, began
+                self.value, self.failure, self._read_at = value, failure, began
 
     def poll(self) -> None:
         """Refreshes in a thread of its own, so that a database which hangs holds nobody up."""
@@ -59,6 +62,20 @@ class Feed:
             self.refresh()
         finally:
             self._polling.release()
+
+
+class Feed(Polled[Review]):
+    @property
+    def review(self) -> Review | None:
+        return self.value
+
+    @property
+    def gone(self) -> bool:
+        return isinstance(self.failure, NotFoundError)
+
+    def _read(self) -> Review:
+        known = self.value
+        return known if known and store().changes(self.id) == known.changes else store().review(self.id)
 
 
 _feeds: WeakValueDictionary[str, Feed] = WeakValueDictionary()

@@ -7,16 +7,27 @@ from typing import Any
 import streamlit as st
 from streamlit.errors import StreamlitAuthError, StreamlitSecretNotFoundError
 
+from workgraph.errors import ReadError
 from workgraph.render.markdown import literal
 from workgraph.sharing import access, quotas
-from workgraph.sharing.reviews import Author
+from workgraph.sharing.reviews import Author, RefusedError
+from workgraph.ui.guards import NOTICE_COOKIE
 from workgraph.ui.inputs import bind_attribute
 from workgraph.ui.markup import complain, component, show
+from workgraph.ui.review.logouts import Login, Standing, login_of
 from workgraph.ui.review.state import Outbox
 from workgraph.ui.session import Session
-from workgraph.wording import shorten
 
 _ASK = "Ask whoever runs this server to"
+_NOTICES = {  # by a login's standing, or by the notice of `guards`
+    "ended": "You have logged out.",
+    "ended-here": "You have logged out in this browser. Copies of the login end once the database works again.",
+    "expired": "Your login has expired. Log in again to go on where you were.",
+    "unknown": "Your login cannot be checked, because the server's database is not working. Reload in a moment.",
+    "unreachable": f"The login provider cannot be reached. Try again in a moment. {_ASK} check it if this lasts.",
+    "refused": "The login provider refused the login, or it was cancelled. Try again, or use another account.",
+    "unfinished": f"The login could not be completed. Try again. {_ASK} read its log if this lasts.",
+}
 
 
 def admit() -> bool:
@@ -32,23 +43,79 @@ def admit() -> bool:
     if settings is None:
         unguarded = f"{access.ALLOWED_EMAILS} is set, but login is not, so nobody can come in. {_ASK} set up login."
         return _bar_entry(unguarded) if allowed.strip() else True
-    if not _logged_in():
-        return _bar_entry(settings=settings)
+    try:
+        access.login_hours()
+    except ReadError as error:
+        return _bar_entry(f"Login is not working: {error} {_ASK} mend it.")
+    if (now := standing()) != "valid":
+        return _ask_to_log_in(settings, now)
     refusal = access.refusal(st.user.to_dict(), allowed)
     return _bar_entry(refusal) if refusal else True
 
 
-def _bar_entry(reason: str = "", settings: Mapping[str, Any] | None = None) -> bool:
+def standing() -> Standing | None:
+    """Of the visitor's login, if they have one. It is at most a few seconds old."""
+    if not (login := _login()):
+        return None
+    login.poll()
+    return login.standing
+
+
+def confirm() -> None:
+    """For just before a write, where seconds count. Raises `RefusedError` if the visitor's login has lapsed."""
+    if login := _login():
+        login.refresh()
+        if login.standing != "valid":
+            raise RefusedError(_NOTICES[login.standing])
+
+
+def _login() -> Login | None:
+    if not _logged_in():
+        return None
+    if "login" not in st.session_state:
+        st.session_state.login = login_of(st.user.to_dict())
+        st.session_state.login.refresh()
+    login: Login = st.session_state.login
+    return login
+
+
+def _logged_in() -> bool:
+    return st.user.get("is_logged_in") is True
+
+
+def _bar_entry(reason: str) -> bool:
     with st.container(key="wg-login"):
         show("review.login")
-        if reason:
-            complain(reason)
-        if settings is not None:
-            _offer_providers(settings)
+        complain(reason)
         show_log_out()
-    with st.container(key="wg-unseen"):
-        component("arrival")()
+    _mind_the_tab(keep_draft=True)
     return False
+
+
+def _ask_to_log_in(settings: Mapping[str, Any], lapse: Standing | None) -> bool:
+    with st.container(key="wg-login"):
+        show("review.login")
+        cause = st.context.cookies.get(NOTICE_COOKIE) or lapse or ""
+        if cause in _NOTICES:
+            (st.info if cause in ("ended", "expired") else complain)(_NOTICES[cause])
+        if lapse != "unknown" and not st.session_state.get("leaving"):
+            _offer_providers(settings)
+    _mind_the_tab(keep_draft=lapse in ("expired", "unknown"))
+    return False
+
+
+def _mind_the_tab(keep_draft: bool) -> None:
+    """See arrival.js. A tab that is logging out leaves the page only when it has forgotten all."""
+    leaving = bool(st.session_state.get("leaving"))
+    with st.container(key="wg-unseen"):
+        data = {"keepDraft": keep_draft, "leaving": leaving}
+        component("arrival")(key="arrival", data=data, on_ready_change=st.logout)
+
+
+def mark_admitted() -> None:
+    """Tells the tab that what it holds from now on belongs to a login."""
+    if _logged_in():
+        component("arrival")(key="admitted", data={"account": account()})
 
 
 def _offer_providers(settings: Mapping[str, Any]) -> None:
@@ -61,19 +128,14 @@ def _offer_providers(settings: Mapping[str, Any]) -> None:
                 complain(f"Login is not working. {_ASK} mend it. {' '.join(str(error).split())}")
 
 
-def _logged_in() -> bool:
-    return st.user.get("is_logged_in") is True
-
-
 def verified_author() -> Author | None:
-    """Two people can share a name, so it comes with their address, or with their account's id if they have none."""
-    if not _logged_in():
-        return None
-    claims = st.user.to_dict()
-    email = claims.get("email") if claims.get("email_verified") not in (False, "false") else None
-    unique = shorten(str(email or claims.get("sub")), 130)
-    name = shorten(str(claims.get("name") or unique), 60)
-    return Author(" ".join((unique if name == unique else f"{name} ({unique})").split()), verified=True)
+    return access.author_of(st.user.to_dict()) if _logged_in() else None
+
+
+def account() -> str:
+    """Stays the same through a change of name. Empty without a login."""
+    author = verified_author()
+    return (author and author.account) or ""
 
 
 def author_of(session: Session) -> Author:
@@ -90,5 +152,10 @@ def show_name(session: Session, place: str) -> None:
 
 
 def show_log_out() -> None:
+    def log_out() -> None:
+        st.session_state.leaving = True
+        if login := _login():
+            login.end()
+
     if _logged_in():
-        st.button("Log out", icon=":material/logout:", on_click=st.logout)
+        st.button("Log out", icon=":material/logout:", on_click=log_out)

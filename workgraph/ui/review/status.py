@@ -11,6 +11,7 @@ from workgraph.render.markdown import literal
 from workgraph.sharing.reviews import Review
 from workgraph.ui.header import dialog_button
 from workgraph.ui.markup import show
+from workgraph.ui.review import login
 from workgraph.ui.review.feeds import Feed
 from workgraph.ui.review.history import show_open_button
 from workgraph.ui.review.links import current_feed
@@ -69,18 +70,24 @@ def _news(session: Session, feed: Feed) -> Hashable:
 
 
 def keep_current(session: Session) -> None:
-    if feed := current_feed(session):
+    """Runs the page again when the review has news, or the login has lapsed."""
+    login.mark_admitted()
+    feed = current_feed(session)
+    if feed or login.verified_author():
         session.state(_Shown).at = None
         _poll(session, feed)
         session.state(_Shown).at = time.monotonic()
 
 
 @st.fragment(run_every=_POLL_SECONDS)
-def _poll(session: Session, feed: Feed) -> None:
+def _poll(session: Session, feed: Feed | None) -> None:
     if (drawn_at := session.state(_Shown).at) is None:
         return  # this is part of a whole run, which must come to its end even if there is always news
-    # A poll this early has crossed a whole run, and on a busy server Streamlit then drops what it had yet to send.
+    # A poll this early was sent during the last whole run. On a busy server Streamlit then drops the part of that run
+    # which it had yet to send, so the page must be run again.
     crossed = time.monotonic() - drawn_at < _POLL_SECONDS / 2
-    feed.poll()
-    if crossed or _news(session, feed) != session.state(_Shown).news:
+    if feed:
+        feed.poll()
+    has_news = feed and _news(session, feed) != session.state(_Shown).news
+    if crossed or has_news or login.standing() not in (None, "valid"):
         st.rerun()

@@ -16,7 +16,7 @@ from workgraph.ui.analyses import per_analysis
 from workgraph.ui.inputs import bind
 from workgraph.ui.markup import complain
 from workgraph.ui.review.links import current_feed
-from workgraph.ui.review.login import author_of, show_name
+from workgraph.ui.review.login import author_of, confirm, show_name
 from workgraph.ui.review.state import Outbox
 from workgraph.ui.session import Refusal, Session
 
@@ -58,7 +58,8 @@ def write_button(session: Session, place: str, label: str, write: Write, plan: b
             return
         author, outbox = author_of(session), session.state(Outbox)
         try:
-            _RATE.admit(author.name if author.verified else session.token, snapshot_of(session) if plan else None)
+            confirm()
+            _RATE.admit(author.account or session.token, snapshot_of(session) if plan else None)
             write(author, outbox.unsent.get(place, ""))
         except (StoreError, ReadError) as error:
             session.refusal = Refusal(place, str(error), not author.name)
