@@ -69,7 +69,7 @@ def test_any_order_can_be_replayed_by_any_number_of_agents(seed, agents):
     plan = crowded_plan(seed)
     scheduler = Scheduler(relate(plan))
     run = replay(scheduler.jobs, scheduler.jobs.graph.order, agents)
-    slots = slots_of(scheduler, run, lambda _, instance: str(instance))
+    slots = slots_of(scheduler, run)
     assert_keeps_order_and_turns(plan, slots, scheduler.timing.time(run.finish))
     assert len({slot.agent for slot in slots}) <= agents
 

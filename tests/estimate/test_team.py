@@ -16,9 +16,8 @@ def assert_within_contracts(plan, team):
     assert keeps_contracts(plan, agent_of)
     instances = {agent.id: agent.instances for agent in plan.agents}
     for slot in team.slots:
-        agent, instance = slot.agent.split("#")
-        assert agent == agent_of[slot.task]
-        assert 1 <= int(instance) <= instances[agent]
+        assert slot.role == agent_of[slot.task]
+        assert 1 <= slot.instance <= instances[slot.role]
     for load in team.loads:
         busy = sum(slot.end - slot.start for slot in team.slots if agent_of[slot.task] == load.agent)
         assert (load.busy, load.idle) == (busy, load.instances * team.finish - busy)

@@ -13,9 +13,15 @@ class Slot(NamedTuple):
     """One worker's turn. Milestones have none."""
 
     task: str
-    agent: str  # "1", "2", … or, in the plan's own team, "builder#2"
+    role: str  # the id of one of the plan's own agents, or "" where agents are interchangeable
+    instance: int  # from 1
     start: float
     end: float
+
+    @property
+    def agent(self) -> str:
+        """`2`, or `builder#2`."""
+        return f"{self.role}#{self.instance}" if self.role else str(self.instance)
 
 
 class Point(NamedTuple):

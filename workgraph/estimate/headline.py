@@ -17,7 +17,7 @@ def serial_roles(estimate: Estimate) -> list[str]:
     team = estimate.team
     if not team or not team.finish or _is_worthwhile(estimate.work / team.finish):
         return []
-    roles = dict.fromkeys(slot.agent.rpartition("#")[0] for slot in team.slots if slot.end > slot.start)
+    roles = dict.fromkeys(slot.role for slot in team.slots if slot.end > slot.start)
     return list(roles) if len(roles) > 1 else []
 
 

@@ -27,7 +27,7 @@ def _serial_roles(context: Context) -> Iterator[Finding]:
     else:
         advice = "Split the work into tasks that need not wait for each other, or give it all to one agent."
     message = f"{names(roles, most=8)} {pace} one agent alone. {advice}"
-    first = {slot.agent.rpartition("#")[0]: slot.task for slot in reversed(team.slots) if slot.end > slot.start}
+    first = {slot.role: slot.task for slot in reversed(team.slots) if slot.end > slot.start}
     tasks = tuple(first[role] for role in roles)
     place = relations.tasks[relations.node_of[tasks[0]]].place_of("agent")
     yield SERIAL_ROLES.finding(message, tasks, place, field="agent")

@@ -1,6 +1,6 @@
 """A schedule in the form that is shown: who does what when."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from heapq import heappop, heappush
 
 from workgraph.estimate.figures import Point, Schedule, Slot
@@ -14,32 +14,29 @@ def schedule_on(scheduler: Scheduler, curve: Sequence[Point], agents: int) -> Sc
     run, time = scheduler.run_on(curve, agents), scheduler.timing.time
     later = next((point for point in curve if point.agents >= agents), curve[-1])
     bound = max(time(scheduler.bound(agents)), later.lower_bound)
-    slots = slots_of(scheduler, run, lambda _, instance: str(instance))
-    return Schedule(agents, time(run.finish), bound, time(_wave_finish(scheduler, agents)), slots)
+    return Schedule(agents, time(run.finish), bound, time(_wave_finish(scheduler, agents)), slots_of(scheduler, run))
 
 
-def slots_of(scheduler: Scheduler, run: Run, name: Callable[[int, int], str]) -> list[Slot]:
-    """In order of their starts. Each goes to the first free instance of its role; `name` is given both."""
+def slots_of(scheduler: Scheduler, run: Run, role_ids: Sequence[str] = ("",)) -> list[Slot]:
+    """In order of their starts. Each goes to the first free instance of its role."""
     jobs, tasks = scheduler.jobs, scheduler.relations.tasks
     starts = run.starts(jobs)
     start_times, end_times = scheduler.timing.times(starts), scheduler.timing.times(run.ends)
     roles = run.roles or [0] * len(starts)
-    lanes: dict[int, tuple[list[str], list[int], list[tuple[int, int]]]] = {role: ([], [], []) for role in set(roles)}
+    # By role, a heap of its free instances, and one of the busy ones by their ends.
+    heaps: dict[int, tuple[list[int], list[tuple[int, int]]]] = {role: ([], []) for role in set(roles)}
     slots = []
     for job in sorted(range(len(starts)), key=starts.__getitem__):
-        node, role = jobs.nodes[job], roles[job]
+        node, role, instance = jobs.nodes[job], roles[job], 1
         if jobs.durations[job]:
-            names, free, busy = lanes[role]
+            free, busy = heaps[role]
             while busy and busy[0][0] <= starts[job]:
                 heappush(free, heappop(busy)[1])
-            if not free:
-                free.append(len(names))
-                names.append(name(role, len(names) + 1))
-            lane = heappop(free)
-            heappush(busy, (run.ends[job], lane))
-            slots.append(Slot(tasks[node].id, names[lane], start_times[job], end_times[job]))
-        elif node != NO_TASK and not tasks[node].is_milestone:
-            slots.append(Slot(tasks[node].id, name(role, 1), start_times[job], end_times[job]))
+            instance = heappop(free) if free else len(busy) + 1
+            heappush(busy, (run.ends[job], instance))
+        elif node == NO_TASK or tasks[node].is_milestone:
+            continue
+        slots.append(Slot(tasks[node].id, role_ids[role], instance, start_times[job], end_times[job]))
     return slots
 
 

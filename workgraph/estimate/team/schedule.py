@@ -42,7 +42,7 @@ def team_of(scheduler: Scheduler) -> Team | None:
     return Team(
         finish=time(run.finish),
         lower_bound=time(crew.bound(instances)),
-        slots=slots_of(scheduler, run, lambda role, instance: f"{ids[role]}#{instance}"),
+        slots=slots_of(scheduler, run, ids),
         loads=[
             Load(agent.id, agent.instances, taken, time(work), time(agent.instances * run.finish - work))
             for agent, taken, work in zip(contracts.agents, counts, busy, strict=True)
