@@ -11,7 +11,7 @@ from enum import IntEnum, auto
 from typing import Any, NamedTuple, NoReturn
 
 from workgraph.errors import LimitError, ReadError
-from workgraph.formats.syntax.document import parse_json, parse_yaml
+from workgraph.formats.syntax.document import parse_json
 from workgraph.lazy import cached_property
 from workgraph.model import Finding, Location, Plan
 from workgraph.rules.reading import IMPORT_NOTE
@@ -68,7 +68,11 @@ class File:
     @cached_property
     def _parsed(self) -> Any:
         try:
-            return (parse_json if self.syntax == "json" else parse_yaml)(self.text, self.name, self.first_line)
+            if self.syntax == "json":
+                return parse_json(self.text, self.name, self.first_line)
+            from workgraph.formats.syntax.yaml_events import parse_yaml  # a JSON plan does not pay for importing PyYAML
+
+            return parse_yaml(self.text, self.name, self.first_line)
         except ReadError as error:
             return error
 

@@ -106,7 +106,7 @@ def decode_files(files: Mapping[str, bytes], encodings: dict[str, str] | None = 
     """
     names = _worth_reading(files)
     limits.INPUT_BYTES.enforce(sum(len(files[name]) for name in names))
-    budget = Budget()
+    budget = limits.Budget()
     texts: dict[str, str] = {}
     pending = [(_safe_name(name), files[name], True) for name in reversed(names)]
     while pending:
@@ -137,22 +137,11 @@ def decode_files(files: Mapping[str, bytes], encodings: dict[str, str] | None = 
     return texts
 
 
-class Budget:
-    """The bytes unpacked so far, over all the files of one input."""
-
-    def __init__(self) -> None:
-        self.spent = 0
-
-    def spend(self, amount: int) -> None:
-        self.spent += amount
-        limits.INPUT_BYTES.enforce(self.spent)
-
-
 def _safe_name(name: str) -> str:
     return name.encode(errors="replace").decode().replace("\\", "/")
 
 
-def _unzip(data: bytes, budget: Budget) -> tuple[dict[str, bytes], bool]:
+def _unzip(data: bytes, budget: limits.Budget) -> tuple[dict[str, bytes], bool]:
     """The members that matter, and whether they make up a workbook."""
     import zipfile
     import zlib

@@ -8,7 +8,7 @@ from workgraph.fields import plain_key
 from workgraph.formats.reader import File
 from workgraph.formats.shared.common import Notes, base_name, text_of, unique
 from workgraph.formats.shared.values import NO_ENTRIES, split_list
-from workgraph.formats.syntax.document import parse_yaml
+from workgraph.formats.syntax.yaml_events import parse_yaml
 from workgraph.model import Location
 from workgraph.wording import quote
 
