@@ -12,7 +12,7 @@ from workgraph.analysis import analyze
 from workgraph.editing.applying import apply_edits
 from workgraph.edits import Fix, SetField
 from workgraph.fixing.fixes import fix_data, fixes_for, recommended
-from workgraph.fixing.prices import finish_of, price
+from workgraph.fixing.prices import outcome_of, price, price_in_words
 from workgraph.fixing.speedups import speedups
 
 
@@ -40,9 +40,13 @@ def check_fixes(seed):
             fixed = apply_edits(plan, fix.edits)
             after = analyze(fixed, whole=whole)
             assert subject(finding) not in map(subject, after.findings), fix
-            assert price(analysis, fix) == finish_of(after)
+            assert price(analysis, fix) == outcome_of(after)
             assert text_of(apply_edits(fixed, fix.edits)) == text_of(fixed)
-            assert on_cycles(fixed) <= on_cycles(plan) or finding.rule == "invalid-field"
+            assert (
+                on_cycles(fixed) <= on_cycles(plan)
+                or finding.rule == "invalid-field"
+                or (on_cycles(plan) and fix.label.startswith("Use"))
+            )
             assert json.loads(json.dumps(fix_data(fix)))["edits"]
     return rules
 
@@ -63,7 +67,7 @@ def check_recommended(seed):
     after = analyze(fixed, whole=whole)
     assert recommended(after) is None
     assert on_cycles(fixed) == on_cycles(plan)
-    assert not fix or price(analysis, fix) == finish_of(after)
+    assert not fix or price(analysis, fix) == outcome_of(after)
     in_scope = {task.id for task in analysis.relations.tasks}
     old, new = (digraph(each).subgraph(in_scope).copy() for each in (plan, fixed))
     for task, became in zip(plan.tasks, fixed.tasks, strict=True):
@@ -77,7 +81,7 @@ def check_recommended(seed):
         left = {finding.rule for finding in after.findings}
         assert left.isdisjoint({"write-conflict", "resource-conflict", "missing-dependency"})
         if not any(task.inputs or task.fan_out > 1 for task in plan.tasks):
-            assert finish_of(after) <= finish_of(analysis)
+            assert after.estimate.curve[-1].finish <= analysis.estimate.curve[-1].finish
 
 
 def test_recommended_fixes_are_few_safe_and_settled():
@@ -92,7 +96,7 @@ def check_speedups(seed):
     for speedup in found:
         fixed = apply_edits(plan, speedup.fix.edits)
         after = analyze(fixed)
-        assert speedup.finish == finish_of(after) < finish_of(analysis)
+        assert speedup.outcome == outcome_of(after) and after.estimate.finish < analysis.estimate.finish
         before = {(error.rule, error.path) for error in analysis.errors}
         assert {(error.rule, error.path) for error in after.errors} <= before
         if speedup.fix.label.startswith("Run"):
@@ -107,9 +111,37 @@ def test_speedups_save_what_they_say_and_bring_no_error():
 
 
 def test_a_file_that_is_the_only_reason_for_an_edge_can_be_split():
-    plan = read("- {id: a, writeSet: [x.py]}\n- {id: b, needs: [a], writeSet: [x.py]}\n")
+    plan = read("- {id: a, writeSet: [x.spec.ts]}\n- {id: b, needs: [a], inputs: [], writeSet: [x.spec.ts]}\n")
     [speedup] = speedups(analyze(plan))
-    assert text_of(apply_edits(plan, speedup.fix.edits)).endswith("{id: b, needs: [], writeSet: [x_2.py]}\n")
+    assert text_of(apply_edits(plan, speedup.fix.edits)).endswith("needs: [], inputs: [], writeSet: [x_2.spec.ts]}\n")
+
+
+@pytest.mark.parametrize("fields", ["writeSet: [b.py]", "inputs: []"])
+def test_a_dependency_is_never_called_needless_for_what_is_unknown(fields):
+    assert not speedups(analyze(read(f"- {{id: a, writeSet: [a.py]}}\n- {{id: b, needs: [a], {fields}}}\n")))
+
+
+def test_a_price_is_the_banners_finish_and_owns_up_to_more_agents():
+    analysis = analyze(
+        read("- {id: a, duration: 2h, writeSet: [a.py], outputs: [a.py]}\n- {id: b, duration: 1m, needs: a}")
+    )
+    [speedup] = speedups(analysis)
+    assert (
+        price_in_words(outcome_of(analysis), speedup.outcome) == "finish 1 h 1 min (−1 h), with 2 agents instead of 1"
+    )
+    halves = apply_edits(analysis.plan, speedup.fix.edits).tasks
+    assert [task.outputs for task in halves if task.id != "b"] == [("a.py",), ("a_2.py",)]
+
+
+def test_a_near_id_is_offered_while_a_cycle_stands():
+    plan = "[{id: test, needs: [ship]}, {id: ship, needs: [docs, test]}, {id: docs, needs: [tset]}]"
+    assert offered(plan, "unknown-dependency")[0].label == 'Use "test"'
+
+
+def test_an_agent_that_is_gone_can_be_put_back_or_done_without():
+    plan = "{agents: [{id: a, allowedHandoffs: [builder]}], tasks: [{id: t, agent: builder}]}"
+    labels = {fix.label for fix in offered(plan, "unknown-agent")}
+    assert labels == {'Add "builder" to the agents', "Leave it to any agent", 'Drop "builder"'}
 
 
 def offered(text, rule):
@@ -243,4 +275,4 @@ def test_a_large_knot_of_inputs_is_ordered():
 def test_a_bad_value_has_no_price():
     analysis = analyze(read("[{id: a, duration: 5m}]"))
     assert price(analysis, Fix("", [SetField("tasks", 0, "duration", "soon")])) is None
-    assert price(analysis, Fix("", [SetField("tasks", 0, "duration", "1h")])) == 60
+    assert price(analysis, Fix("", [SetField("tasks", 0, "duration", "1h")])) == (60, 1, "minutes")

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 from workgraph.analysis import Analysis
 from workgraph.editing.changes import FIELDS
 from workgraph.edits import Section, dependencies_of, entries_of
-from workgraph.estimate.figures import Unit
 from workgraph.fields import USAGE_FIELDS
-from workgraph.fixing.prices import finish_of
+from workgraph.fixing.prices import Outcome, outcome_of
 from workgraph.formats.native.writing import inline_value
 from workgraph.model import Duration, Finding, Plan, Usage
 from workgraph.rules import RULES
@@ -27,12 +26,6 @@ class EntryChanges(NamedTuple):
     added: Sequence[str]
     removed: Sequence[str]
     changed: Mapping[str, Sequence[FieldChange]]
-
-
-class Outcome(NamedTuple):
-    finish: float
-    useful_agents: int
-    unit: Unit
 
 
 class Comparison(NamedTuple):
@@ -71,14 +64,9 @@ def compare(before: Analysis, after: Analysis) -> Comparison:
         edges_removed=[edge for edge in old_edges if edge not in new_edges],
         findings_fixed=fixed,
         findings_new=new,
-        before=_outcome(before),
-        after=_outcome(after),
+        before=outcome_of(before),
+        after=outcome_of(after),
     )
-
-
-def _outcome(analysis: Analysis) -> Outcome | None:
-    estimate, finish = analysis.estimate, finish_of(analysis)
-    return Outcome(finish, estimate.useful_agents, estimate.unit) if estimate and finish is not None else None
 
 
 def _edges(plan: Plan) -> dict[tuple[str, str], None]:

@@ -1,26 +1,59 @@
 """The finish time that a fix leads to."""
 
+from typing import NamedTuple
+
 from workgraph.analysis import Analysis
 from workgraph.checks.size import enforce_limits
 from workgraph.editing.applying import apply_edits
 from workgraph.editing.changes import FIELDS, changed_plan, gather
 from workgraph.edits import Fix, SetListEntry
 from workgraph.errors import WorkgraphError
-from workgraph.estimate import best_finish
+from workgraph.estimate.figures import Unit
+from workgraph.estimate.scheduling.curve import Scheduler
 from workgraph.relations import relate
 from workgraph.rules import RULES
 from workgraph.rules.rule import Context
+from workgraph.wording import count, length
 
 
-def finish_of(analysis: Analysis) -> float | None:
-    """The finish with enough agents, in the estimate's unit. None while the estimate is withheld."""
-    return analysis.estimate.curve[-1].finish if analysis.estimate else None
+class Outcome(NamedTuple):
+    """The figures that the banner shows."""
+
+    finish: float
+    useful_agents: int
+    unit: Unit
 
 
-def price(analysis: Analysis, fix: Fix) -> float | None:
-    """What `finish_of` gives once the fix is applied, in the same scope. None too if it cannot be applied."""
+def outcome_of(analysis: Analysis) -> Outcome | None:
+    """None while the estimate is withheld."""
+    estimate = analysis.estimate
+    return Outcome(estimate.finish, estimate.useful_agents, estimate.unit) if estimate else None
+
+
+def price(analysis: Analysis, fix: Fix) -> Outcome | None:
+    """What `outcome_of` gives once the fix is applied, in the same scope. None too if it cannot be applied."""
     after = context_after(analysis, fix)
-    return best_finish(after.relations) if after else None
+    return outcome_in(after) if after else None
+
+
+def outcome_in(context: Context) -> Outcome:
+    """Skips the rest of the estimate."""
+    scheduler = Scheduler(context.relations)
+    agents, timing = scheduler.useful_agents, scheduler.timing
+    return Outcome(timing.time(scheduler.finishes[agents]), agents, timing.unit)
+
+
+def price_in_words(before: Outcome | None, after: Outcome | None) -> str:
+    """`finish 2 h (+15 min)`, or `finish 1 h (−45 min), with 3 agents instead of 2`."""
+    if after is None:
+        return "no estimate yet"
+    finish = f"finish {length(after.finish, after.unit)}"
+    if before is None or before.unit != after.unit:
+        return f"{finish}, with {count(after.useful_agents, 'agent')}"
+    change = after.finish - before.finish
+    finish += f" ({'+' if change > 0 else '−'}{length(abs(change), after.unit)})" if change else " (same)"
+    more = after.useful_agents > before.useful_agents
+    return finish + (f", with {after.useful_agents:,} agents instead of {before.useful_agents:,}" if more else "")
 
 
 def context_after(analysis: Analysis, fix: Fix) -> Context | None:

@@ -19,8 +19,8 @@ from workgraph.edits import (
     drop_dependency,
     make_fix,
 )
-from workgraph.estimate import Estimate, best_finish
-from workgraph.fixing.prices import context_after
+from workgraph.estimate import Estimate
+from workgraph.fixing.prices import Outcome, context_after, outcome_in
 from workgraph.formats.native.writing import task_data
 from workgraph.limits import NAME_LENGTH
 from workgraph.model import Task
@@ -37,7 +37,7 @@ _TASKS_TRIED, _FEWEST_TRIALS, _MOST_TRIALS = 12_000, 3, 24
 class Speedup(NamedTuple):
     fix: Fix
     why: str
-    finish: float
+    outcome: Outcome
 
 
 class _Idea(NamedTuple):
@@ -58,11 +58,11 @@ def speedups(analysis: Analysis) -> list[Speedup]:
     for idea in islice(in_turn, trials):
         fix = make_fix(analysis.plan, idea.label, idea.edits)
         after = context_after(analysis, fix)
-        if after and (finish := best_finish(after.relations)) < analysis.estimate.curve[-1].finish:
+        if after and (outcome := outcome_in(after)).finish < analysis.estimate.finish:
             faults = chain(WRITE_CONFLICT.check(after), after.contract_findings)
             if all((fault.rule, fault.path or fault.tasks) in known for fault in faults if fault.severity == "error"):
-                found.append(Speedup(fix, idea.why, finish))
-    return sorted(found, key=lambda speedup: speedup.finish)[:_MOST_SHOWN]
+                found.append(Speedup(fix, idea.why, outcome))
+    return sorted(found, key=lambda speedup: speedup.outcome)[:_MOST_SHOWN]
 
 
 class _Ideas:

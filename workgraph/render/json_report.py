@@ -8,7 +8,7 @@ import msgspec
 
 from workgraph.analysis import Analysis
 from workgraph.checks.answers import Answers
-from workgraph.estimate.figures import Estimate, Slot, Spend, Team, UsageTotals
+from workgraph.estimate.figures import Estimate, Potential, Risk, Slot, Spend, Team, UsageTotals
 from workgraph.fields import USAGE_FIELDS
 from workgraph.fixing.fixes import fix_data, fixes_for
 from workgraph.model import Finding, Usage
@@ -141,6 +141,7 @@ def _estimate(estimate: Estimate, budget: Usage | None) -> dict[str, Any]:
         "criticalPath": estimate.critical_path,
         "waitsLongestFor": estimate.waits_longest_for,
         "usefulAgents": estimate.useful_agents,
+        "atMost": estimate.at_most,
         "speedup": round(estimate.speedup, 2),
         "limit": estimate.limit._asdict(),
         "headline": estimate.headline,
@@ -155,9 +156,29 @@ def _estimate(estimate: Estimate, budget: Usage | None) -> dict[str, Any]:
             "waveFinish": _figure(schedule.wave_finish),
             "slots": _slots(schedule.slots),
         },
+        "potential": estimate.potential and _potential(estimate.potential),
+        "risk": estimate.risk and _risk(estimate.risk),
         "team": estimate.team and _team(estimate.team),
         "usage": estimate.usage and _usage(estimate.usage, budget),
         "assumptions": estimate.assumptions,
+    }
+
+
+def _potential(potential: Potential) -> dict[str, Any]:
+    useful_agents, finish, assumptions = potential
+    return {"usefulAgents": useful_agents, "finish": _figure(finish), "assumptions": assumptions}
+
+
+def _risk(risk: Risk) -> dict[str, Any]:
+    more = risk.more_agents
+    return {
+        "agents": risk.agents,
+        "p50": _figure(risk.p50),
+        "p90": _figure(risk.p90),
+        "failure": float(f"{risk.failure:.6g}"),
+        "samples": risk.samples,
+        "drivers": [driver.task for driver in risk.drivers],
+        "moreAgents": more and {"agents": more[0], "p90": _figure(more[1])},
     }
 
 

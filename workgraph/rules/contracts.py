@@ -5,7 +5,7 @@ from functools import cache, partial
 from itertools import islice
 
 from workgraph.checks.spelling import nearest_ids
-from workgraph.edits import SetField, SetListEntry
+from workgraph.edits import AddEntry, SetField, SetListEntry
 from workgraph.estimate.team.assignment import Impasse, assign, own_roles
 from workgraph.estimate.team.contracts import Contracts
 from workgraph.graph import members
@@ -188,6 +188,20 @@ def _reassign(context: Context, finding: Finding) -> Offers:
         yield f"Give it to {short_name(finding.suggestion)}", edits
 
 
+def _replace_or_add_agent(context: Context, finding: Finding) -> Offers:
+    yield from _reassign(context, finding)
+    name = finding.value or ""
+    yield f"Add {short_name(name)} to the agents", [AddEntry("agents", {"id": name})]
+    if finding.tasks:
+        yield (
+            "Leave it to any agent",
+            [SetField("tasks", at, "agent", None) for at in context.lookup.unique(finding.tasks)],
+        )
+    else:
+        naming = (at for at, agent in enumerate(context.plan.agents) if name in (agent.allowed_handoffs or ()))
+        yield f"Drop {short_name(name)}", [SetListEntry("agents", at, "allowedHandoffs", name, None) for at in naming]
+
+
 def _reassign_or_widen(verb: str, field: str, context: Context, finding: Finding) -> Offers:
     """Another agent, or one more entry in a field of the first task's own agent."""
     yield from _reassign(context, finding)
@@ -199,7 +213,12 @@ def _reassign_or_widen(verb: str, field: str, context: Context, finding: Finding
 
 
 UNKNOWN_AGENT = Rule(
-    "unknown-agent", "error", "A task or a handoff names no known agent.", _unknown_agents, _reassign, "contract"
+    "unknown-agent",
+    "error",
+    "A task or a handoff names no known agent.",
+    _unknown_agents,
+    _replace_or_add_agent,
+    "contract",
 )
 KIND_NOT_ACCEPTED = Rule(
     "kind-not-accepted",

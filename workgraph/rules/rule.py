@@ -99,7 +99,8 @@ class Context:
         if self.withholds_estimate:
             return None
         unread = any((error.field or "").startswith(("agent", "kind")) for error in _errors(self.structural_findings))
-        return estimate(self.relations, self._agents, team=not unread and not _errors(self.contract_findings))
+        team = not unread and not _errors(self.contract_findings)
+        return estimate(self.relations, self._agents, team=team, findings=self.structural_findings)
 
     def findings(self) -> list[Finding]:
         """Each with the path to its file from the working directory."""

@@ -84,7 +84,11 @@ def _replace_or_drop(context: Context, finding: Finding) -> Offers:
         return
     field, wrong, meant = finding.field, finding.value, finding.suggestion
     indexes = context.lookup.at_fault(finding, field)
-    if meant and not any(context.lookup.ancestors[context.lookup.indexes[meant][0]] >> index & 1 for index in indexes):
+    # While a cycle stands, who waits for whom is itself in doubt.
+    if meant and (
+        context.relations.graph.cycles
+        or not any(context.lookup.ancestors[context.lookup.indexes[meant][0]] >> index & 1 for index in indexes)
+    ):
         yield f"Use {short_name(meant)}", [SetListEntry("tasks", index, field, wrong, meant) for index in indexes]
     label = f"Drop {short_name(wrong)} from its {'own ' * (wrong == finding.tasks[0])}dependencies"
     yield label, [SetListEntry("tasks", index, field, wrong, None) for index in indexes]

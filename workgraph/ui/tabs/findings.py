@@ -9,9 +9,8 @@ from workgraph.comparing.sources import source_diff
 from workgraph.editing.applying import apply_edits, editable
 from workgraph.edits import Fix
 from workgraph.errors import WorkgraphError
-from workgraph.estimate.timing import timing_of
 from workgraph.fixing.fixes import fixes_for, recommended
-from workgraph.fixing.prices import finish_of, price
+from workgraph.fixing.prices import Outcome, outcome_of, price, price_in_words
 from workgraph.model import Finding
 from workgraph.render.markdown import literal
 from workgraph.render.views import View
@@ -22,7 +21,7 @@ from workgraph.ui.header import dialog_button
 from workgraph.ui.markup import complain, page_of, show
 from workgraph.ui.session import Session
 from workgraph.ui.tabs.field_inputs import say_if_converted
-from workgraph.wording import count, length, shorten
+from workgraph.wording import count, shorten
 
 _PAGE = 8
 _MOST_TASKS_PRICED_UNASKED = 1500
@@ -105,19 +104,8 @@ def _price_in_words(analysis: Analysis, at: int, number: int) -> str:
     return finish_in_words(analysis, price(analysis, fixes_for(analysis, analysis.findings[at])[number]))
 
 
-def finish_in_words(analysis: Analysis, finish: float | None) -> str:
-    """`finish 2 h (+15 min)`."""
-    if finish is None:
-        return "no estimate yet"
-    unit, before = _unit(analysis), finish_of(analysis)
-    if before is None or finish == before:
-        return f"finish {length(finish, unit)}{'' if before is None else ' (same)'}"
-    return f"finish {length(finish, unit)} ({'+' if finish > before else '−'}{length(abs(finish - before), unit)})"
-
-
-def _unit(analysis: Analysis) -> str:
-    """A fix may be what brings the estimate back, so there need not be one yet."""
-    return analysis.estimate.unit if analysis.estimate else timing_of(analysis.relations.tasks).unit
+def finish_in_words(analysis: Analysis, outcome: Outcome | None) -> str:
+    return price_in_words(outcome_of(analysis), outcome)
 
 
 @per_analysis
