@@ -69,7 +69,7 @@ class MappingWriter:
         """`under` is the key under which the mapping stands. `more` holds whole new pairs, by field name."""
         pairs = node.pairs()
         keys = [key.text for key, _ in pairs]
-        inherited = [key.text for base in node.merged() for key, _ in base.pairs()]
+        inherited = list(node.inherited)
         named = layout(self.noun, tuple(dict.fromkeys(keys + inherited)))
         column = self.splicer.column(pairs[0][0].start) if node.is_block else None
         removed: set[int] = set()
@@ -120,7 +120,7 @@ class MappingWriter:
         if old.kind == "list" and old.items and isinstance(value, list | tuple):
             set_list(splicer, key, old, value)
             return
-        if old.kind == "map" and old.items and isinstance(value, Mapping) and not any(old.merged()):
+        if old.kind == "map" and old.items and isinstance(value, Mapping) and not old.inherited:
             self._set_figures(key, old, value)
             return
         if field and old.kind == "scalar" and not old.is_null:
