@@ -4,7 +4,7 @@ A *node* is a task's position in `Relations.tasks`, and a *mask* is a set of nod
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -13,7 +13,7 @@ from workgraph.graph import Graph, first_members, make_graph, mask_of, members
 from workgraph.lazy import cached_property
 from workgraph.model import Plan, Task
 from workgraph.paths import has_placeholder
-from workgraph.writes import Writes, join_by_owner
+from workgraph.writes import Writes, declarations, join_by_owner
 
 _MOST_NAMESAKES = 8  # a dependency on a duplicated id waits for this many of its tasks
 
@@ -58,9 +58,30 @@ class Relations:
         """How many tasks are unordered with the node."""
         return len(self.tasks) - (self.ancestors[node] | self.descendants[node]).bit_count()
 
+    def together(self, node: int, among: int) -> int:
+        """Those of `among` that may run beside the node. Two running tasks do, whatever the dependencies say."""
+        found = self.unordered(node, among)
+        if self.tasks[node].status == "running":
+            found |= among & self.running & ~(1 << node | self._namesakes.get(node, 0))
+        return found
+
+    def in_one_wave(self, node: int, among: int) -> int:
+        """The same, but for those that the plan's own tool keeps apart by running one wave after another."""
+        task = self.tasks[node]
+        if task.wave is not None:
+            among &= self._waves[task.wave] | self._waves[None] | (self.running if task.status == "running" else 0)
+        return self.together(node, among)
+
     def conflicts(self, node: int) -> int:
-        """The unordered tasks whose write sets overlap the node's."""
-        return self.unordered(node, self.writes.overlaps[node])
+        """The tasks that may run beside the node, and write a path that it writes."""
+        return self.together(node, self.writes.overlaps[node])
+
+    def where(self, test: Callable[[Task], object]) -> int:
+        return mask_of(node for node, task in enumerate(self.tasks) if test(task))
+
+    @cached_property
+    def running(self) -> int:
+        return self.where(lambda task: task.status == "running")
 
     @cached_property
     def redundant_edges(self) -> Sequence[tuple[int, int, int]]:
@@ -76,13 +97,15 @@ class Relations:
         return graphs.redundant_edges(written, graphs.ancestors(written))
 
     @cached_property
+    def guessed(self) -> int:
+        """The tasks whose write set was guessed from prose."""
+        return self.where(lambda task: task.write_set_guessed)
+
+    @cached_property
     def undeclared(self) -> int:
-        """The tasks whose write set is absent or guessed."""
-        return mask_of(
-            node
-            for node, task in enumerate(self.tasks)
-            if (task.write_set is None or task.write_set_guessed) and not task.is_milestone
-        )
+        """The tasks whose write set is absent, guessed, or not known in full."""
+        silent = self.where(lambda task: (task.write_set is None or task.write_set_guessed) and not task.is_milestone)
+        return silent | self.writes.unclear
 
     @cached_property
     def resource_users(self) -> Mapping[str, int]:
@@ -109,15 +132,21 @@ class Relations:
         locks = {}
         for node, task in enumerate(self.tasks):
             if task.fan_out > 1:
-                held = [Lock("shared-write", path, 1 << node) for path in self.paths_of_every_worker(task)]
+                held = [Lock("shared-write", path, 1 << node) for path in self.paths_of_every_worker(node)]
                 held += (Lock("resource", name, 1 << node) for name in task.resources)
                 if held:
                     locks[node] = held[0]
         return locks
 
-    def paths_of_every_worker(self, task: Task) -> list[str]:
-        same_for_all = (entry for entry in task.write_set or () if not has_placeholder(entry))
-        return [entry for entry in same_for_all if not self.writes.is_merged(entry)]
+    def paths_of_every_worker(self, node: int) -> list[str]:
+        """A folder or a glob among the outputs is what the workers leave between them, and so is not one."""
+        write_set = self.tasks[node].write_set or ()
+        entries = (
+            entry
+            for pattern, entry in self.writes.by_node[node].items()
+            if pattern in self.writes.exclusive.owners and (pattern.kind == "file" or entry in write_set)
+        )
+        return [entry for entry in dict.fromkeys(entries) if not has_placeholder(entry)]
 
     def locks(self) -> Iterator[Lock]:
         """One for each resource, and for each entry that tasks share. Lazy, as there may be very many."""
@@ -125,6 +154,13 @@ class Relations:
             yield Lock("resource", name, users)
         for pattern in self.writes.rivals:
             yield Lock("shared-write", pattern.text, self.writes.exclusive.owners_holding(pattern))
+
+    @cached_property
+    def _waves(self) -> Mapping[int | None, int]:
+        waves: dict[int | None, int] = defaultdict(int)
+        for node, task in enumerate(self.tasks):
+            waves[task.wave] |= 1 << node
+        return waves
 
     @cached_property
     def _namesakes(self) -> Mapping[int, int]:
@@ -143,8 +179,8 @@ def relate(plan: Plan, whole: bool = False, before: Relations | None = None) -> 
     unfinished = [] if whole else [task for task in plan.tasks if task.status != "completed"]
     tasks = unfinished or plan.tasks
     graph = graph_of(tasks)
-    declared = ([task.write_set or () for task in tasks], plan.shared_writes)
-    writes = before.writes if before and before.writes.declared == declared else Writes(*declared)
+    unchanged = before and before.writes.declared == declarations(tasks, plan.shared_writes)
+    writes = before.writes if before and unchanged else Writes(tasks, plan.shared_writes)
     scope: Literal["unfinished", "all"] = "unfinished" if unfinished else "all"
     return Relations(plan, scope, tasks, graph, graphs.ancestors(graph), graphs.descendants(graph), writes)
 

@@ -50,7 +50,7 @@ def escapes(entry, *prefixes):
 )
 def test_overlap_and_its_proof(first, second, proof):
     assert meet(first, second) == meet(second, first) == proof
-    assert bool(PathIndex(owners_by_pattern([[first]])).owners_meeting(patterns(second)[0])) == bool(proof)
+    assert bool(PathIndex(owners_by_pattern([patterns(first)])).owners_meeting(patterns(second)[0])) == bool(proof)
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_the_index_finds_just_what_trying_each_pair_finds(seed):
     rng = random.Random(seed)
     pieces = [*PIECES, "A.a", "src", "Src", "lib", "*", "..", "{i}", "x/", "."]
     entries = ["/".join(rng.choices(pieces, k=rng.randint(1, 4))) for _ in range(130)]
-    index = PathIndex(owners_by_pattern([entry] for entry in entries))
+    index = PathIndex(owners_by_pattern(map(patterns, entries)))
     folded = [patterns(entry)[0].folded() for entry in entries]
     for entry, pattern in zip(entries, folded, strict=True):
         expected = [node for node, other in enumerate(folded) if common_path(pattern, other)]

@@ -11,9 +11,10 @@ from workgraph.checks.artifacts import Supply
 from workgraph.checks.commands import Judgement
 from workgraph.checks.evidence import Evidence
 from workgraph.model import Task
-from workgraph.paths import patterns
+from workgraph.paths import fails_as_path
 from workgraph.relations import Relations
 from workgraph.wording import count, listing, names, quote, shorten
+from workgraph.writes import unclear_writes
 
 QUESTIONS = {
     "input": "What exact input makes the work possible?",
@@ -85,6 +86,8 @@ def _input(relations: Relations, supplies: Sequence[Supply]) -> Answer:
             "Turn that dependency round, or correct inputs."
         )
         return Answer("unknown", reason, "inputs")
+    if unclear := next((supply.entry for supply in supplies if fails_as_path(supply.entry)), None):
+        return Answer("unknown", f"Its input {quote(unclear)} is not a path. Correct inputs.", "inputs")
     made = [supply for supply in supplies if supply.earlier or supply.completed]
     parts = [
         f"{shorten(s.entry)} comes from {_who(relations, s.earlier) or quote(s.completed or '') + ', completed'}."
@@ -117,19 +120,19 @@ def _verifiable(judged: Judgement | None) -> Answer:
     check = judged.quoted
     if judged.kind == "weak":
         return Answer("fail", f"{check} {judged.flaw}.")
+    if judged.kind == "unclear":
+        return Answer("unknown", f"{check} {judged.flaw}.", "check")
     if judged.kind == "prose":
         return Answer("unknown", f"A person must judge {check}. Add a command to check.", "check")
     return Answer("pass", f"Anyone can run {check}, and it can fail.")
 
 
 def _overlap(relations: Relations, node: int) -> Answer:
-    task = relations.tasks[node]
+    task, writes = relations.tasks[node], relations.writes.by_node[node]
     if conflicts := relations.conflicts(node):
-        paths = [
-            entry
-            for entry in task.write_set or ()
-            if any(conflicts & relations.writes.rivals.get(pattern, 0) for pattern in patterns(entry))
-        ]
+        paths = dict.fromkeys(
+            entry for each, entry in writes.items() if conflicts & relations.writes.rivals.get(each, 0)
+        )
         guess = " The paths were guessed from prose." if task.write_set_guessed else ""
         return Answer("fail", f"It can run beside {_who(relations, conflicts)}, and shares {listing(paths)}.{guess}")
     lock = relations.worker_locks.get(node)
@@ -137,9 +140,12 @@ def _overlap(relations: Relations, node: int) -> Answer:
         return Answer("fail", f"All of its {task.fan_out:,} workers write {lock.name}.")
     if task.write_set is None or task.write_set_guessed:
         return _undeclared_overlap(relations, node)
-    if not task.write_set:
+    if relations.writes.unclear and relations.writes.unclear >> node & 1:
+        field, entry = unclear_writes(task)[0]
+        return Answer("unknown", f"Its files are not known in full, because of {quote(entry)}. Correct {field}.", field)
+    if not writes:
         return Answer("pass", "Nobody's: it is read-only.")
-    if silent := relations.unordered(node, relations.undeclared):
+    if silent := relations.together(node, relations.undeclared):
         reason = (
             f"No declared write set meets its own, but it can run beside {_who(relations, silent)}, "
             "whose files are not declared. Add writeSet there."
@@ -152,7 +158,7 @@ def _overlap(relations: Relations, node: int) -> Answer:
     overlaps = relations.writes.overlaps[node]
     if ordered := overlaps and overlaps & ~(1 << node):
         return Answer("pass", f"It shares files with {_who(relations, ordered)}, safely: never at once.{merged}")
-    return Answer("pass", f"No other task contests {listing(task.write_set, most=3)}.{merged}")
+    return Answer("pass", f"No other task contests {listing(task.write_set or writes.values(), most=3)}.{merged}")
 
 
 def _undeclared_overlap(relations: Relations, node: int) -> Answer:
@@ -175,7 +181,7 @@ def _retry(relations: Relations, node: int, inputs: Answer, overlap: Answer) -> 
     if inputs.verdict == "fail":
         return Answer("fail", "No: an input may change between one attempt and the next.")
     for name in task.resources:
-        if users := relations.unordered(node, relations.resource_users[name.lower()]):
+        if users := relations.together(node, relations.resource_users[name.lower()]):
             return Answer("fail", f"No: it competes for {quote(name)} with {_who(relations, users)}.")
     if not task.idempotent and task.max_attempts > 1:
         return Answer("fail", f"No: it may be tried {task.max_attempts:,} times, and running it twice does harm.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from workgraph import limits
 from workgraph.errors import LimitError
 from workgraph.model import Location, Plan
-from workgraph.paths import looks_like_path, patterns
+from workgraph.paths import exclusions, patterns
 
 
 def enforce_limits(plan: Plan) -> None:
@@ -20,7 +20,7 @@ def enforce_limits(plan: Plan) -> None:
                 if len(id) > longest:
                     limits.NAME_LENGTH.enforce(longest := len(id))
             for entry in entries:
-                paths += len(patterns(entry))
+                paths += len(patterns(entry) or exclusions(entry))
                 limits.PATHS.enforce(paths)
         except LimitError as error:
             raise LimitError(error.cause, *location) from None
@@ -34,5 +34,10 @@ def _names(plan: Plan) -> Iterator[tuple[Location, Sequence[str], Sequence[str]]
     for task in plan.tasks:
         entries = task.write_set or ()
         if task.inputs or task.outputs:
-            entries += tuple(filter(looks_like_path, (task.inputs or ()) + (task.outputs or ())))
+            entries += tuple(filter(_may_be_path, (task.inputs or ()) + (task.outputs or ())))
         yield task.location, (task.id, *task.depends_on, *task.implied_depends_on), entries
+
+
+def _may_be_path(entry: str) -> bool:
+    """An input or an output may also be a long piece of prose."""
+    return len(entry) <= limits.NAME_LENGTH.most or (" " not in entry and "/" in entry)

@@ -1,8 +1,8 @@
 """Repository paths and globs: reading an entry as it was typed, overlap and containment."""
 
-from workgraph.paths.entry import Entry, looks_like_path, read_entry
+from workgraph.paths.entry import Entry, fails_as_path, looks_like_path, read_entry
 from workgraph.paths.index import PathIndex, owners_by_pattern
-from workgraph.paths.lists import covering, patterns_of
+from workgraph.paths.lists import covering, granted, patterns_of
 from workgraph.paths.names import is_clearly_file
 from workgraph.paths.overlap import common_path, path_outside
 from workgraph.paths.pattern import Pattern, exclusions, has_placeholder, patterns
@@ -14,6 +14,8 @@ __all__ = [
     "common_path",
     "covering",
     "exclusions",
+    "fails_as_path",
+    "granted",
     "has_placeholder",
     "is_clearly_file",
     "looks_like_path",

@@ -42,6 +42,7 @@ _WORD = r"(?:[^ ,;{]++|\{(?:[^{}]|\{[^{}]*+\})*+\}|\{)++|[,;]"
 _LINES = r"(?<=\d), ?(?=L?\d+(?:[-–]L?\d+)?(?![\w./]))"
 _NO_PATH = r"[<>|…\"`]|(?<!\[)\.\.\.|\$[{(]|\$[A-Z_]{2,}\b|%\w+%|\{\{[^,]*\}\}|[!@+?*]\(|(?<!^[A-Za-z]):$|^[^\w.*/\\]+$"
 _THERE_IS_MORE = r"(?i)\W*(?:and|or|plus|etc|incl\w*|with (?:its|their))\b|[ ,]*(?:[+&]\s*[^\d\s]|\.\.\.|…)"
+_EXCEPTION = r"(?i)\b(?:except|exclud\w+|not|never|don't|avoid|other than|apart from)\b"
 _RENAMED = r"(?i)\W*(?:(?:re)?named?|moved?|was|formerly|replaces)\b"
 
 
@@ -76,6 +77,13 @@ def looks_like_path(entry: str) -> bool:
     return clear and bool(paths) and "://" not in entry and all(map(_PATH_LIKE.search, paths))
 
 
+def fails_as_path(entry: str) -> bool:
+    """Whether an input or an output is neither a path nor a name: `src/<name>.py`, `a.py b.py` or `various`."""
+    if read_entry(entry).clear:
+        return False
+    return entry.startswith("!") or entry.lower() in _VAGUE or all(map(_PATH_LIKE.search, entry.split()))
+
+
 def _read(text: str) -> Entry:
     text = _without_markdown(text)
     remarks = re.findall(_IN_BRACKETS, text)
@@ -84,6 +92,8 @@ def _read(text: str) -> Entry:
         inner = _read(remarks[0]) if remarks else Entry(())
         return Entry((text,)) if inner.paths == (text[1:-1],) and not _is_path(text[1:-1]) else inner
     start = _after_verbs(words)
+    if re.search(_EXCEPTION, " ".join(words[:start])):
+        return Entry((), clear=False)
     if _is_name_with_spaces(words[start:]):
         return Entry((text[text.find(words[start]) : text.rfind(words[-1])] + words[-1],))
     paths, rest, clear = _leading_paths(words[start:], labelled=not start or words[start - 1].endswith(":"))
@@ -93,6 +103,8 @@ def _read(text: str) -> Entry:
         files = _files_among(re.findall(_WORD, remark))
         if re.match(_RENAMED, remark):
             paths += files
+        elif re.search(_EXCEPTION, remark) and (is_wild(paths[-1]) or not is_clearly_file(paths[-1])):
+            clear = False
         elif re.match(_THERE_IS_MORE, remark) or (files and re.search(r"(?i)\balso\b", remark)):
             paths, clear = paths + files, False
     return Entry(tuple(dict.fromkeys(paths)), clear)

@@ -12,11 +12,12 @@ from operator import attrgetter
 
 from workgraph.graph import mask_of, members
 from workgraph.lazy import cached_property
-from workgraph.paths.lists import patterns_of
 from workgraph.paths.names import is_wild
+from workgraph.paths.overlap import common_path, path_outside
 from workgraph.paths.pattern import ANY_DEPTH, Pattern
 
 _CHUNK_BITS = 256
+_MOST_SECOND_LOOKS = 50_000  # past this many in one index, classes and exclusions keep no more patterns apart
 
 
 class _Columns:
@@ -90,10 +91,10 @@ class _Names:
         return same | self._characters.meeting(name, self._wild, self._with_character) if self._wild else same
 
 
-def owners_by_pattern(entries_by_node: Iterable[Iterable[str]]) -> dict[Pattern, list[int]]:
+def owners_by_pattern(patterns_by_node: Iterable[Iterable[Pattern]]) -> dict[Pattern, list[int]]:
     owners: dict[Pattern, list[int]] = {}
-    for node, entries in enumerate(entries_by_node):
-        for pattern in patterns_of(entries):
+    for node, patterns in enumerate(patterns_by_node):
+        for pattern in patterns:
             owners.setdefault(pattern, []).append(node)
     return owners
 
@@ -109,6 +110,8 @@ class PathIndex:
         self._patterns = [pattern for _, pattern in keyed]
         self._globs = mask_of(number for number, pattern in enumerate(self._patterns) if pattern.kind == "glob")
         self._outside = mask_of(number for number, pattern in enumerate(self._patterns) if pattern.outside)
+        self._narrowed = mask_of(number for number, each in enumerate(self._patterns) if each.widened() != each)
+        self._second_looks: dict[tuple[Pattern, int], bool] = {}
         self._plain: dict[tuple[str, ...], list[int]] = {}
         for number, (stem, pattern) in enumerate(keyed):
             if pattern.kind != "glob":
@@ -144,20 +147,54 @@ class PathIndex:
         above, beneath, wild = self._search(pattern)
         return self._owners_of([*above, *beneath]) | self._owners_of_mask(wild)
 
+    def owners_within(self, folder: Pattern) -> int:
+        """Of those, the ones whose pattern starts with the folder's name."""
+        stem = folder.folded().stem
+        above, beneath, _ = self._search(folder)
+        return self._owners_of([*beneath, *(at for at in above if self._stems[at] == stem)])
+
+    def contains(self, pattern: Pattern) -> bool:
+        """Whether every path of the pattern lies in some indexed one."""
+        return not path_outside(pattern, self.meeting(pattern))
+
     def owners_holding(self, pattern: Pattern) -> int:
         """Of those, some that plainly hold all of the pattern, and therefore all meet each other."""
         above, _, wild = self._search(pattern)
         own = mask_of(self.owners.get(pattern, ()))
         if pattern.kind != "file":
-            return own | self._owners_of(above)
-        # To a glob, an entry such as `.github` is a file, so the two need not meet although both hold this one.
+            return own | self._owners_of(at for at in above if not self._patterns[at].without)
+        # To a glob, an entry such as `next.js` is a file, so the two need not meet although both hold this one.
         depth = len(pattern.segments)
         plain = (at for at in above if self._patterns[at].kind == "folder" or len(self._stems[at]) == depth)
         return own | self._owners_of(plain) | self._owners_of_mask(wild)
 
-    def _search(self, pattern: Pattern) -> tuple[list[int], range, int]:
-        """The plain entries at or above the pattern, all entries beneath it if it is plain, and what globs add."""
-        pattern = pattern.folded()
+    def _search(self, pattern: Pattern) -> tuple[list[int], Sequence[int], int]:
+        """The plain entries at or above the pattern, all entries beneath it if it is plain, and what globs add.
+
+        The index knows no classes or exclusions, so it finds too many where they occur, and each gets a second look.
+        """
+        widened = pattern.widened()
+        above, beneath, wild = self._search_widely(widened.folded())
+        doubtful = self._narrowed if widened == pattern else -1
+        if not doubtful:
+            return above, beneath, wild
+        apart = set()
+        for number in members((mask_of([*above, *beneath]) | wild) & doubtful):
+            if (pattern, number) not in self._second_looks:
+                if len(self._second_looks) >= _MOST_SECOND_LOOKS:
+                    break
+                other = self._patterns[number]
+                meet = common_path(pattern, other) or common_path(pattern.folded(), other.folded())
+                self._second_looks[pattern, number] = bool(meet)
+            if not self._second_looks[pattern, number]:
+                apart.add(number)
+        return (
+            [at for at in above if at not in apart],
+            [at for at in beneath if at not in apart],
+            wild & ~mask_of(apart),
+        )
+
+    def _search_widely(self, pattern: Pattern) -> tuple[list[int], range, int]:
         stem = pattern.stem
         above: list[int] = []
         for depth in self._plain_depths:
@@ -177,7 +214,9 @@ class PathIndex:
 
     @cached_property
     def _segments(self) -> _Columns:
-        return _Columns(((p.folded().segments, (number,)) for number, p in enumerate(self._patterns)), ANY_DEPTH)
+        return _Columns(
+            ((p.widened().folded().segments, (number,)) for number, p in enumerate(self._patterns)), ANY_DEPTH
+        )
 
     @cached_property
     def _names(self) -> list[_Names]:

@@ -1,7 +1,8 @@
 """A whole list of entries, in which `!glob` takes paths away from the others."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
+from workgraph.paths.entry import read_entry
 from workgraph.paths.overlap import common_path, path_outside
 from workgraph.paths.pattern import Pattern, exclusions, patterns
 
@@ -26,9 +27,14 @@ def patterns_of(entries: Iterable[str]) -> dict[Pattern, str]:
     return found
 
 
-def covering(entries: Iterable[str]) -> Callable[[str], bool]:
+def granted(entries: Iterable[str]) -> list[str]:
+    """Those that count in a list that allows something. `all but src/auth/` must not allow what it names."""
+    return [entry for entry in entries if read_entry(entry).clear]
+
+
+def covering(entries: Iterable[str] | Mapping[Pattern, str]) -> Callable[[str], bool]:
     """A test of whether the list covers a file. The file's name is literal: `{name}.html` is no glob there."""
-    listed = patterns_of(entries)
+    listed = entries if isinstance(entries, Mapping) else patterns_of(entries)
     files = {pattern.text for pattern in listed if pattern.kind == "file"}.union(listed.values())
     wider = [pattern for pattern in listed if pattern.kind != "file"]
 

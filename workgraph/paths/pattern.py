@@ -36,6 +36,13 @@ class Pattern(NamedTuple):
             return self.segments if self.kind == "file" else self.segments[:-1]
         return self.segments[: next(at for at, segment in enumerate(self.segments) if is_wild(segment))]
 
+    def widened(self) -> "Pattern":
+        """With `?` for each class, and no exclusions."""
+        if "[" not in self.text and not self.without:
+            return self
+        segments = tuple(re.sub(CLASS, "?", each) if is_wild(each) else each for each in self.segments)
+        return self._replace(segments=segments, without=())
+
     def folded(self) -> "Pattern":
         """The same on a file system that ignores letter case."""
         text = self.text.lower()

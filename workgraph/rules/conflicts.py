@@ -1,7 +1,7 @@
 """Rules about what tasks that may run together have in common: files and resources."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -21,12 +21,13 @@ _MOST_PAIRS = 200_000
 
 @dataclass
 class _Contest:
-    """The unordered tasks that meet at one path."""
+    """The tasks that may run together and meet at one path."""
 
     entries: tuple[Pattern, Pattern]  # the first two that were seen to meet there
     tasks: int = 0
-    certain: bool = False  # two of them declared it, in the same letter case
     same_case: bool = False
+    declared: bool = False  # by two of them, in the same letter case
+    certain: bool = False  # and no waves keep those two apart
 
 
 def _write_conflicts(context: Context) -> Iterator[Finding]:
@@ -45,19 +46,19 @@ def _merged_overlaps(relations: Relations) -> Iterator[Finding]:
     merged = relations.writes.merged
     for pattern, owners in list(merged.owners.items())[:_MOST_PATHS]:
         rivals = merged.owners_meeting(pattern) | relations.writes.exclusive.owners_meeting(pattern)
-        if tasks := _contested(relations, mask_of(owners), rivals):
+        if tasks := contested(mask_of(owners), rivals, relations.together):
             ids = relations.ids(tasks)
             message = f"{names(ids)} may write {pattern.text} at the same time. It is in sharedWrites, so none waits."
             yield WRITE_CONFLICT.finding(message, ids, relations.plan.place_of("sharedWrites"), pattern.text, "info")
 
 
-def _contested(relations: Relations, some: int, others: int) -> int:
-    """The tasks on either side that are unordered with a task on the other."""
+def contested(some: int, others: int, beside: Callable[[int, int], int]) -> int:
+    """The tasks on either side that may run beside a task on the other."""
     if some.bit_count() > others.bit_count():
         some, others = others, some
     tasks = 0
     for node in members(some):
-        if against := relations.unordered(node, others):
+        if against := beside(node, others):
             tasks |= against | 1 << node
     return tasks
 
@@ -71,24 +72,28 @@ def _contests(relations: Relations) -> tuple[dict[str, _Contest], bool]:
     pairs = 0
     for pattern in sorted(rivals, key=lambda pattern: (pattern.kind != "file", pattern.kind == "glob")):
         owners = mask_of(index.owners[pattern])
-        if not any(relations.unordered(node, rivals[pattern]) for node in index.owners[pattern]):
+        if not any(relations.together(node, rivals[pattern]) for node in index.owners[pattern]):
             continue
         for other in index.meeting(pattern):
             pairs += 1
             if len(contests) >= _MOST_PATHS or pairs > _MOST_PAIRS:
                 return contests, False
             others = mask_of(index.owners[other])
-            if other in settled or not (tasks := _contested(relations, owners, others)):
+            if other in settled or not (tasks := contested(owners, others, relations.together)):
                 continue
             exact = common_path(pattern, other)
-            path = exact or common_path(pattern.folded(), other.folded()) or pattern.text
+            if not (path := exact or common_path(pattern.folded(), other.folded())):
+                return contests, False  # the index has given up on exclusions
             path = spellings.setdefault(path.lower(), pattern.text if path == pattern.folded().text else path)
             contest = contests.setdefault(path, _Contest((pattern, other)))
             contest.tasks |= tasks
             if exact and not contest.certain:
-                guessed = tasks & relations.undeclared
+                sides = owners & ~relations.guessed, others & ~relations.guessed
                 contest.same_case = True
-                contest.certain = not guessed or bool(_contested(relations, owners & ~guessed, others & ~guessed))
+                contest.declared |= not tasks & relations.guessed or bool(contested(*sides, relations.together))
+                contest.certain = contest.declared and any(
+                    relations.in_one_wave(n, sides[1]) for n in members(sides[0])
+                )
         settled.add(pattern)
     return contests, True
 
@@ -100,7 +105,10 @@ def _severity(relations: Relations, certain: bool) -> Severity:
 def _conflict_finding(relations: Relations, path: str, contest: _Contest) -> Finding:
     tasks = [relations.tasks[node] for node in members(contest.tasks)]
     ids = tuple(task.id for task in tasks)
-    if len(ids) == 2:
+    all_running = contest.tasks & relations.running == contest.tasks
+    if all_running:
+        sentences = [f"{names(ids)} are running at the same time, and {'all' if ids[2:] else 'both'} write {path}."]
+    elif len(ids) == 2:
         sentences = [f"{names(ids)} both write {path}, and neither waits for the other."]
     else:
         sentences = [f"{names(ids)} write {path}, and each is unordered with at least one of the others."]
@@ -110,13 +118,14 @@ def _conflict_finding(relations: Relations, path: str, contest: _Contest) -> Fin
     elif wider := [entry for entry in entries if entry != path]:
         sentences.append(f"It lies in {listing(wider)}.")
     sentences += _contradicted_claim(relations, contest.tasks)
-    if contest.same_case and not contest.certain:
+    if contest.same_case and not contest.declared:
         sentences.append("The path was guessed from prose, and may only be read.")
-    sentences.append(
-        "They could have overwritten each other."
-        if relations.retrospective
-        else "Order them, split the path, or list it in sharedWrites."
-    )
+    elif contest.same_case and not contest.certain:
+        sentences.append("Only their waves keep them apart, which is safe while one wave ends before the next starts.")
+    if relations.retrospective:
+        sentences.append("They could have overwritten each other.")
+    else:
+        sentences.append(f"{'Stop one' if all_running else 'Order them'}, split the path, or list it in sharedWrites.")
     severity = _severity(relations, contest.certain)
     return WRITE_CONFLICT.finding(" ".join(sentences), ids, tasks[0].place_of("writeSet"), path, severity)
 
@@ -125,7 +134,7 @@ def _contradicted_claim(relations: Relations, tasks: int) -> list[str]:
     claims = Counter(claim for node in members(tasks) if (claim := relations.tasks[node].parallel_claim))
     for claim, _ in claims.most_common(5):
         alike = mask_of(node for node in members(tasks) if relations.tasks[node].parallel_claim == claim)
-        if together := _contested(relations, alike, alike):
+        if together := contested(alike, alike, relations.together):
             who = "they" if together == tasks else names(relations.ids(together))
             return [f"That contradicts the plan, where {who} are {claim}."]
     return []
@@ -133,8 +142,8 @@ def _contradicted_claim(relations: Relations, tasks: int) -> list[str]:
 
 def _remaining_conflicts(relations: Relations, named: int) -> Finding:
     nodes = [node for node in range(len(relations.tasks)) if relations.conflicts(node)]
-    declared = ~relations.undeclared
-    certain = any(declared >> node & 1 and relations.conflicts(node) & declared for node in nodes)
+    overlaps, guessed = relations.writes.overlaps, relations.guessed
+    certain = any(not guessed >> node & 1 and relations.in_one_wave(node, overlaps[node] & ~guessed) for node in nodes)
     rest = [node for node in nodes if not named >> node & 1] or nodes
     message = (
         f"More paths are contested than can be listed: {count(len(nodes), 'task')} are in conflict in all. "
@@ -147,7 +156,7 @@ def _remaining_conflicts(relations: Relations, named: int) -> Finding:
 def _resource_conflicts(context: Context) -> Iterator[Finding]:
     relations = context.relations
     for key, users in relations.resource_users.items():
-        if tasks := _contested(relations, users, users):
+        if tasks := contested(users, users, relations.together):
             first = relations.tasks[next(members(tasks))]
             name = next(name for name in first.resources if name.lower() == key)
             ids = relations.ids(tasks)
@@ -163,7 +172,7 @@ def _fan_out_conflicts(context: Context) -> Iterator[Finding]:
     for node, lock in relations.worker_locks.items():
         if lock.kind == "shared-write":
             task = relations.tasks[node]
-            paths = listing(relations.paths_of_every_worker(task))
+            paths = listing(relations.paths_of_every_worker(node))
             message = (
                 f"All {task.fan_out:,} workers of {quote(task.id)} write {paths}. "
                 "Give each its own path with a placeholder, as in out/{i}.json, and merge them in a later task."
@@ -186,8 +195,8 @@ def _share(*paths: str) -> tuple[str, list[Edit]]:
 
 def _sharing_settles(relations: Relations, path: str) -> bool:
     """Not where the path is only an example of what two wider entries have in common."""
-    shared, index = patterns(path)[0], relations.writes.exclusive
-    if shared not in index.owners:
+    shared, index = next(iter(patterns(path)), None), relations.writes.exclusive
+    if shared is None or shared not in index.owners:
         return False
     others = [other for other in index.meeting(shared) if other != shared][:MOST_EDITS]
     wider = [other.folded() for other in others if path_outside(other, [shared])]
@@ -196,8 +205,8 @@ def _sharing_settles(relations: Relations, path: str) -> bool:
 
 
 def _share_among_workers(context: Context, finding: Finding) -> Offers:
-    for index in context.lookup.unique(finding.tasks):
-        yield _share(*context.relations.paths_of_every_worker(context.plan.tasks[index]))
+    if context.lookup.unique(finding.tasks):
+        yield _share(*context.relations.paths_of_every_worker(context.relations.node_of[finding.tasks[0]]))
 
 
 def _whoever_contests(finding: Finding) -> None:
@@ -210,6 +219,7 @@ WRITE_CONFLICT = Rule(
     "Tasks that may run together write one path.",
     _write_conflicts,
     _order_or_share,
+    stops=lambda finding: (),  # one of them may start, and the others then wait for it
     in_answers=True,
     subject=_whoever_contests,
 )

@@ -103,6 +103,7 @@ MISSING_DEPENDENCY = Rule(
     "A task reads what another writes, and does not wait for it.",
     _missing_dependencies,
     _wait_for_makers,
+    stops=lambda finding: finding.tasks[:1],
     in_answers=True,
     subject=lambda finding: finding.tasks[0],
 )

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from workgraph.graph import mask_of, members
 from workgraph.lazy import cached_property
 from workgraph.model import Agent, Plan, Task
-from workgraph.paths import PathIndex, Pattern, owners_by_pattern, path_outside, patterns
+from workgraph.paths import PathIndex, Pattern, granted, owners_by_pattern, path_outside, patterns_of
+from workgraph.writes import written
 
 
 class Contracts:
@@ -33,17 +34,15 @@ class Contracts:
         """The roles that may write all that the task is known to write."""
         roles = self.everyone
         if self._anywhere != roles:
-            for entry in task.write_set or ():
-                for pattern in patterns(entry):
-                    roles &= self._writers_of(pattern)
+            for pattern in written(task):
+                roles &= self._writers_of(pattern)
         return roles
 
     def trespass(self, task: Task, role: int) -> tuple[str, str] | None:
-        """The first entry of the write set that the role may not write, and a path in it that shows why."""
-        for entry in task.write_set or ():
-            for pattern in patterns(entry):
-                if not self._writers_of(pattern) >> role & 1:
-                    return entry, path_outside(pattern, self._prefixes_meeting(pattern).get(role, [])) or entry
+        """The first entry that the task writes and the role may not, and a path in it that shows why."""
+        for pattern, entry in written(task).items():
+            if not self._writers_of(pattern) >> role & 1:
+                return entry, path_outside(pattern, self._prefixes_meeting(pattern).get(role, [])) or entry
         return None
 
     @cached_property
@@ -90,20 +89,21 @@ class Contracts:
 
     @cached_property
     def _prefixes(self) -> PathIndex:
-        return PathIndex(owners_by_pattern(agent.allowed_write_prefixes or () for agent in self.agents))
+        lists = (granted(agent.allowed_write_prefixes or ()) for agent in self.agents)
+        return PathIndex(owners_by_pattern(map(patterns_of, lists)))
 
     @cached_property
     def _by_folder(self) -> dict[tuple[bool, tuple[str, ...]], int]:
         """Most prefixes are plain, and hold whatever starts with their segments."""
         roles: dict[tuple[bool, tuple[str, ...]], int] = defaultdict(int)
         for prefix, owners in self._prefixes.owners.items():
-            if prefix.kind != "glob":
+            if _is_plain(prefix):
                 roles[prefix.outside, prefix.stem] |= mask_of(owners)
         return roles
 
     @cached_property
     def _with_globs(self) -> int:
-        return mask_of(role for each, roles in self._prefixes.owners.items() if each.kind == "glob" for role in roles)
+        return mask_of(role for each, roles in self._prefixes.owners.items() if not _is_plain(each) for role in roles)
 
     @cached_property
     def _by_kind(self) -> dict[str, int]:
@@ -112,3 +112,7 @@ class Contracts:
             for kind in agent.accepts or ():
                 roles[kind.casefold()] |= 1 << role
         return roles
+
+
+def _is_plain(prefix: Pattern) -> bool:
+    return prefix.kind != "glob" and not prefix.without
