@@ -1,6 +1,7 @@
 import json
 import shutil
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 from alembic import op
@@ -10,7 +11,7 @@ from sqlalchemy import inspect
 
 from tests.sharing.samples import AUTHOR, AWKWARD, FIXTURES, plan
 from workgraph.sharing import migrations, schema
-from workgraph.sharing.reviews import StoreError
+from workgraph.sharing.reviews import Author, StoreError
 from workgraph.sharing.store import Store
 
 
@@ -25,20 +26,44 @@ def test_the_migrations_give_the_declared_schema(engine):
         assert inspect(engine).get_pk_constraint(table.name)["constrained_columns"] == table.primary_key.columns.keys()
 
 
-def test_a_version_1_database_opens_whole_and_takes_more(store, engine, tmp_path):
+@pytest.fixture
+def kept(engine, tmp_path):
+    """Fills the database as version 1 did, and gives what it then held."""
     if engine.name == "sqlite":
         shutil.copy(FIXTURES / "v1.sqlite", tmp_path / "reviews.db")
     else:
         with engine.begin() as connection:
             connection.connection.cursor().execute((FIXTURES / "v1.postgresql.sql").read_bytes())
         engine.dispose()
-    kept = json.loads((FIXTURES / "v1.json").read_text())
+    return json.loads((FIXTURES / "v1.json").read_text())
+
+
+def test_a_version_1_database_opens_whole_and_takes_more(store, kept):
     review_id = kept["review"]["id"]
     assert json.loads(json.dumps(store.show(review_id))) == kept["review"]
     assert store.snapshot(review_id, 2) == AWKWARD
     assert store.save(review_id, plan(), AUTHOR).number == 4
     store.delete(review_id, kept["deleteKey"])
     assert store.summaries() == []
+
+
+def test_a_version_1_request_for_changes_is_lifted_by_its_address_under_any_name(store, kept):
+    review_id = kept["review"]["id"]
+    store.decide(review_id, 1, Author("Reviewer (reviewer@example.com) (other@example.com)", True, "2"), "approved")
+    store.decide(review_id, 1, Author("reviewer@example.com"), "approved")
+    assert store.review(review_id).verdict(1) == "changes-requested"
+    renamed = Author("Renamed (reviewer@example.com)", True, "1")
+    assert store.review(review_id).last_decision(renamed).revision == 3
+    store.decide(review_id, 1, renamed, "approved")
+    assert store.review(review_id).verdict(1) == "approved"
+
+
+def test_a_cut_off_upgrade_leaves_version_1_as_it_was(store, kept, engine, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(op, "create_table", Mock(side_effect=KeyboardInterrupt))
+        store.summaries()
+    assert "account" not in [column["name"] for column in inspect(engine).get_columns("workgraph_decisions")]
+    assert json.loads(json.dumps(store.show(kept["review"]["id"]))) == kept["review"]
 
 
 def test_a_database_from_a_newer_release_is_refused(store, review_id, engine, url):
