@@ -15,7 +15,13 @@ from workgraph.model import Source
 from workgraph.sharing.snapshot import CHAT_LENGTH, LinkError, Snapshot, decode, encode, is_snapshot, pack
 
 any_text = st.text(st.characters(exclude_categories=()), max_size=30)
-sources = st.builds(Source, st.dictionaries(any_text, any_text, max_size=4), st.none() | any_text)
+sources = st.builds(
+    Source,
+    st.dictionaries(any_text, any_text, max_size=4),
+    st.none() | any_text,
+    st.sampled_from([None, "csv"]),
+    st.just(""),
+)
 
 
 def fragment_of(packed):
@@ -33,6 +39,13 @@ def test_a_snapshot_comes_back_exactly(snapshot):
 
 def test_a_version_1_link_opens():
     assert decode((FIXTURES / "v1.link").read_text().partition("#")[2]) == AWKWARD
+
+
+def test_a_named_format_travels_and_the_sharers_folder_does_not():
+    source = Source({"plan.txt": "a"}, None, "yaml")
+    fragment = encode(Snapshot(source._replace(folder="private/folder")))
+    assert (fragment[:3], decode(fragment).source) == ("v2.", source)
+    assert encode(AWKWARD).startswith("v1.")
 
 
 def test_a_link_survives_an_email():
@@ -63,7 +76,7 @@ def test_a_link_cut_anywhere_says_so():
     [
         ("", "holds no plan"),
         ("v" + "9" * 5_000 + ".A", "holds no plan"),
-        ("v2.anything", "newer release"),
+        ("v3.anything", "newer release"),
         ("v1.not-a-plan-at-all", "damaged"),
         (fragment_of(b"\x91" * 100_000), "damaged"),
         (fragment_of(b"\x94\xdf\xff\xff\xff\xff"), "damaged"),

@@ -14,7 +14,7 @@ from workgraph.cli.console import Refusal, read_plan, tell, write
 from workgraph.model import Plan, Source
 from workgraph.render.summary import plan_name
 from workgraph.render.text import printable
-from workgraph.wording import count, listing, quote
+from workgraph.wording import count, listing
 
 if TYPE_CHECKING:
     from workgraph.sharing.store import Store
@@ -49,7 +49,7 @@ def link(path: str, base_url: str | None, agents: int | None, whole: bool, tag: 
 
 @click.command()
 @console.plan_argument
-@click.option("--review", metavar="ID", help="Add a revision to this review, instead of starting one.")
+@click.option("--review", metavar="LINK|ID", help="Add a revision to this review, instead of starting one.")
 @base_option
 @click.option("--name", help="Who is sharing. [default: your user name]")
 @console.all_option
@@ -60,7 +60,8 @@ def share(path: str, review: str | None, base_url: str | None, name: str | None,
     from workgraph.sharing.reviews import Author
     from workgraph.sharing.snapshot import Snapshot
 
-    base, plan = _base(base_url), read_plan(path, tag)
+    review, link_base = (None, None) if review is None else addresses.read_review_link(review)
+    base, plan = _base(base_url or link_base), read_plan(path, tag)
     source, what = _to_share(plan)
     shared, author = Snapshot(source, whole), Author(name or _user_name())
     with _store() as store:
@@ -94,33 +95,38 @@ def list_reviews() -> None:
 
 
 @reviews.command()
-@click.argument("review", metavar="ID")
+@click.argument("review", metavar="LINK|ID")
 def show(review: str) -> None:
     """Print a whole review as JSON."""
     with _store() as store:
-        write(json.dumps(store.show(review), indent=2) + "\n")
+        write(json.dumps(store.show(_id_in(review)), indent=2) + "\n")
 
 
 @reviews.command()
-@click.argument("review", metavar="ID")
+@click.argument("review", metavar="LINK|ID")
 def delete(review: str) -> None:
     """Delete a review, with its revisions and comments."""
     with _store() as store:
-        store.delete_as_operator(review)
+        store.delete_as_operator(_id_in(review))
         tell(f"Deleted from {store.description}.")
 
 
 def _to_share(plan: Plan) -> tuple[Source, str]:
     """The source, and the words that tell what is in it."""
-    from workgraph.sharing.excerpts import excerpt
+    from workgraph.sharing.excerpts import shareable
 
     enforce_limits(plan)
-    files = listing(plan.source.files, most=_MOST_FILES_NAMED)
-    if part := excerpt(plan):
-        return part, f"the plan in {files}, without the text around it"
-    if plan.source.choice and plan.format == "taskmaster":
-        return plan.source, f"all that {files} has for {quote(plan.source.choice)}"
-    return plan.source, f"{files} in full"
+    source = shareable(plan)
+    files = listing(source.files, most=_MOST_FILES_NAMED)
+    if source.files == plan.source.files:
+        return source, f"{files} in full"
+    return source, f"the plan in {files}, without the text around it"
+
+
+def _id_in(link: str) -> str:
+    from workgraph.sharing import addresses
+
+    return addresses.read_review_link(link)[0]
 
 
 def _user_name() -> str:
@@ -138,11 +144,13 @@ def _base(given: str | None) -> str:
 
 @contextmanager
 def _store() -> Iterator["Store"]:
-    from workgraph.sharing.reviews import StoreError
+    from workgraph.sharing.reviews import NotFoundError, StoreError
     from workgraph.sharing.store import Store
 
     try:
         with closing(Store()) as store:
             yield store
+    except NotFoundError as error:
+        raise Refusal(f"{error} This command looked in {store.description}.") from None
     except StoreError as error:
         raise Refusal(str(error)) from None

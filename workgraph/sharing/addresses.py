@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from ipaddress import IPv6Address, ip_address
 from typing import NamedTuple
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from workgraph.sharing.snapshot import LinkError, Snapshot, encode
 
@@ -47,6 +47,17 @@ def read_query(query: Mapping[str, str]) -> ReviewAddress | None:
         return None
     revision, agents = _number(query, "revision"), _number(query, "agents")
     return ReviewAddress(query["review"], revision, query.get("tab") or None, query.get("task") or None, agents)
+
+
+def read_review_link(text: str) -> tuple[str, str | None]:
+    """The review's id, and the link's base if it has one. `text` is a link, or just an id. Raises `LinkError`."""
+    text = text.strip().lstrip("<").rstrip(">.,)")  # as copied out of a sentence
+    if not re.search("[/?#]", text):
+        return text, None
+    base, _, query = text.partition("#")[0].partition("?")
+    if not (review := dict(parse_qsl(query)).get("review")):
+        raise LinkError('This is no review link, which has "?review=" in it. A snapshot link is not stored anywhere.')
+    return review, base_url(base) if "://" in base else None
 
 
 def _number(query: Mapping[str, str], name: str) -> int | None:

@@ -118,6 +118,7 @@ def _revision_json(revision: Revision, review: Review, snapshot: Snapshot) -> di
         "verdict": review.verdict(revision.number),
         "files": dict(snapshot.source.files),
         "choice": snapshot.source.choice,
+        **({"format": snapshot.source.format} if snapshot.source.format else {}),
         "wholePlan": snapshot.whole_plan,
         "agents": snapshot.agents,
     }

@@ -1,7 +1,8 @@
 """A plan's source and options, as bytes and as the fragment of a link.
 
 Version 1 of the fragment is `v1.` and then, in URL-safe Base64, the gzip of one MessagePack array:
-`[{file name: text}, choice, whole plan, agents]`. Links and reviews that people hold depend on it: never change it.
+`[{file name: text}, choice, whole plan, agents]`. Version 2 adds the format as a fifth element, and is written only
+for a plan that names one, so that older releases open all other links. People hold these: never change a version.
 """
 
 import base64
@@ -23,13 +24,15 @@ _FRAGMENT = re.compile(r"v([0-9]{1,6})\.([A-Za-z0-9_-]*)")
 _ASK_AGAIN = "Copy the whole link again, or ask its sender for a review link, which is short."
 _DAMAGED = f"This link is damaged. {_ASK_AGAIN}"
 
-# Text goes as bytes, because MessagePack's strings cannot hold a lone surrogate.
-_Packed = tuple[
-    Annotated[dict[bytes, bytes], msgspec.Meta(max_length=FILES.most)],
-    bytes | None,
-    bool,
-    Annotated[int, msgspec.Meta(ge=1, le=WORKERS.most)] | None,
-]
+
+class _Packed(msgspec.Struct, array_like=True, forbid_unknown_fields=True):
+    """Text goes as bytes, because MessagePack's strings cannot hold a lone surrogate."""
+
+    files: Annotated[dict[bytes, bytes], msgspec.Meta(max_length=FILES.most)]
+    choice: bytes | None
+    whole_plan: bool
+    agents: Annotated[int, msgspec.Meta(ge=1, le=WORKERS.most)] | None
+    format: str | None = None
 
 
 class Snapshot(NamedTuple):
@@ -49,7 +52,8 @@ def encode(snapshot: Snapshot) -> str:
     packed = pack(snapshot)
     INPUT_BYTES.enforce(len(packed))
     # The spare byte makes the link end in a letter: chats leave a final "_" or "-" out of a link.
-    return "v1." + base64.urlsafe_b64encode(zlib.compress(packed, wbits=_GZIP) + b"\0").decode().rstrip("=")
+    text = base64.urlsafe_b64encode(zlib.compress(packed, wbits=_GZIP) + b"\0").decode().rstrip("=")
+    return f"v{2 if snapshot.source.format else 1}.{text}"
 
 
 def is_snapshot(fragment: str) -> bool:
@@ -66,7 +70,7 @@ def decode(fragment: str) -> Snapshot:
         match = _FRAGMENT.match(fragment)
         if not match:
             raise LinkError(f"This link holds no plan. {_ASK_AGAIN}")
-        if int(match[1]) > 1:
+        if int(match[1]) > 2:
             raise LinkError("This link was made by a newer release of workgraph. Upgrade workgraph to open it.")
         return unpack(_inflate(match[2]))
     except LimitError as error:
@@ -86,18 +90,20 @@ def _inflate(text: str) -> bytes:
 
 
 def pack(snapshot: Snapshot) -> bytes:
-    (files, choice, *_), whole_plan, agents = snapshot
+    source, whole_plan, agents = snapshot
+    files, choice = source.files, None if source.choice is None else to_bytes(source.choice)
     FILES.enforce(len(files))
     if agents is not None and not 1 <= agents <= WORKERS.most:
         raise LimitError(f"The number of agents must be from 1 to {WORKERS.most:,}.")
     encoded = {to_bytes(name): to_bytes(text) for name, text in files.items()}
-    return msgspec.msgpack.encode((encoded, None if choice is None else to_bytes(choice), whole_plan, agents))
+    return msgspec.msgpack.encode([encoded, choice, whole_plan, agents, *filter(None, [source.format])])
 
 
 def unpack(packed: bytes) -> Snapshot:
-    encoded, choice, whole_plan, agents = msgspec.msgpack.decode(packed, type=_Packed)
-    files = {to_text(name): to_text(text) for name, text in encoded.items()}
-    return Snapshot(Source(files, None if choice is None else to_text(choice)), whole_plan, agents)
+    read = msgspec.msgpack.decode(packed, type=_Packed)
+    files = {to_text(name): to_text(text) for name, text in read.files.items()}
+    choice = None if read.choice is None else to_text(read.choice)
+    return Snapshot(Source(files, choice, read.format), read.whole_plan, read.agents)
 
 
 def to_bytes(text: str) -> bytes:

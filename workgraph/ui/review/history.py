@@ -14,7 +14,7 @@ from workgraph.ui.review import login
 from workgraph.ui.review.feeds import Feed, store
 from workgraph.ui.review.links import current_feed, open_revision, revisions_to_compare
 from workgraph.ui.review.state import Focus
-from workgraph.ui.review.writing import action_button, excerpt_of, show_refusal, show_text, snapshot_of, write_button
+from workgraph.ui.review.writing import action_button, show_files, show_refusal, show_text, snapshot_of, write_button
 from workgraph.ui.review.zone import local_zone
 from workgraph.ui.session import Session
 
@@ -86,7 +86,9 @@ def show_save(session: Session) -> None:
         complain("The source that you typed cannot be read yet. Mend it in the Edit tab, or undo it, and then save.")
         return
     newer = feed.review.revisions[draft.revision :] if feed.review else ()
-    show("review.saving", draft.revision, newer, analysis.plan.source, excerpt_of(analysis))
+    if not show_files(analysis, "Everyone with the review link will see"):
+        return
+    show("review.saving", draft.revision, newer)
     login.show_name(session, "dialog")
     show_text(session, "revision", "What did you change?", placeholder="Optional")
     show_refusal(session, "revision")

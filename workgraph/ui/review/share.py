@@ -23,8 +23,8 @@ from workgraph.ui.review.links import current_feed
 from workgraph.ui.review.state import Focus, Outbox
 from workgraph.ui.review.writing import (
     action_button,
-    excerpt_of,
     shared_source,
+    show_files,
     show_refusal,
     snapshot_of,
     write_button,
@@ -49,7 +49,8 @@ def show_share(session: Session) -> None:
     except ReadError as error:
         complain(str(error))
         return
-    show("review.files", analysis.plan.source, excerpt_of(analysis))
+    if not show_files(analysis, "Either link shares"):
+        return
     with st.container():
         if draft.unparsed is not None:
             st.warning("The source that you typed cannot be read yet, so this shares the last plan that could.")

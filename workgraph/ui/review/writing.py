@@ -8,13 +8,13 @@ import streamlit as st
 from workgraph.analysis import Analysis
 from workgraph.errors import ReadError
 from workgraph.model import Source
-from workgraph.sharing.excerpts import excerpt
+from workgraph.sharing.excerpts import shareable
 from workgraph.sharing.quotas import RateLimit
 from workgraph.sharing.reviews import Author, StoreError
 from workgraph.sharing.snapshot import Snapshot
 from workgraph.ui.analyses import per_analysis
 from workgraph.ui.inputs import bind
-from workgraph.ui.markup import complain
+from workgraph.ui.markup import complain, show
 from workgraph.ui.review.links import current_feed
 from workgraph.ui.review.login import author_of, confirm, show_name
 from workgraph.ui.review.state import Outbox
@@ -23,8 +23,6 @@ from workgraph.ui.session import Refusal, Session
 Write = Callable[[Author, str], object]  # it is given the text that was typed in its place
 
 _RATE = RateLimit()
-
-excerpt_of = per_analysis(lambda analysis: excerpt(analysis.plan))
 
 
 def show_text(session: Session, place: str, label: str, height: int = 68, **options: Any) -> None:
@@ -40,7 +38,7 @@ def _text_key(session: Session, place: str) -> str:
 
 
 def action_button(session: Session, label: str, key: str, action: Callable[[], object], **options: Any) -> None:
-    """Acts as a watch, and so after the text that came with the click has been taken, and under the spinner."""
+    """Runs `action` as a watch (see `inputs`): under the spinner, and after any text that came with the click."""
 
     def once() -> None:
         del session.watches[key]
@@ -80,9 +78,21 @@ def show_refusal(session: Session, place: str) -> None:
                 show_name(session, "refusal")
 
 
+@per_analysis
 def shared_source(analysis: Analysis) -> Source:
-    """The plan's own text, and never the rest of the upload or the document that it came in."""
-    return excerpt_of(analysis) or analysis.plan.source
+    """The plan's own text, and never the rest of the upload or the document that it came in. Raises ReadError."""
+    return shareable(analysis.plan)
+
+
+def show_files(analysis: Analysis, lead: str) -> bool:
+    """Names what would be shared. False, with the reason on screen, if the plan would not read back from it."""
+    try:
+        source = shared_source(analysis)
+    except ReadError as error:
+        complain(str(error))
+        return False
+    show("review.files", lead, source.files, analysis.plan.source.choice, source.files != analysis.plan.source.files)
+    return True
 
 
 def snapshot_of(session: Session) -> Snapshot:
