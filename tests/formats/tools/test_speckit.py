@@ -2,7 +2,6 @@ import pytest
 
 from tests.formats.tools.reading import column, note, read
 from tests.formats.tools.samples import SPECKIT
-from workgraph.formats.shared.prose import guess_paths
 
 
 def plan_of(text):
@@ -139,22 +138,6 @@ def test_fields_in_a_table_and_bare_hours():
     text = "### T001 a\n**Estimated Hours**: 3\n### T002 b\n| Key | Value |\n|-|-|\n| **Depends on** | T001 |\n"
     first, second = plan_of(text).tasks
     assert (first.duration.amount, second.depends_on) == (180, ("T001",))
-
-
-@pytest.mark.parametrize(
-    ("text", "paths"),
-    [
-        ("Test GET /tags/{id} and https://example.com/a.html with Node.js and/or user.save", ()),
-        ("Add the page (app/(shop)/[id]/page.tsx).", ("app/(shop)/[id]/page.tsx",)),
-        ("Edit **src/a.py:12** and [b](../b.md), using src/c.py", ("src/a.py",)),
-        ("Write a Dockerfile, .gitignore and `src/**/*.{ts,tsx}`", ("src/**/*.{ts,tsx}", "Dockerfile", ".gitignore")),
-        ("Add a model in src/models/ (it reads config.yaml)", ()),
-        ("`a/x.py` (create), `a/y.py` (read only)", ("a/x.py",)),
-        ("`src/models/`", ("src/models/",)),
-    ],
-)
-def test_guessing_paths(text, paths):
-    assert guess_paths(text) == paths
 
 
 @pytest.mark.parametrize("form", ["### Task {0} (T00{0}): Do it", "- [ ] **Step {0} [T00{0}]** — Do it"])

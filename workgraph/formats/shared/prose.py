@@ -1,10 +1,13 @@
 """What can be told from Markdown that was written for people: sections, checks and paths."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from workgraph.formats.shared.common import text_of, unique
 from workgraph.formats.syntax import markdown
+from workgraph.paths import is_clearly_file, read_entry
+from workgraph.paths.names import EXTENSIONS
 
 HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 _BULLET = re.compile(r"^\s*+(?:(?:[-*+]|\d+[.)])\s++)?(?:\[.\]\s++(?:#\d+\s++)?)?")
@@ -14,10 +17,6 @@ _IT_PASSES = re.compile(r"\W*+(?:(?:should |must )?(?:pass(?:es)?|succeeds?|exit
 _WORD = re.compile(r"[^\s`\"'“”,;<>|\uff08\uff09\uff0c。、\uff1a\uff1b{]++(?:\{[^{}\n]*+\}[^\s`\"',;<>|{]*+)*+")
 _FILE = re.compile(r"(?:[\w.@*()\[\]{},$+-]++/)*+[\w.@*()\[\]{},$+-]++")
 _EXTENSION = re.compile(r"\.([a-z][a-z0-9]{0,9})\}?$|\.\{[\w,]+\}$")
-_KNOWN_EXTENSION = re.compile(
-    "c|cc|cfg|cjs|conf|cpp|cs|csproj|css|dart|ex|exs|go|gradle|h|hpp|html|ini|java|js|json|jsx|kt|kts|lock|lua|md|mdx|"
-    "mjs|php|prisma|proto|ps1|py|rb|rs|scala|scss|sh|sql|svelte|swift|tf|toml|ts|tsx|txt|vue|xml|yaml|yml"
-)
 _WITHOUT_EXTENSION = re.compile(r"(?:Docker|Make|Gem|Proc|Just)file|\.(?:env(?:\.\w+)?|\w+ignore|\w+rc|editorconfig)")
 _NOT_A_FILE = re.compile(
     r"(?:^|/)(?:Node|Next|Nuxt|Vue|React|Express|Nest|Three|D3|Chart|Alpine|Auth)\.js$|^(?:node|next|vue)\.js$"
@@ -25,6 +24,24 @@ _NOT_A_FILE = re.compile(
     r"|^(?:plan|spec|tasks|research|data-model|quickstart|constitution)\.md$"  # what a task is told to follow
 )
 _ONLY_READ = frozenset({"from", "per", "see", "using", "like", "against", "following", "run", "mirroring"})
+_PATH_SIGN = re.compile(r"\.[a-z{]|/\W*$|file\b")
+
+_NEXT_FILE = re.compile(r"(?:(?<=\)),|(?<=\)) and|;) (?=(?:\w+:? )?`[^` ]+`|[\w./-]+\.\w+(?: \(|$))(?![^()]*+\))")
+_NO_FILES = re.compile(r"(?i)\W*+(?:no|none|nothing|n/a)\b")
+_TO_READ = re.compile(
+    r"(?i)^\W*+(?:read(?:[- ]only)?|ref(?:erence)?s?|see|inspect|review|check|verify|verification \w+|run|context"
+    r"|unchanged|do not \w+)\b[\w ()-]{0,20}\**:"
+    r"|[(–—] ?(?:read(?:[- ]only)?\)|read[- ]only|reference|unchanged|no changes?\))"
+)
+_TO_CREATE = re.compile(
+    r"(?i)^\W*+(?:create|new)\b(?!/| or|[.-]\w)|[(\[–—] ?\**(?:new|create)(?: file)?\**(?:[)\],;:]|$| [–—-])"
+)
+_TO_CREATE_ALL = re.compile(r"(?i)^\W*+(?:files? (?:to )?)?(?:created?|new)(?: files?)?\W*+$")
+_TO_CHANGE = re.compile(r"(?i)\b(?:modif|edit|updat|delet|existing)")
+_CREATES = re.compile(
+    r"\W*+(?i:create) (?:(?:(?!for |from )[^\s./]++ ){0,8}?(?:in|at|as|file|new):? )?"
+    r"(`?[^\s`]*\.\w\S*+(?: in \S+/(?!\w))?)"
+)
 
 
 def lines_with_fences(text: str, first_line: int = 1) -> Iterator[tuple[int, str, int | None]]:
@@ -66,14 +83,57 @@ def checks_in(text: str) -> list[str]:
     return list(unique(text_of("\n".join(lines)) for lines in checks.values()))
 
 
+class Listed(NamedTuple):
+    """What a labelled list of files declares."""
+
+    written: tuple[str, ...]  # an entry that is no path stays as it is, and the analysis reports it
+    created: tuple[str, ...]
+    read: tuple[str, ...]
+
+
+def listed_files(entries: Iterable[str], label: str = "") -> Listed:
+    """Reads entries such as "- Create: `a.py`" and "`b.py` (read only)", under a label such as "Files to create"."""
+    written: list[str] = []
+    created: list[str] = []
+    read: list[str] = []
+    verb = label
+    for line in map(without_bullet, entries):
+        if line.endswith((":", ":**")) and not _PATH_SIGN.search(line):  # "Create:" above a list of its own
+            verb = line
+            continue
+        for text in _NEXT_FILE.split(line) if "(" in line or ";" in line else [line]:
+            paths, clear = read_entry(text)
+            if _NO_FILES.match(text) and not paths:
+                continue
+            if _TO_READ.search(text):
+                read += paths
+                continue
+            written += paths if clear else [text]
+            if clear and (_TO_CREATE.search(text) or (_TO_CREATE_ALL.search(verb) and not _TO_CHANGE.search(text))):
+                created += filter(_is_one_file, paths)
+    return Listed(unique(written), unique(created), unique(read))
+
+
+def created_files(sentence: str) -> tuple[str, ...]:
+    """The file of a sentence such as "Create the model in `src/user.py`"."""
+    found = _CREATES.match(without_bullet(sentence))
+    return tuple(filter(_is_one_file, guess_paths(f"it {found[1]}")[:1])) if found else ()
+
+
+def _is_one_file(path: str) -> bool:
+    return is_clearly_file(path) and not re.search(r"[*?{!]", path)
+
+
 def guess_paths(text: str) -> tuple[str, ...]:
     """The repository's files that a sentence seems to be about to write.
 
     A folder says where the work is and not that all of it changes, so it counts only as the whole of the text.
     """
+    if not _PATH_SIGN.search(text):
+        return ()
     text = re.sub(r"\[([^\[\]]++)\]\([^()\s]*+\)", r"\1", text)
     text = re.sub(r"(?<!\S)\S++ \((?:read[- ]only|reference)[^()]*+\)", "", text)
-    words = [_trimmed(re.sub(r"(?<=[{,]) ", "", word)) for word in _WORD.findall(text) if len(word) < 300]
+    words = [word if word.isalpha() else _trimmed(word) for word in _WORD.findall(text) if len(word) < 300]
     words = [word for word in words if word]
     paths: list[str] = []
     bare: list[str] = []
@@ -83,7 +143,11 @@ def guess_paths(text: str) -> tuple[str, ...]:
                 paths.append(word)
             elif bare and words[position - 1] in ("in", "under", "to") and words[position - 2] == bare[-1]:
                 paths.append(word + bare.pop())
-        elif _is_file(word) and not (position and words[position - 1].casefold() in _ONLY_READ):
+        elif (
+            ("." in word or "file" in word)
+            and _is_file(word)
+            and not (position and words[position - 1].casefold() in _ONLY_READ)
+        ):
             (paths if "/" in word else bare).append(word)
     named = {path.rpartition("/")[2] for path in paths}
     asides = set(_WORD.findall(" ".join(re.findall(r"(?<=\s)\(([^()]*+)\)", text))))
@@ -92,7 +156,7 @@ def guess_paths(text: str) -> tuple[str, ...]:
 
 def _trimmed(word: str) -> str:
     """A word without the punctuation of its sentence. Brackets in pairs belong to paths such as `app/(shop)/[id]`."""
-    word = word.rstrip(".:!?")
+    word = word.replace(", ", ",").replace("{ ", "{").rstrip(".:!?")
     if word.startswith("**") and not word.startswith("**/"):
         word = word[2:]
     if word.endswith("**") and not word.endswith("/**"):
@@ -110,5 +174,5 @@ def _is_file(word: str) -> bool:
     elif "/" in word:
         typed = bool(extension)
     else:  # `user.save` and `e.g` have extensions too
-        typed = bool(extension and _KNOWN_EXTENSION.fullmatch(extension[1] or "") and name[0] not in ".*")
+        typed = bool(extension and extension[1] in EXTENSIONS and name[0] not in ".*")
     return typed and bool(_FILE.fullmatch(word)) and not _NOT_A_FILE.search(word)
