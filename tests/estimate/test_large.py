@@ -13,7 +13,7 @@ from benchmarks.plans import make_tasks
 from tests.estimate.samples import clash, random_plan, task
 from workgraph.estimate import estimate, schedule_for
 from workgraph.estimate.scheduling.curve import Scheduler
-from workgraph.estimate.scheduling.replay import replay
+from workgraph.estimate.scheduling.replay import replay_of
 from workgraph.estimate.scheduling.slots import slots_of
 from workgraph.formats.native.records import build_plan
 from workgraph.model import Agent, Plan
@@ -65,10 +65,10 @@ def test_crowded_schedules_are_feasible(seed):
 
 @pytest.mark.parametrize("agents", [2, 7, 16])
 @pytest.mark.parametrize("seed", range(4))
-def test_any_order_can_be_replayed_by_any_number_of_agents(seed, agents):
+def test_a_schedule_can_be_replayed_by_any_number_of_agents(seed, agents):
     plan = crowded_plan(seed)
     scheduler = Scheduler(relate(plan))
-    run = replay(scheduler.jobs, scheduler.jobs.graph.order, agents)
+    run = replay_of(scheduler.jobs, scheduler.unlimited).run(agents)
     slots = slots_of(scheduler, run)
     assert_keeps_order_and_turns(plan, slots, scheduler.timing.time(run.finish))
     assert len({slot.agent for slot in slots}) <= agents

@@ -5,13 +5,14 @@ from itertools import chain
 from typing import NamedTuple
 
 from workgraph.estimate.bounds.workload import Window, in_turn
+from workgraph.estimate.planes import bit_planes
 from workgraph.estimate.scheduling.jobs import Jobs
 from workgraph.graph import mask_of, members
 from workgraph.lazy import cached_property
 from workgraph.relations import Lock, Relations
 
 _EFFORT = 2_000  # tasks looked at in detail, beyond the plan's own number
-_SHORT = 32
+_SHORT = 32  # so few tasks are quicker to add up one by one
 
 
 class Contention(NamedTuple):
@@ -83,12 +84,11 @@ class _Turns:
         return joiners
 
     def _total(self, mask: int) -> int:
+        """How long its tasks hold what they share."""
         if mask.bit_count() <= _SHORT:
             return sum(map(self._held.__getitem__, members(mask)))
-        return sum((mask & ones).bit_count() << digit for digit, ones in enumerate(self._digits))
+        return sum((mask & plane).bit_count() << digit for digit, plane in enumerate(self._planes))
 
     @cached_property
-    def _digits(self) -> list[int]:
-        """For each binary digit of the times held, the mask of those that have a 1 there."""
-        digits = range(max(self._held).bit_length())
-        return [int("".join(["01"[held >> digit & 1] for held in reversed(self._held)]), 2) for digit in digits]
+    def _planes(self) -> list[int]:
+        return bit_planes(self._held)

@@ -9,7 +9,7 @@ from workgraph import graph as graphs
 from workgraph.estimate.bounds.stages import Stages
 from workgraph.estimate.figures import Point
 from workgraph.estimate.scheduling.jobs import Run, jobs_of
-from workgraph.estimate.scheduling.replay import order_of, replay
+from workgraph.estimate.scheduling.replay import Replay, replay_of
 from workgraph.estimate.scheduling.search import Search
 from workgraph.estimate.timing import timing_of
 from workgraph.lazy import cached_property
@@ -37,6 +37,7 @@ class Scheduler:
         self.stages = Stages(relations, self.jobs)
         self.floor = self.stages.floor
         self._runs: dict[int, Run] = {}
+        self._replayed: dict[int, int] = {}
         self._bounds: dict[int, int] = {}
 
     @cached_property
@@ -67,17 +68,24 @@ class Scheduler:
         if agents >= self.peak:
             return self.unlimited
         if agents not in self._runs:
-            goal = max(self.bound(agents), self.unlimited.finish)
-            if replayed := self._replayed(agents, goal):
-                return replayed  # quicker to make again than to hold
-            self._runs[agents] = self.search.best(agents, goal, guide=self.unlimited)
+            if self._replayed_finish(agents) and self._replay:
+                return self._replay.run(agents)  # quicker to make again than to hold
+            self._runs[agents] = self.search.best(agents, self._goal(agents), guide=self.unlimited)
         return self._runs[agents]
 
-    def _replayed(self, agents: int, goal: int) -> Run | None:
-        if 2 * agents > self._most_kept_busy:
-            return None
-        run = replay(self.jobs, self._busy_order, agents)
-        return run if run.finish <= goal * (1 + _REPLAY_GAP) else None
+    def _finish(self, agents: int) -> int:
+        return self._replayed_finish(agents) or self.run(agents).finish
+
+    def _goal(self, agents: int) -> int:
+        return max(self.bound(agents), self.unlimited.finish)
+
+    def _replayed_finish(self, agents: int) -> int:
+        """0 unless a replay is good enough."""
+        if agents not in self._replayed:
+            few = 2 * agents <= self._most_kept_busy and agents < self.peak
+            finish = self._replay.finish(agents) if few and self._replay else 0
+            self._replayed[agents] = finish if finish <= self._goal(agents) * (1 + _REPLAY_GAP) else 0
+        return self._replayed[agents]
 
     @cached_property
     def _most_kept_busy(self) -> int:
@@ -86,8 +94,8 @@ class Scheduler:
         return max((agents for agents in counts if agents * self.floor <= self.work), default=0)
 
     @cached_property
-    def _busy_order(self) -> Sequence[int]:
-        return order_of(self.jobs, self.run(self._most_kept_busy))
+    def _replay(self) -> Replay | None:
+        return replay_of(self.jobs, self.run(self._most_kept_busy))
 
     def fastest(self) -> Run:
         """The schedule of the curve's last point."""
@@ -127,10 +135,10 @@ class Scheduler:
         best = self.work
         for agents in _counts(self.width):
             if best > self.bound(agents) and (not near_best or nearly(self.bound(agents), self.unlimited.finish)):
-                best = min(best, self.run(agents).finish)
+                best = min(best, self._finish(agents))
             finishes[agents] = best
         while agents := self._next_to_try(finishes):
-            finishes[agents] = self.run(agents).finish
+            finishes[agents] = self._finish(agents)
             counts = sorted(finishes)
             finishes = dict(zip(counts, accumulate(map(finishes.__getitem__, counts), min), strict=True))
         return finishes

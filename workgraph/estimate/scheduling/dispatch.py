@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from heapq import heappop, heappush
 
-from workgraph.estimate.scheduling.gate import Gate, Staff
+from workgraph.estimate.scheduling.gate import Gate, Ranking, Staff
 from workgraph.estimate.scheduling.jobs import Jobs, Run
-from workgraph.graph import positions
 
 
 class Dispatcher:
@@ -15,9 +14,9 @@ class Dispatcher:
     """
 
     def __init__(self, jobs: Jobs, urgency: Sequence[int]) -> None:
-        self._order = order = sorted(range(len(urgency)), key=urgency.__getitem__, reverse=True)
-        self._ranks = positions(order)
-        rank_of, graph = self._ranks.__getitem__, jobs.graph
+        order = sorted(range(len(urgency)), key=urgency.__getitem__, reverse=True)
+        self._ranking = Ranking(order)
+        rank_of, graph = self._ranking.ranks.__getitem__, jobs.graph
         self._successors = [tuple(map(rank_of, graph.successors[job])) for job in order]
         self._waiting = [len(graph.predecessors[job]) for job in order]
         # One more job, which ends at time 0, sets off those that wait for nothing.
@@ -32,12 +31,12 @@ class Dispatcher:
 
     def run(self, agents: int, staff: Staff | None = None, durations: Sequence[int] = ()) -> Run:
         """`durations`, by job, take the place of the jobs' own, and are 0 where those are."""
-        successors, base = self._successors, self._base
-        steps = [durations[job] * base + rank for rank, job in enumerate(self._order)] if durations else self._steps
+        successors, base, order, ranks = self._successors, self._base, self._ranking.order, self._ranking.ranks
+        steps = [durations[job] * base + rank for rank, job in enumerate(order)] if durations else self._steps
         durations, never = self._durations, sum(steps) + base
         waiting, ends = self._waiting.copy(), [0] * base
         ready: list[int] = []
-        gate = Gate(self._nodes, self._rivals, self._ranks, ready, staff)
+        gate = Gate(self._nodes, self._rivals, self._ranking, ready, staff)
         gated = [*map(bool, durations), False] if staff else self._contended
         events, free = [base - 1, never], agents - 1
         while (event := heappop(events)) != never:
@@ -61,5 +60,5 @@ class Dispatcher:
                     if not gated[job] or gate.enter(job):
                         heappush(events, now + steps[job])
                         free -= 1
-        roles = [gate.roles[rank] for rank in self._ranks] if staff else ()
-        return Run(now // base, [ends[rank] // base for rank in self._ranks], roles)
+        roles = [gate.roles[rank] for rank in ranks] if staff else ()
+        return Run(now // base, [ends[rank] // base for rank in ranks], roles)

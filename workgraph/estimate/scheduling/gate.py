@@ -5,14 +5,16 @@ quadratic when thousands wait for one file.
 """
 
 from collections.abc import Sequence
+from functools import reduce
 from heapq import heappush
+from operator import or_
 from typing import NamedTuple
 
-from workgraph.graph import members
+from workgraph.estimate.planes import bit_planes
+from workgraph.graph import members, positions
 from workgraph.lazy import cached_property
 
 _FEW = 4  # so few are quicker to wake all at once than to sift
-_SHORT = 24  # so few are quicker to compare one by one
 
 
 class Staff(NamedTuple):
@@ -24,13 +26,59 @@ class Staff(NamedTuple):
     peers: Sequence[int]  # by role: the mask of the roles that could take one of the same tasks
 
 
+class Ranking:
+    """An order of urgency. A job's *rank* is its place in it."""
+
+    def __init__(self, order: Sequence[int]) -> None:
+        self.order, self.ranks = order, positions(order)
+
+    def best(self, jobs: int) -> int:
+        """The most urgent job of a mask: digit by digit, those with a 0 in their rank stay, if any has one."""
+        for zeros in self._zeros_by_digit:
+            jobs = jobs & zeros or jobs
+        return jobs.bit_length() - 1
+
+    @cached_property
+    def _zeros_by_digit(self) -> list[int]:
+        everyone = (1 << len(self.ranks)) - 1
+        return [everyone ^ ones for ones in reversed(bit_planes(self.ranks))]
+
+
+class _Barred:
+    """The nodes that some running task excludes, without a look at each running task each time.
+
+    For every node it counts the running tasks that exclude it, in *bit planes*: plane i is the mask of the nodes whose
+    count has a 1 as its binary digit i. So one ripple of carries adds 1 to all the nodes of a mask.
+    """
+
+    def __init__(self, rivals: Sequence[int]) -> None:
+        self._rivals = rivals
+        self._counted: set[int] = set()
+        self._planes: list[int] = []
+
+    def by(self, running: set[int]) -> int:
+        planes = self._planes
+        for node in self._counted ^ running:
+            carry, adding = self._rivals[node], node in running
+            for digit, plane in enumerate(planes):
+                planes[digit] = changed = plane ^ carry
+                carry &= plane if adding else changed
+                if not carry:
+                    break
+            else:
+                planes.append(carry)
+        self._counted = running
+        return reduce(or_, planes) if planes else 0
+
+
 class Gate:
-    """A job goes by its rank, in `nodes` and in the heap `ready`. `rivals` and `ranks` are looked up by node."""
+    """A job goes by its rank, in `nodes` and in the heap `ready`. `rivals` is looked up by node."""
 
     def __init__(
-        self, nodes: Sequence[int], rivals: Sequence[int], ranks: Sequence[int], ready: list[int], staff: Staff | None
+        self, nodes: Sequence[int], rivals: Sequence[int], ranking: Ranking, ready: list[int], staff: Staff | None
     ) -> None:
-        self._nodes, self._rivals, self._ranks, self._ready, self._staff = nodes, rivals, ranks, ready, staff
+        self._nodes, self._rivals, self._ranking, self._ready, self._staff = nodes, rivals, ranking, ready, staff
+        self._barred = _Barred(rivals)
         self._workers: dict[int, int] = {}  # how many are running, for each node that has rivals
         self._running = 0  # those nodes
         self._held: dict[int, list[int]] = {}  # by node: the jobs held back
@@ -39,7 +87,7 @@ class Gate:
         self._idle = list(staff.instances) if staff else []
         self._open_roles = (1 << len(self._idle)) - 1
         self._unstaffed = 0  # the nodes of which every role is busy
-        self.roles = [0] * len(ranks) if staff else []
+        self.roles = [0] * len(nodes) if staff else []
 
     def enter(self, job: int) -> bool:
         """Starts the job if it can, and otherwise holds it back."""
@@ -78,20 +126,17 @@ class Gate:
         woken = eased & self._blocked
         if not woken:
             return
-        if woken.bit_count() <= _FEW:
-            self._blocked ^= woken
-            while woken:
-                node = woken.bit_length() - 1
-                woken ^= 1 << node
-                self._wake(node)
-            return
-        woken ^= woken & self._unstaffed
-        for running in self._workers:
-            woken ^= woken & self._rivals[running]
-        if woken:
-            self._blocked ^= woken
+        if many := woken.bit_count() > _FEW:
+            woken ^= woken & (self._barred.by(set(self._workers)) | self._unstaffed)
+        self._blocked ^= woken
+        if many and woken.bit_count() > _FEW:
             self._freed |= woken
             self._wake_best()
+            return
+        while woken:
+            node = woken.bit_length() - 1
+            woken ^= 1 << node
+            self._wake(node)
 
     def _occupy(self, staff: Staff, job: int, role: int) -> None:
         self.roles[job] = role
@@ -121,19 +166,8 @@ class Gate:
         return True
 
     def _wake_best(self) -> None:
-        while best := self._freed:
-            if best.bit_count() > _SHORT:
-                for zeros in self._rank_digits:
-                    best = best & zeros or best
-            node = min(members(best), key=self._ranks.__getitem__)
+        while self._freed:
+            node = self._ranking.best(self._freed)
             self._freed ^= 1 << node
             if self._wake(node):
                 return
-
-    @cached_property
-    def _rank_digits(self) -> list[int]:
-        """For each binary digit of the ranks, highest first, the mask of those that have a 0 there."""
-        digits = len(self._ranks).bit_length()
-        table = "".join([f"{rank:0{digits}b}" for rank in reversed(self._ranks)])
-        everyone = (1 << len(self._ranks)) - 1
-        return [int(table[digit::digits], 2) ^ everyone for digit in range(digits)]
