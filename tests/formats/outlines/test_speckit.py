@@ -1,11 +1,12 @@
 import pytest
 
-from tests.formats.tools.reading import column, note, read
+from tests.formats.outlines.reading import read
+from tests.formats.tools.reading import column, note
 from tests.formats.tools.samples import SPECKIT
 
 
 def plan_of(text):
-    return read("speckit", {"tasks.md": text})
+    return read("speckit", text)
 
 
 def test_fields():
@@ -19,10 +20,16 @@ def test_fields():
         "T008": ("README.md",),
     }
     task = plan.tasks[4]
-    assert (task.title, task.group, task.check, task.write_set_guessed) == ("Send it", "US1", ("Send an invite",), True)
+    assert (task.title, task.group, task.check, task.write_set_guessed) == (
+        "Send it",
+        "US1",
+        ("Send an invite",),
+        False,
+    )
     assert task.place_of("dependsOn").line == 16
-    assert note(plan, "no id such as").location.line == 9
-    assert '"T003" on "T002"' in note(plan, "[P] neighbour").message
+    assert note(plan, "reminder").location.line == 9
+    assert column(plan, "write_set_guessed").keys() == {"T002", "T003", "T008"}
+    assert '"T003" on "T002"' in note(plan, "its neighbour").message
 
 
 def test_the_implied_order():
@@ -49,10 +56,20 @@ def test_a_ticked_task_does_not_break_the_chain():
     assert plan_of("- [ ] T1 a\n- [x] T2 b\n- [ ] T3 c").tasks[2].implied_depends_on == ("T2", "T1")
 
 
-def test_a_written_edge_overrules_the_list():
-    plan = plan_of("- [ ] T1 a (after T2)\n- [ ] T2 b")
-    assert not column(plan, "implied_depends_on")
-    assert '"T2" on "T1"' in note(plan, "close a cycle").message
+def test_a_written_edge_overrules_the_list_and_the_rest_of_the_order_stays():
+    plan = plan_of("- [ ] T1 a\n- [ ] T2 b (after T4)\n- [ ] T3 c\n- [ ] T4 d\n- [ ] T5 e")
+    assert column(plan, "implied_depends_on") == {"T4": ("T1",), "T3": ("T2",), "T5": ("T3",)}
+
+
+def test_a_file_to_create_is_an_output():
+    plan = plan_of("- [ ] T1 Create the model in src/a.py\n- [ ] T2 Update src/b.py")
+    assert column(plan, "outputs") == {"T1": ("src/a.py",)}
+
+
+def test_a_list_without_ids_is_numbered():
+    plan = plan_of("# Tasks\n- [ ] a\n  - [ ] a step\n- [x] b\n## Checklist\n- [ ] c\n## Update dependencies\n- [ ] d")
+    assert column(plan, "title") == {"T001": "a", "T002": "b"}
+    assert note(plan, "has no id").message.startswith("What looks like a task has no id, and is left out: line 8.")
 
 
 @pytest.mark.parametrize(
@@ -182,23 +199,46 @@ SIDE_BY_SIDE = "## Setup\n### T001 [P] a\n### T002 [P] b\n"
         ("### The form (T003)", '"T003"'),
         ("## More\n| T003 | c |", '"T003"'),
         ("## More\n- T003 c", '"T003"'),
-        ("```\n- [ ] T003 c", '"T003"'),
-        ("### Task 3: c", "no id"),
-        ("## More\n1. [ ] c", "no id"),
+        ("```\n- [ ] T003 c", "never closed"),
+        ("```py\n- [ ] T003 c\n```sh\nls\n```", "inside a code block"),
+        ("<<<<<<< HEAD\n=======", "merge conflict"),
+        ("### Task 3: c", "has no id"),
+        ("### Clean up\n**Files**: a.py", "has no id"),
+        ("## More\n1. [ ] c", "has no id"),
+        ("## More\n- [ ] Remember to edit a.py", "has no id"),
+        ("- [?] T003 c", '"[?]"'),
+        ("**Status**: nearly", '"nearly"'),
+        ("**Effort**: several weeks", '"several weeks"'),
         ("Starts once T001 is merged.", '"T002" names "T001"'),
-        ("**Blocks**: T001", '"T002" names "T001"'),
-        ("**Depends on**: the schema", "not given as an id"),
-        ("**Depends on**: T001, Task 7", "not given as an id"),
-        ("### T003 c, after task 1", "not given as an id"),
-        ("## Notes\nT002 depends on T001.", "left out: line 5"),
+        ("**Depends on**: None (T001 must be merged first)", '"T002" names "T001"'),
+        ("**Depends on**: the schema", "names no task"),
+        ("**Depends on**: T001, Task 7", "names no task"),
+        ("**Depends on**: T001 and the schema", "names no task"),
+        ("**Requires**: the schema", "unclear"),
+        ("### T003 c, after task 1", "names no task"),
         ("## Notes\nDepends on: T001", "left out: line 5"),
-        ("## Graph\n```\nT001 -> T002\n```", "left out: line 6"),
         ("## Dependencies\n| T002 | T001 |", "left out: line 5"),
-        ("### T003 c\n## Dependencies\n- T003 blocks T001", "contradicts the list is left out: line 6"),
+        ("### T003 c\n## Dependencies\n- T003 blocks T001", "contradicts the rest of the plan is left out: line 6"),
     ],
 )
-def test_nothing_that_looks_like_a_task_or_a_dependency_is_dropped_in_silence(more, says):
-    assert note(plan_of(SIDE_BY_SIDE + more), says).rule == "import-note"
+def test_nothing_that_may_be_a_task_an_order_or_a_status_is_dropped_in_silence(more, says):
+    assert note(plan_of(SIDE_BY_SIDE + more), says).rule == "not-read"
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "## Notes\nT002 depends on T001.",
+        "## Graph\n```\nT001 -> T002\n```",
+        "## Dependencies\n```mermaid\ngraph TD\n  T001 --> T002\n```",
+        "## Dependencies\n| Task | Depends on |\n|-|-|\n| T002 | T001 |",
+        "Depends on T001 for the model.",
+    ],
+)
+def test_an_order_that_is_stated_elsewhere_is_read(more):
+    plan = plan_of(SIDE_BY_SIDE + more)
+    assert (*plan.tasks[1].depends_on, *plan.tasks[1].implied_depends_on, *plan.tasks[1].by_position) == ("T001",)
+    assert all(finding.severity == "info" for finding in plan.findings)
 
 
 @pytest.mark.parametrize(

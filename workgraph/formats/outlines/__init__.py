@@ -1,0 +1,1 @@
+"""Plans that are a Markdown outline of numbered tasks with labelled fields: one reader, and a dialect for each tool."""

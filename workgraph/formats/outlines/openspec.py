@@ -1,0 +1,22 @@
+"""OpenSpec's `openspec/changes/*/tasks.md`: `- [ ] 1.1 Text` under `## 1. Group`, run from top to bottom."""
+
+import re
+
+from workgraph.formats.outlines.outline import NUMBERED_BOX, Outline, parse
+from workgraph.formats.outlines.reading import Dialect
+from workgraph.formats.reader import File, Sureness
+
+_SIGN = re.compile(r"^## (\d++)\. .*+\s++- \[.\] \1\.\d", re.MULTILINE)
+
+
+def _outline(file: File) -> Outline | None:
+    is_named = file.name.endswith("tasks.md")
+    if file.told or (is_named and "/openspec/" in file.path):
+        return parse(file, NUMBERED_BOX)
+    if (is_named or file.alone) and _SIGN.search(file.text):
+        return parse(file, NUMBERED_BOX, Sureness.DATA)  # it gives way to Kiro, whose lists may look the same
+    return None
+
+
+OPENSPEC = Dialect("openspec", _outline)
+find = OPENSPEC.find

@@ -1,0 +1,179 @@
+"""An outline as any model writes one: headings or a numbered list, with labels such as "Depends on" and "Files"."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+
+from workgraph.formats.outlines.order import Order, Stage, top_to_bottom
+from workgraph.formats.outlines.outline import NAME, NUMBER, NUMBERED_BOX, Item, Outline, headings, parse, shape
+from workgraph.formats.outlines.reading import Dialect
+from workgraph.formats.outlines.references import VERB, References, sentences, stated_in
+from workgraph.formats.outlines.waits import NOTHING, written_on
+from workgraph.formats.reader import File, Sureness
+from workgraph.formats.shared.common import natural_order
+from workgraph.model import Task
+
+_DRESS = r"(?:[^\w\s\[]++ ?|\[[\w -]{1,6}\] )*+"
+_CODE = r"(?!T-?\d{3})[A-Z]{1,5}+-?\d++[a-z]?(?:[.-]\d++)*+"  # T001 is Spec Kit's
+_END = r"(?=[*.:)\] ]|$)"
+
+
+def _numbers(start: str, end: str) -> re.Pattern[str]:
+    """The shape of a task whose id is the number of its list entry or heading."""
+    return re.compile(rf"(?P<indent> *+){start}(?P<id>{NUMBER}){end}\**+ (?:\[(?P<box>.)\] )?")
+
+
+# The ways in which a task's line starts, the likeliest first. Without labelled fields, it is a task only in a file
+# whose name or title has the word beside it.
+_SHAPES = [
+    (headings("Task|Story|Ticket"), ""),
+    (shape(rf"{_DRESS}(?i:Task)[ #-]*+(?P<id>{NAME})(?=[*.:)]| [-–—(\[]|$)", r"(?!#)"), ""),
+    (NUMBERED_BOX, ""),
+    (shape(rf"{_DRESS}\[?(?P<id>{_CODE}){_END}", r"(?=#)"), "plan"),
+    (shape(rf"{_DRESS}\[?(?P<id>{_CODE}){_END}", r"(?=\s*+[-*+\d])"), None),
+    (headings("Step|Item|PR"), "plan"),
+    (_numbers(rf"(?P<hashes>#{{2,6}}) {_DRESS}(?=\d++(?:\.\d|[a-z]))", "[.:)]?"), None),
+    (_numbers(rf"(?P<hashes>#{{2,6}}) {_DRESS}", "[.:)]"), None),
+    (_numbers(r"(?P<hashes>)(?:- )?\**+", r"(?:[.)]|(?<=\.\d))"), None),
+    (headings("Phase|Stage|Milestone"), "implementation.plan"),
+]
+_LABELS = re.compile(r"(?i)depend|blocked by|prereq|\bdeps\b|\bfiles?\b[\w /()*]{0,20}:|\bafter\b|依|文件|ファイル")
+_NO_PLAN = re.compile(r"(?i)(?:^|/)(?:readme|changelog|contributing|agents|claude|skill)[^/]*$|templates?[./]")
+_SPEC_KIT = re.compile(r"^[^\w\n]*+(?:[xX]\][^\w\n]*+)?T(?:ASK)?-?\d{3}|\[[ xX]\] [*`\[]*+T-?\d", re.MULTILINE)
+_WAVE = re.compile(r"(?i)\W*+(?:wave|batch) (\d{1,9})\b")
+
+
+def _outline(file: File) -> Outline | None:
+    """The first way of reading it in which tasks have dependencies or files, or else the first with tasks."""
+    may_be_plan = not _NO_PLAN.search(file.name)
+    if not file.told and (not (file.alone or may_be_plan) or _SPEC_KIT.search(file.text)):
+        return None
+    lines, has_labels = file.text.split("\n"), _LABELS.search(file.text)
+    called = file.name.rpartition("/")[2] + (lines[0] if file.alone else "")
+    unlabelled = None
+    for pattern, word in _SHAPES:
+        needs_no_labels = file.told or (may_be_plan and word is not None and re.search(word, called, re.IGNORECASE))
+        if not (has_labels or needs_no_labels) or not any(map(pattern.match, lines)):
+            continue
+        outline = parse(file, pattern, Sureness.LIST if file.alone or word == "" else Sureness.LOOSE_LIST)
+        labelled = _labelled(outline)
+        if labelled and word is None:
+            outline.disown(_other_lists(outline.items, labelled))
+        enough = 1 if file.alone and (word == "" or len(outline.items) > 1) else 2
+        if len(labelled) >= (enough if word == "" else max(enough, len(outline.items) / 4)):
+            return _with_distinct_ids(outline)
+        is_distinct = len({item.id for item in _with_distinct_ids(outline).items}) == len(outline.items)
+        if not unlabelled and needs_no_labels and len(outline.items) > (not file.told) and (is_distinct or not word):
+            unlabelled = replace(outline, sureness=Sureness.DOUBTFUL if word else Sureness.LOOSE_LIST)
+            if word == "":  # whatever else is numbered is a part of these tasks
+                break
+    return unlabelled
+
+
+def _labelled(outline: Outline) -> set[Item]:
+    """The items that list files, or say which tasks they depend on."""
+    references = References(outline)
+    return {
+        item
+        for item in outline.items
+        if item.labelled("files")
+        or any(NOTHING.match(text) for field in item.labelled("waits") for text in field.prose)
+        or any(mention.ids for mention in written_on(item, references, ()))
+    }
+
+
+def _other_lists(items: list[Item], labelled: set[Item]) -> set[Item]:
+    """A document may also number its goals or its risks. A list ends where the numbers start again."""
+    lists: list[list[Item]] = []
+    for item in items:
+        if not lists or natural_order(item.id) < natural_order(lists[-1][-1].id) or item.id == "1":
+            lists.append([])
+        lists[-1].append(item)
+    return {item for each in lists if not each[0].section.is_phase and labelled.isdisjoint(each) for item in each}
+
+
+def _with_distinct_ids(outline: Outline) -> Outline:
+    """Where each phase numbers its tasks from 1 again, step 3 of phase 2 becomes 2.3."""
+    phases = [re.search(r"\d+", item.section.title) for item in outline.items]
+    ids = [f"{phase[0]}.{item.id}" for phase, item in zip(phases, outline.items, strict=True) if phase]
+    if len({item.id for item in outline.items}) < len(outline.items) == len(set(ids)):
+        for item, id in zip(outline.items, ids, strict=True):
+            item.id, item.scope = id, id.removesuffix(item.id)
+    return outline
+
+
+def _order(outline: Outline, order: Order) -> None:
+    """A task that says what it depends on waits for no more. One that says nothing follows the tasks above it."""
+    stating, silent = free_tasks(order.tasks)
+    order.free |= {item.id for item in (*stating, *silent)}
+    if not stating and _has_graph(outline):
+        order.free |= {item.id for item in order.work}
+    waves: dict[int, Stage] = defaultdict(list)
+    for item in order.work:
+        names = [*(f"wave {text}" for field in item.labelled("wave") for text in field.prose[:1])]
+        names += [section.title for section in item.section.with_parents()]
+        if wave := next(filter(None, map(_WAVE.match, names)), None):
+            waves[int(wave[1])].append(order.tasks[item])
+    order.in_waves(sorted(waves.items()))
+    _mark_parallel(outline, order)
+    top_to_bottom(order)
+
+
+def free_tasks(tasks: Mapping[Item, Task]) -> tuple[set[Item], set[Item]]:
+    """The items that state all their dependencies, and those whose silence means that they have none.
+
+    Silence means so where most tasks name dependencies, and none says "none".
+    """
+    stating: set[Item] = set()
+    says_none = False
+    for item, task in tasks.items():
+        fields = [field for field in item.labelled("waits") if field.prose]
+        if fields and all(field.label.startswith("also") for field in fields):
+            continue
+        is_none = not task.depends_on and any(NOTHING.match(field.prose[0]) for field in fields)
+        says_none |= is_none
+        if is_none or task.depends_on or item.parent in stating:
+            stating.add(item)
+    is_most = stating and 2 * len(stating) >= len(tasks) - 1
+    return stating, set(tasks) - stating if is_most and not says_none else set()
+
+
+def _has_graph(outline: Outline) -> bool:
+    """Whether a section on order says what most tasks wait for, and says it so plainly that all of it is read."""
+    references, waiting = References(outline), set()
+    for line, section in outline.loose:
+        for sentence in sentences(line.text) if section.is_on_order and not line.level else ():
+            pairs = stated_in(sentence, references, bare=True, groups=True)
+            if not pairs and re.search("-->|->|[→─│]", sentence):
+                return False
+            waiting.update(id for _, late in pairs for id in late)
+    return bool(waiting) and 2 * len(waiting) >= len(outline.items) - 1
+
+
+def _mark_parallel(outline: Outline, order: Order) -> None:
+    """For a heading such as "Phase 2 (parallel)", and a sentence such as "Tasks 2 and 3 can run in parallel"."""
+    references = References(outline)
+    said: set[str] = set()
+    lines = [(line.text, "") for line, _ in outline.loose if not line.fence]
+    lines += [(text, item.id) for item in order.work for text in (item.rest, *(line.text for line in item.prose))]
+    for text, owner in lines:
+        for sentence in sentences(text) if _is_parallel(text) else ():
+            runs = references.runs(sentence) if _is_parallel(sentence) else ()
+            ids = [
+                id for run in runs if not VERB.search(sentence[max(0, run.start - 12) : run.start]) for id in run.ids
+            ]
+            said.update([owner, *ids] if len(ids) + bool(owner) > 1 else ())
+    for item in order.work:
+        if not order.tasks[item].parallel_claim and (item.id in said or _is_parallel(item.section.title)):
+            order.tasks[item] = replace(order.tasks[item], parallel_claim="said to run in parallel")
+
+
+def _is_parallel(text: str) -> bool:
+    return bool(re.search(r"(?i)\b(?:parallel|concurrent)", text)) and not re.search(
+        r"(?i)\b(?:can)?not\b|n't|never", text
+    )
+
+
+PLAIN = Dialect("outline", _outline, _order, waits_label="**Depends on:** {}")
+find = PLAIN.find

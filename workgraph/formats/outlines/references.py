@@ -1,0 +1,205 @@
+"""Which tasks a piece of text names: `T002-T004`, `T012a/b`, `Tasks 2.1 and 2.2`, `Phase 2`."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from workgraph import limits
+from workgraph.formats.outlines.outline import Item, Outline, id_key
+from workgraph.formats.shared.common import unique
+
+_GROUPS = "phase|epic|stage|wave|batch|milestone|part|chunk|sprint|group|section|user stor(?:y|ie)"
+_TOKEN = re.compile(
+    rf"(?<![A-Za-z0-9])(?<!\w\.)(?:(?P<noun>(?i:(?P<group>{_GROUPS})|task|stor(?:y|ie)|step|ticket)s?)[ *#`]++|#)?"
+    r"(?P<id>(?P<prefix>(?:[A-Z]{1,5}+|Task)-?)?\d++(?:[A-Za-z]\d?|[._-]\d++|(?<=\d{3})[.-][A-Za-z])*"
+    r"(?:-[A-Z]{2,}+\d?)?|[A-Za-z])(?![A-Za-z0-9])"
+)
+_GROUP_NAME = re.compile(rf"\b({_GROUPS}|US)[ -]?(\d++[a-z]?|(?<= )[A-Z])\b|^(\d++)\.? ", re.IGNORECASE)
+_RANGE = re.compile(r"[*` ]*+(?:[-–—~〜]|\.\.\.?|to|through)[*` ]*+")
+_COMMA = re.compile(r"[*` ]*+(?:[,&+/、]|and|or|, (?:and|or))[*` ]*+|[*`]*+ [*`]*+(?=[A-Z])")
+_CLAUSE_START = re.compile(r"(?:^|[,;|(]|[-–=]>|→|\band|\bafter|\bon|\bbefore|\bblocks|\bthen|:)[\s*_`\[\"'+-]*+$")
+_COUNTS_THINGS = re.compile(r"[%+]| (?!and\b|or\b|to\b|through\b|complete|done|must\b|depends\b|before\b|after\b)[a-z]")
+_REMARK = re.compile(r"[*`]*+ \([^()]*+\)")
+_AFTER = r"depends? (?:up)?on|dependent on|after|requires?|needs|blocked by|follows|←|<-"
+_BEFORE = r"before|blocks?|enables?|unblocks|precedes?|then|-{1,2}>|[→⇒]"
+VERB = re.compile(rf"(?<![a-z])(?:({_AFTER})|{_BEFORE})(?![a-z])", re.IGNORECASE)
+NO_ORDER = re.compile(r"(?i)\b(?:no|not|none|may|parallel\w*|independent\w*|optional\w*)\b|n't\b|[|∥]")
+SIDE_BY_SIDE = re.compile(r"(?i)parallel|independent|concurrent|together|simultaneous|\[P\]|∥|\|\||[并並]行|並列|병렬")
+
+
+class Run(NamedTuple):
+    """References that follow each other, as in "Tasks 1, 2 and 4-6"."""
+
+    start: int
+    end: int
+    ids: tuple[str, ...]  # with those that have the form of the plan's ids but name no task
+    understood: bool = True  # if not, it also names something else, such as "Task 3" among T001 and T002
+
+
+class References:
+    def __init__(self, outline: Outline) -> None:
+        self._items, self._file, self._named = outline.items, outline.file.name, 0
+        self._positions = {id_key(item.id): at for at, item in reversed(list(enumerate(self._items)))}
+        self._prefixes = {_prefix(key) for key in self._positions}
+        self._steps = any("step" in item.head[0].casefold() for item in self._items[:1])
+        marks = {re.sub(r"\d.*", "", item.id) for item in self._items if not item.id.isalpha()} - {""}
+        self._sign = re.compile("|".join([r"(?i:task|stor[yi]|step|ticket)\w*[ *#`-]*[\dA-Z]|T-?\d", *marks]))
+        self._groups: dict[tuple[str, str], tuple[int, int]] = {}
+        names = {section: _group_names(section.title) for section in outline.sections}
+        for at, item in enumerate(self._items):
+            for name in (name for section in item.section.with_parents() for name in names[section]):
+                first, last = self._groups.get(name, (at, at))
+                self._groups[name] = (first, at if last >= at - 1 else last)
+
+    def knows(self, id: str) -> bool:
+        return id_key(id) in self._positions
+
+    def named_in(self, text: str, bare: bool = False) -> tuple[str, ...]:
+        """Every task that the text names by its id."""
+        return unique(id for run in self.runs(text, bare=bare, remarks=True) for id in run.ids)
+
+    def runs(self, text: str, *, bare: bool = False, groups: bool = False, remarks: bool = False) -> list[Run]:
+        """With `bare`, a number alone is an id. With `groups`, a phase stands for its tasks.
+
+        A remark in brackets after an id is passed over, unless `remarks` is set.
+        """
+        runs: list[Run] = []
+        if not (bare or groups or self._sign.search(text)):
+            return runs
+        ids: list[str] = []
+        start, end, understood, last_id, last_group = 0, -1, True, "", None
+        for token in _TOKEN.finditer(text):
+            if token.start() < end:
+                continue
+            gap = text[end : token.start()] if 0 <= token.start() - end < 12 and last_id else "\n"
+            is_range = bool(_RANGE.fullmatch(gap))
+            follows = is_range or bool(_COMMA.fullmatch(gap) or (gap == " " and token["prefix"]))
+            id, group = token["id"], token["group"] or (last_group if follows and not token["noun"] else None)
+            if follows and not token["noun"] and not token["prefix"]:
+                id = self._continued(last_id, id, gap, text[token.end() : token.end() + 12])
+            elif not self._starts(token, bare):
+                id = ""
+            if token["prefix"] in ("US", "US-") and "us" not in {each.rstrip("-") for each in self._prefixes}:
+                id, group = id.lstrip("US-"), "user story"
+            if not id or (group and not groups):
+                continue
+            named = self._resolve(id, group)
+            if not follows:
+                runs += [Run(start, end, unique(ids), understood)] if last_id else []
+                start, ids, understood = token.start(), [], True
+            if is_range and named and ids:
+                named = self._between(ids[-1], named[-1]) or named
+            ids += named
+            end, last_id, last_group = token.end(), id, group
+            if not named:  # "Task 3 (T003)" names the task after all
+                understood &= bool(re.match(r" ?[(\[]T", text[end : end + 3]))
+            elif not remarks and (remark := _REMARK.match(text, end)):
+                end = remark.end()
+            self._named += len(named)
+            limits.DEPENDENCIES.enforce(self._named / 4, self._file)  # a text is looked at a few times
+        return [*runs, Run(start, end, unique(ids), understood)] if last_id else runs
+
+    def _starts(self, token: re.Match[str], bare: bool) -> bool:
+        """Whether a token is a reference on its own."""
+        id, text = token["id"], token.string
+        if id.isalpha():
+            return id.isupper() and bool(token["group"] or ((token["noun"] or bare) and self.knows(id)))
+        if token["noun"]:
+            return self._steps or bare or not token["noun"].casefold().startswith("step")
+        if token["prefix"]:
+            prefix = _prefix(id_key(id))
+            return prefix in self._prefixes or prefix == "us" or (prefix == "t" and self.knows(id_key(id)[1:]))
+        opens_clause = bare and _CLAUSE_START.search(text, max(0, token.start() - 16), token.start())
+        return bool(opens_clause) and (self.knows(id) and "." in id or not _COUNTS_THINGS.match(text, token.end()))
+
+    def _continued(self, last: str, short: str, gap: str, after: str) -> str:
+        """The id that `short` stands for after the id `last`, as in `T012a/b` and `T012, 013`, or else ""."""
+        if short.isalpha():
+            if short.isupper():
+                return short if last.isalpha() else ""
+            return last[:-1] + short if last[-1].islower() and short > last[-1] else ""
+        if _COUNTS_THINGS.match(after) and not ("." in short or short[0] == "0" or self.knows(short)):
+            return ""
+        prefix = re.sub(r"\d.*", "", last)
+        return prefix + short if not prefix or short[0] == "0" or " " not in gap else ""
+
+    def _resolve(self, id: str, group: str | None) -> list[str]:
+        """The tasks that one token stands for. `1-3` is a range unless it is an id."""
+        if (found := self._ends(id, group)) is None and (ends := re.fullmatch(r"(\D*+)(.+?)-(\d.*)", id)):
+            prefix, first, last = ends.groups()
+            last = last if "." in last else first[: first.rfind(".") + 1] + last
+            one, other = self._ends(prefix + first, group), self._ends(prefix + last, group)
+            if not (one and other and one <= other):
+                return [name for end in (first, last) for name in self._one(prefix + end, group)]
+            found = (one[0], other[1])
+        return [item.id for item in self._items[found[0] : found[1] + 1]] if found else self._one(id, group)
+
+    def _one(self, id: str, group: str | None) -> list[str]:
+        if found := self._ends(id, group):
+            return [item.id for item in self._items[found[0] : found[1] + 1]]
+        return [id] if not group and _prefix(id_key(id)) in self._prefixes else []
+
+    def _ends(self, id: str, group: str | None) -> tuple[int, int] | None:
+        """The positions of the first and the last task that an id or a group's number stands for."""
+        key = id_key(id)
+        if group and (found := self._groups.get((_group_noun(group), key))):
+            return found
+        for each in (key, key.removeprefix("t"), re.sub(r"-[a-z]{2,}\d?$", "", key)):  # "T013-FIX" is a remark on T013
+            if each in self._positions and (not group or _is_called(self._items[self._positions[each]], group)):
+                return self._positions[each], self._positions[each]
+        return None if self._items[0].scope else self._groups.get(("", key))
+
+    def _between(self, first: str, last: str) -> list[str]:
+        start, stop = self._positions.get(id_key(first)), self._positions.get(id_key(last))
+        return [] if start is None or stop is None else [item.id for item in self._items[start : stop + 1]]
+
+
+def _prefix(key: str) -> str:
+    return re.sub(r"\d.*", "", key)
+
+
+def _is_called(item: Item, noun: str) -> bool:
+    return _group_noun(noun) in item.head[0].casefold()
+
+
+def _group_noun(noun: str) -> str:
+    return "user story" if noun.casefold().startswith("us") else noun.casefold()
+
+
+def _group_names(title: str) -> list[tuple[str, str]]:
+    """What a heading is called: "Phase 3: User Story 1 (after Phase 2)" is both Phase 3 and User Story 1."""
+    names: dict[str, str] = {}
+    for noun, number, bare in _GROUP_NAME.findall(VERB.split(title)[0]):
+        names.setdefault(_group_noun(noun), id_key(number or bare))
+    return list(names.items())
+
+
+def sentences(line: str) -> list[str]:
+    return re.split(r"[.;] |[。\uff1b]| # ", line)
+
+
+def stated_in(sentence: str, references: References, bare: bool, groups: bool) -> list[tuple[list[str], list[str]]]:
+    """For each plain statement of order between tasks, those that come first and those that wait."""
+
+    def named(text: str) -> list[str]:
+        runs = references.runs(text, bare=bare, groups=groups, remarks=True)
+        return [id for run in runs for id in run.ids if references.knows(id)]
+
+    pairs = [(named(early), named(late)) for early, late in _statements(sentence)]
+    return list(filter(all, pairs))
+
+
+def _statements(sentence: str) -> Iterator[tuple[str, str]]:
+    verbs = list(VERB.finditer(sentence))
+    if any(verb[0][0].isalpha() for verb in verbs):
+        sentence = re.sub(r"(?<=\d)[*`]*+ \([^()]*+\)", "", sentence)
+        verbs = list(VERB.finditer(sentence))
+        if len(verbs) > 1 or NO_ORDER.search(sentence):
+            return
+    elif re.search(r"[│┌┐└┘├┤┬┴┼]|\w {4,}\w", sentence):  # one line of a drawing says little
+        return
+    cuts = [0, *(cut for verb in verbs for cut in verb.span()), len(sentence)]
+    parts = [sentence[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
+    for verb, (left, right) in zip(verbs, pairwise(parts), strict=True):
+        yield (right, left) if verb[1] else (left, right)

@@ -1,0 +1,183 @@
+"""Holds a plan against the rest of its text: reads each plain statement of order, and warns of what is left."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from workgraph import graph
+from workgraph.formats.outlines.order import Order
+from workgraph.formats.outlines.outline import MORE_IDS, Item, Outline, Section
+from workgraph.formats.outlines.references import SIDE_BY_SIDE, VERB, References, Run, sentences, stated_in
+from workgraph.formats.outlines.tasks import CHECKBOX
+from workgraph.formats.shared.common import Notes
+from workgraph.formats.shared.cycles import graph_of
+from workgraph.formats.shared.prose import guess_paths, without_bullet
+from workgraph.formats.syntax.markdown import Line
+from workgraph.lazy import cached_property
+from workgraph.model import Location, Task
+from workgraph.wording import quote
+
+_TASK_HEADING = re.compile(r"\W*+(?:T-|Task\b(?! [A-Za-z]{2}))")
+# The checkboxes under such a heading are for ticking off results, or are not to be done now.
+_NO_WORK = re.compile(
+    r"(?i)(?!\d|(?:phase|stage) \w+[:.]).*?(?:criteria|checklist|definition of done|validation|verification|deliverables"
+    r"|metrics|review|questions|out of scope|future|post-mvp)"
+)
+_REMINDER = re.compile(r"(?i)\W*+(?:remember|reminder|note)\b")
+_LABELLED = re.compile(r"(?i)\W*+(?:depend|deps|prereq|requires|blocked by)")
+_CONFLICT_MARK = "<<<<<<< "
+
+_NO_ID = "What looks like a task has no id, and is left out: {}. Number it like the others."
+_NO_TASK = "An id that starts no checkbox or heading of its own is not read as a task: {}."
+_NO_EDGE = 'A task names another that it could run beside: {}. If it must wait, write "depends on" before the id.'
+_UNCLEAR = 'An order that is unclear is left out: {}. Write "depends on" in the task itself.'
+_CONTRARY = "An order that contradicts the rest of the plan is left out: {}."
+
+
+class Reach:
+    """Who waits for whom, in the plan as it has been read so far."""
+
+    def __init__(self, order: Order) -> None:
+        self._order = order
+
+    @cached_property
+    def _closure(self) -> tuple[dict[str, int], list[int], list[int]]:
+        nodes, whole = graph_of(self._order.result())
+        return nodes, graph.ancestors(whole), graph.descendants(whole)
+
+    def _mask(self, ids: Iterable[str]) -> int:
+        nodes = self._closure[0]
+        return graph.mask_of(nodes[id] for id in ids if id in nodes)
+
+    def waits(self, late: Iterable[str], early: Iterable[str]) -> bool:
+        """Whether one of `late` waits for one of `early`."""
+        mask, ancestors = self._mask(early), self._closure[1]
+        return any(ancestors[node] & mask & ~(1 << node) for node in graph.members(self._mask(late)))
+
+    def beside(self, ids: Iterable[str], others: Iterable[str] | None = None) -> bool:
+        """Whether one of `ids` is unordered with one of `others`, which are by default all the other tasks."""
+        _, ancestors, descendants = self._closure
+        own = self._mask(ids)
+        mask = self._work & ~own if others is None else self._mask(others)
+        return any(mask & ~ancestors[node] & ~descendants[node] for node in graph.members(own))
+
+    @cached_property
+    def _work(self) -> int:
+        return self._mask(item.id for item in self._order.work)
+
+
+def read_statements(outline: Outline, references: References, order: Order) -> None:
+    """Adds the edges of sentences such as "T006 before T007". Free text is easily misread, so it overrules nothing."""
+    by_id, reach = {task.id: task for task in order.tasks.values()}, Reach(order)
+    unclear: list[tuple[Location, list[Run]]] = []
+
+    for line, section in outline.loose:
+        if line.level or (line.fence and line.fence.language not in ("", "text", "txt", "plain", "mermaid")):
+            continue
+        place = Location(outline.file.name, line.number)
+        for sentence in sentences(without_bullet(line.text)):
+            # Where the list gives the order, a sentence about phases is only a summary of it, or advice.
+            groups = bool(order.free) and section.is_on_order
+            if not (runs := references.runs(sentence, bare=section.is_on_order, remarks=True)) and not groups:
+                continue
+            pairs = stated_in(sentence, references, section.is_on_order, groups)
+            for early, late in pairs:
+                if reach.waits(early, late):
+                    order.notes.not_read(_CONTRARY, place, f"line {line.number}", *late, may_hide_edge=True)
+                    continue
+                if reach.beside(late, early):
+                    wording = "A sentence is read as ordering tasks that could otherwise run together: {}."
+                    order.notes.add(wording, place, f"{quote(late[0])} after {quote(early[0])}")
+                order.require(early, [by_id[id] for id in late])
+            if runs and not pairs and _speaks_of_order(sentence, section, len(runs)):
+                unclear.append((place, runs))
+    reach = Reach(order)
+    for place, runs in unclear:
+        # Nothing is lost if they are ordered anyway, or if each says for itself what it waits for.
+        ids, others = [id for run in runs for id in run.ids if id in by_id], {id for run in runs[1:] for id in run.ids}
+        if not order.free.issuperset(ids) and reach.beside(runs[0].ids, others.difference(runs[0].ids) or None):
+            order.notes.not_read(_UNCLEAR, place, f"line {place.line}", *ids, may_hide_edge=True)
+    for place, text, tasks in order.unclear_gates:
+        if reach.beside(ids := [task.id for task in tasks]):
+            order.notes.not_read(_UNCLEAR, place, quote(text), *ids, may_hide_edge=True)
+    for item, task in order.tasks.items():
+        for number, id in _mentions(item, task, references):
+            if reach.beside([task.id], [id]):
+                place = Location(outline.file.name, number)
+                order.notes.not_read(
+                    _NO_EDGE, place, f"{quote(task.id)} names {quote(id)}", task.id, may_hide_edge=True
+                )
+
+
+def _speaks_of_order(sentence: str, section: Section, runs: int) -> bool:
+    if SIDE_BY_SIDE.search(sentence) or SIDE_BY_SIDE.search(section.title):
+        return False
+    if _LABELLED.match(sentence) or (VERB.search(sentence) and (section.is_on_order or runs > 1)):
+        return True
+    return section.is_on_order and runs > 1
+
+
+def _mentions(item: Item, task: Task, references: References) -> Iterator[tuple[int, str]]:
+    """The other tasks that an item names, unless it says that they run beside it."""
+    for line in (Line(item.line, item.rest), *item.body):
+        if not line.fence and references.named_in(line.text):
+            for sentence in sentences(line.text):
+                ids = references.named_in(SIDE_BY_SIDE.split(sentence.replace("[P]", ""))[0])
+                yield from ((line.number, id) for id in ids if id != task.id and id not in task.depends_on)
+
+
+def warn_of_lost_tasks(outline: Outline, references: References, notes: Notes) -> None:
+    def warn(wording: str, line: int, item: str = "") -> None:
+        notes.not_read(wording, Location(outline.file.name, line), item or f"line {line}")
+
+    levels = {item.level for item in outline.items}
+    with_tasks = {section for item in outline.items for section in item.section.with_parents()}
+    for section in outline.sections:
+        if section.level in levels and section not in with_tasks and not section.is_commentary:
+            has_fields = any(field.kind in ("files", "waits") for field in section.fields)
+            if _TASK_HEADING.match(section.title) or (has_fields and section.line > outline.items[0].line):
+                warn(_NO_ID, section.line)
+    criteria = {line for each in outline.sections for f in each.fields if f.kind == "check" for line in f.values}
+    for line, section in outline.loose:
+        if line.fence:
+            continue
+        text = without_bullet(line.text).lstrip("|#*_`[ ")
+        first = next((run for run in references.runs(text, remarks=True) if line.level or not run.start), None)
+        if first and first.ids:
+            if not references.knows(first.ids[0]) and (line.text.startswith("|") or not section.is_commentary):
+                warn(_NO_TASK, line.number, quote(first.ids[0]))
+        elif (box := CHECKBOX.match(line.text)) and box[1] not in "xX" and line not in criteria:
+            if _REMINDER.match(text) and not guess_paths(text):
+                notes.add("A reminder is no task: {}.", Location(outline.file.name, line.number), quote(text))
+            elif section in with_tasks or not any(_NO_WORK.match(each.title) for each in section.with_parents()):
+                warn(_NO_ID, line.number)
+    for item in outline.items:
+        if MORE_IDS.match(item.rest):
+            for id in references.runs(item.id + item.rest, bare=True)[0].ids:
+                if not references.knows(id):
+                    warn(_NO_TASK, item.line, quote(id))
+    for number, wording in _damage(outline, references):
+        notes.not_read(wording, Location(outline.file.name, number), f"line {number}", may_hide_edge=True)
+
+
+def _damage(outline: Outline, references: References) -> Iterator[tuple[int, str]]:
+    """What a file that is cut short or badly merged leaves behind."""
+    lines = [*(line for line, _ in outline.loose), *(line for item in outline.items for line in item.body)]
+    following = _next_ids([item.id for item in outline.items])
+    for line in lines:
+        if line.text.startswith(_CONFLICT_MARK):
+            yield line.number, "A merge conflict is not resolved, so both of its sides were read: {}."
+        elif line.fence and not line.fence.closed:
+            yield line.fence.line, "A code block is never closed, so nothing below it is read: {}."
+        elif line.fence and (task := outline.shape.match(line.text)) and (task["hashes"] or task["box"] is not None):
+            if task["id"] in following and not references.knows(task["id"]):
+                yield line.number, "The next task lies inside a code block, which may lack its end: {}."
+
+
+def _next_ids(ids: Sequence[str]) -> set[str]:
+    """The ids that could follow each of these: 2 and 1.4 and 2.1 after 1.3."""
+    following = set()
+    for id in ids:
+        for number in re.finditer(r"\d{1,9}", id):
+            start = id[: number.start()] + str(int(number[0]) + 1).zfill(len(number[0]))
+            following |= {start, f"{start}.1"}
+    return following

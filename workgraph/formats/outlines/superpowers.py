@@ -1,0 +1,26 @@
+"""A Superpowers plan: `### Task 1: Name`, each with its `**Files:**` and its steps, run one task at a time."""
+
+import re
+
+from workgraph.formats.outlines.outline import Outline, headings, parse
+from workgraph.formats.outlines.reading import Dialect
+from workgraph.formats.reader import File, Sureness
+
+_NAMES_ITSELF = re.compile(r"superpowers:(?:executing-plans|subagent-driven)")
+_FILES = re.compile(r"^\*\*Files:\*\*\s++- (?:Create|Modify|Test): ", re.MULTILINE)
+_EXPECTED = re.compile(r"^\s*+Expected:|\*\*Step 1", re.MULTILINE)
+
+
+def _outline(file: File) -> Outline | None:
+    is_marked = "/superpowers/plans/" in file.path or _NAMES_ITSELF.search(file.text)
+    if file.told or is_marked:
+        return parse(file, headings("Task"))
+    # Any model may list files so. Where it also gives dependencies, it does not mean one task at a time.
+    if _FILES.search(file.text) and _EXPECTED.search(file.text):
+        outline = parse(file, headings("Task"), Sureness.DATA)
+        return None if any(item.labelled("waits") for item in outline.items) else outline
+    return None
+
+
+SUPERPOWERS = Dialect("superpowers", _outline, waits_label="**Depends on:** {}")
+find = SUPERPOWERS.find

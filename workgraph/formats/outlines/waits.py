@@ -1,0 +1,97 @@
+"""The dependencies that are written on a task or a section: in its fields, and in phrases such as "after T001"."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from workgraph.formats.outlines.labels import Field
+from workgraph.formats.outlines.outline import Item
+from workgraph.formats.outlines.references import References, Run
+from workgraph.formats.shared.prose import without_bullet
+from workgraph.formats.syntax.markdown import Line
+
+_VERBS = r"depends?(?: (?:up)?on)?|dependent on|dependenc(?:y|ies)|deps?|requires|needs|blocked by|prerequisites?"
+_PHRASE = re.compile(
+    rf"(?<!not )(?<!no )(?<!n't )(?<!longer )(?:\b(?:{_VERBS}|after|depende de)|依[赖存賴]于?)[\s:\uff1a*`]*+$", re.I
+)
+_OPENING_PHRASE = re.compile(rf"(?i)(?:this (?:task|story|step) )?(?:{_VERBS}|(?:starts?|runs?) after)\b")
+ASIDE = re.compile(
+    r" ?\((?:depends|dependent|deps|blocked by)\b(?: (?:only )?on\b)?:? *+((?:[^();]|\([^()]*+\))*+)[;)]", re.I
+)
+NOTHING = re.compile(r"(?i)[\W_]*+(?:$|(?:none|nothing|no|n/a|nil)\b|无|なし)")
+_OTHER_MATTER = re.compile(r"(?i)\b(?:parallel|blocks|not|before|independent|see)\b")
+_ALL_ABOVE = re.compile(
+    r"(?i)\b(?:(?:all|every)(?: of)?(?: the)? (?:(?:previous|prior|preceding|earlier|other|above)(?: \w+)?|tasks)"
+    r"|everything(?: above| else)?|^all$|(?P<one>(?:the )?previous (?:task|step|story)\b))"
+)
+_GOES_ON = re.compile(r"(?i)[\W_]*+(?:$|(?:which|for|so|as|since|because|to|but|both|all|e\.g|i\.e|must|can)\b)")
+
+
+class Mention(NamedTuple):
+    """One place where dependencies are written."""
+
+    line: int
+    text: str  # as it stands on that line
+    ids: tuple[str, ...]
+    understood: bool
+    span: tuple[int, int]  # the part of `text` from the first id to the last
+    field: Field | None = None
+    phrase: str = ""  # all that goes with `text` once it names nothing, such as " (depends on T001)"
+
+
+def in_fields(fields: Sequence[Field], references: References, above: Sequence[str]) -> Iterator[Mention]:
+    """`above` are the tasks that "all previous tasks" would mean."""
+    for field in fields:
+        for line in field.values:
+            if not line.fence:
+                text = line.text if line.number == field.line else without_bullet(line.text)
+                yield Mention(line.number, text, *_listed(text, references, above), field)
+
+
+def in_phrases(line: Line, references: References, above: Sequence[str]) -> Iterator[Mention]:
+    """Those in a title."""
+    asides = list(ASIDE.finditer(line.text))
+    for aside in asides:
+        yield Mention(line.number, aside[1], *_listed(aside[1], references, above), phrase=aside[0])
+    text = ASIDE.sub(lambda aside: "\0" * len(aside[0]), line.text) if asides else line.text
+    if re.search(r"(?i)dep|after|requires|needs|blocked|prereq|依", text):
+        for run in references.runs(text, groups=True):
+            if verb := _PHRASE.search(text, max(0, run.start - 24), run.start):
+                named, phrase = text[run.start : run.end], text[verb.start() : run.end]
+                yield Mention(line.number, named, run.ids, run.understood, (0, len(named)), phrase=phrase)
+
+
+def written_on(item: Item, references: References, above: Sequence[str]) -> list[Mention]:
+    title = item.head.string[: min((each.start for each in item.fields if each.line == item.line), default=None)]
+    title = " ".join([title[item.head.end() :], *(line.text.strip() for line in item.wrapped)])
+    mentions = [*in_phrases(Line(item.line, title), references, above)]
+    mentions += in_fields(item.labelled("waits"), references, above)
+    # Further down, "after Task 5" may as well be about Task 5, so the sentence must start with its verb.
+    for line in item.prose:
+        if _OPENING_PHRASE.match(without_bullet(line.text).lstrip("*_")):
+            mentions += in_phrases(line, references, above)
+    if item.scope:  # a number alone is that of a task in the same phase
+        return [each._replace(ids=tuple(_in_scope(id, item, references) for id in each.ids)) for each in mentions]
+    return mentions
+
+
+def _in_scope(id: str, item: Item, references: References) -> str:
+    return item.scope + id if not references.knows(id) and references.knows(item.scope + id) else id
+
+
+def _listed(text: str, references: References, above: Sequence[str]) -> tuple[tuple[str, ...], bool, tuple[int, int]]:
+    """The tasks in a list of dependencies, whether it holds nothing else, and where they stand."""
+    if NOTHING.match(text):
+        return (), True, (0, len(text))
+    runs = references.runs(text, bare=True, groups=True)
+    if not runs and (every := _ALL_ABOVE.search(text)):
+        runs = [Run(*every.span(), tuple(above[-1:] if every["one"] else above))]
+    masked = list(text)
+    for run in runs:
+        masked[run.start : run.end] = "\0" * (run.end - run.start)
+    rest = _OTHER_MATTER.split("".join(masked))[0]
+    runs = [run for run in runs if run.start < len(rest)]
+    rest = re.split(r"(?<=\0) ?(?:[-–—:]|\.) ", re.sub(r"\([^()\0]*+\)?", "", rest))[0]
+    clauses = re.split(r"[,;+]|(?<=\0) and ", rest)
+    understood = all("\0" in clause or _GOES_ON.match(clause) for clause in clauses) and all(r.understood for r in runs)
+    return tuple(id for run in runs for id in run.ids), understood, (runs[0].start, runs[-1].end) if runs else (0, 0)
