@@ -1,6 +1,6 @@
 """BMAD's `epics.md`: `### Story 1.2: Name` under `## Epic 1`, run in order. Status is in `sprint-status.yaml`."""
 
-import os.path
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -35,7 +35,7 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
     outlines = BMAD.outlines([file for file in files if "Story " in file.text and file not in sprints])
     for outline in sorted(outlines, key=lambda each: not each.file.name.endswith("epics.md")):
         name = outline.file.name
-        sprint = max(sprints, key=lambda file: len(os.path.commonprefix([file.name, name])), default=None)
+        sprint = max(sprints, key=lambda file: len(posixpath.commonpath([f"/{file.name}", f"/{name}"])), default=None)
         yield Candidate(name, (name, sprint.name) if sprint else (name,), partial(_read, outline, sprint))
 
 

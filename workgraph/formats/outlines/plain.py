@@ -141,7 +141,8 @@ def free_tasks(tasks: Mapping[Item, Task]) -> tuple[set[Item], set[Item]]:
 
 def _has_graph(outline: Outline) -> bool:
     """Whether a section on order says what most tasks wait for, and says it so plainly that all of it is read."""
-    references, waiting = References(outline), set()
+    references = References(outline)
+    waiting: set[str] = set()
     for line, section in outline.loose:
         for sentence in sentences(line.text) if section.is_on_order and not line.level else ():
             pairs = stated_in(sentence, references, bare=True, groups=True)

@@ -104,20 +104,22 @@ def _tasks(outline: Outline, boxes: Mapping[str, State], references: References,
         above = item.section.with_parents()
         tests = [each for section in above for each in section.fields if each.label.startswith("independent test")]
         # The phase's test also holds for a task whose only check is a clause of its sentence.
-        test = None if "check" in (task.lines or ()) or not tests else text_of(without_bullet("".join(tests[0].prose[:1])))
+        test = (
+            None if "check" in (task.lines or ()) or not tests else text_of(without_bullet("".join(tests[0].prose[:1])))
+        )
         tasks.append(
             replace(
                 task,
                 depends_on=unique(id for mention in mentions for id in awaited(item, mention)),
                 group=task.group or (item.parent.id if item.parent else text_of(phase.title) if phase else None),
-                check=unique([*task.check or (), test]) or None,
+                check=unique([*(task.check or ()), test]) or None,
             )
         )
     return tasks
 
 
 def _with_parents(items: Sequence[Item], tasks: Sequence[Task]) -> list[Task]:
-    """A parent that names no files of its own is only the end of its subtasks, and is unfinished while one of them is."""
+    """A parent is unfinished while a subtask is. If it names no files of its own, it only marks their end."""
     by_item = dict(zip(items, tasks, strict=True))
     for item in reversed(items):
         if item.parent:

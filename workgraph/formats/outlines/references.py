@@ -111,7 +111,7 @@ class References:
             prefix = _prefix(id_key(id))
             return prefix in self._prefixes or prefix == "us" or (prefix == "t" and self.knows(id_key(id)[1:]))
         opens_clause = bare and _CLAUSE_START.search(text, max(0, token.start() - 16), token.start())
-        return bool(opens_clause) and (self.knows(id) and "." in id or not _COUNTS_THINGS.match(text, token.end()))
+        return bool(opens_clause) and ((self.knows(id) and "." in id) or not _COUNTS_THINGS.match(text, token.end()))
 
     def _continued(self, last: str, short: str, gap: str, after: str) -> str:
         """The id that `short` stands for after the id `last`, as in `T012a/b` and `T012, 013`, or else ""."""

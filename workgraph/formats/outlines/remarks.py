@@ -19,8 +19,8 @@ from workgraph.wording import quote
 _TASK_HEADING = re.compile(r"\W*+(?:T-|Task\b(?! [A-Za-z]{2}))")
 # The checkboxes under such a heading are for ticking off results, or are not to be done now.
 _NO_WORK = re.compile(
-    r"(?i)(?!\d|(?:phase|stage) \w+[:.]).*?(?:criteria|checklist|definition of done|validation|verification|deliverables"
-    r"|metrics|review|questions|out of scope|future|post-mvp)"
+    r"(?i)(?!\d|(?:phase|stage) \w+[:.]).*?(?:criteria|checklist|definition of done|validation|verification"
+    r"|deliverables|metrics|review|questions|out of scope|future|post-mvp)"
 )
 _REMINDER = re.compile(r"(?i)\W*+(?:remember|reminder|note)\b")
 _LABELLED = re.compile(r"(?i)\W*+(?:depend|deps|prereq|requires|blocked by)")
@@ -90,10 +90,19 @@ def read_statements(outline: Outline, references: References, order: Order) -> N
                 order.require(early, [by_id[id] for id in late])
             if runs and not pairs and _speaks_of_order(sentence, section, len(runs)):
                 unclear.append((place, runs))
+    _warn_of_lost_order(outline, references, order, unclear)
+
+
+def _warn_of_lost_order(
+    outline: Outline, references: References, order: Order, unclear: Sequence[tuple[Location, list[Run]]]
+) -> None:
     reach = Reach(order)
     for place, runs in unclear:
         # Nothing is lost if they are ordered anyway, or if each says for itself what it waits for.
-        ids, others = [id for run in runs for id in run.ids if id in by_id], {id for run in runs[1:] for id in run.ids}
+        ids, others = (
+            [id for run in runs for id in run.ids if references.knows(id)],
+            {id for run in runs[1:] for id in run.ids},
+        )
         if not order.free.issuperset(ids) and reach.beside(runs[0].ids, others.difference(runs[0].ids) or None):
             order.notes.not_read(_UNCLEAR, place, f"line {place.line}", *ids, may_hide_edge=True)
     for place, text, tasks in order.unclear_gates:
@@ -126,37 +135,56 @@ def _mentions(item: Item, task: Task, references: References) -> Iterator[tuple[
 
 
 def warn_of_lost_tasks(outline: Outline, references: References, notes: Notes) -> None:
-    def warn(wording: str, line: int, item: str = "") -> None:
-        notes.not_read(wording, Location(outline.file.name, line), item or f"line {line}")
+    name = outline.file.name
+    for number, id in _ids_of_no_task(outline, references):
+        notes.not_read(_NO_TASK, Location(name, number), quote(id))
+    for line in _without_ids(outline, references):
+        text = without_bullet(line.text)
+        if _REMINDER.match(text) and not guess_paths(text):
+            notes.add("A reminder is no task: {}.", Location(name, line.number), quote(text))
+        else:
+            notes.not_read(_NO_ID, Location(name, line.number), f"line {line.number}")
+    for number, wording in _damage(outline, references):
+        notes.not_read(wording, Location(name, number), f"line {number}", may_hide_edge=True)
 
-    levels = {item.level for item in outline.items}
-    with_tasks = {section for item in outline.items for section in item.section.with_parents()}
-    for section in outline.sections:
-        if section.level in levels and section not in with_tasks and not section.is_commentary:
-            has_fields = any(field.kind in ("files", "waits") for field in section.fields)
-            if _TASK_HEADING.match(section.title) or (has_fields and section.line > outline.items[0].line):
-                warn(_NO_ID, section.line)
-    criteria = {line for each in outline.sections for f in each.fields if f.kind == "check" for line in f.values}
-    for line, section in outline.loose:
-        if line.fence:
-            continue
-        text = without_bullet(line.text).lstrip("|#*_`[ ")
-        first = next((run for run in references.runs(text, remarks=True) if line.level or not run.start), None)
-        if first and first.ids:
-            if not references.knows(first.ids[0]) and (line.text.startswith("|") or not section.is_commentary):
-                warn(_NO_TASK, line.number, quote(first.ids[0]))
-        elif (box := CHECKBOX.match(line.text)) and box[1] not in "xX" and line not in criteria:
-            if _REMINDER.match(text) and not guess_paths(text):
-                notes.add("A reminder is no task: {}.", Location(outline.file.name, line.number), quote(text))
-            elif section in with_tasks or not any(_NO_WORK.match(each.title) for each in section.with_parents()):
-                warn(_NO_ID, line.number)
+
+def _subject(line: Line, references: References) -> str | None:
+    """The id that a line starts with, or that a heading holds."""
+    runs = references.runs(without_bullet(line.text).lstrip("|#*_`[ "), remarks=True)
+    return runs[0].ids[0] if runs and runs[0].ids and (line.level or not runs[0].start) else None
+
+
+def _ids_of_no_task(outline: Outline, references: References) -> Iterator[tuple[int, str]]:
+    named = [
+        (line.number, id)
+        for line, section in outline.loose
+        if not line.fence and (line.text.startswith("|") or not section.is_commentary)
+        if (id := _subject(line, references))
+    ]
     for item in outline.items:
         if MORE_IDS.match(item.rest):
-            for id in references.runs(item.id + item.rest, bare=True)[0].ids:
-                if not references.knows(id):
-                    warn(_NO_TASK, item.line, quote(id))
-    for number, wording in _damage(outline, references):
-        notes.not_read(wording, Location(outline.file.name, number), f"line {number}", may_hide_edge=True)
+            named += [(item.line, id) for run in references.runs(item.id + item.rest, bare=True)[:1] for id in run.ids]
+    return ((number, id) for number, id in named if not references.knows(id))
+
+
+def _without_ids(outline: Outline, references: References) -> Iterator[Line]:
+    """The headings that stand among those of tasks, and the unticked checkboxes that belong to no task."""
+    levels = {item.level for item in outline.items}
+    with_tasks = {section for item in outline.items for section in item.section.with_parents()}
+    criteria = {line for each in outline.sections for f in each.fields if f.kind == "check" for line in f.values}
+    for line, section in outline.loose:
+        if line.level:
+            has_fields = line.number > outline.items[0].line and any(
+                f.kind in ("files", "waits") for f in section.fields
+            )
+            is_peer = line.level in levels and section not in with_tasks and not section.is_commentary
+            looks_so = is_peer and (has_fields or _TASK_HEADING.match(section.title))
+        elif not line.fence and (box := CHECKBOX.match(line.text)) and box[1] not in "xX" and line not in criteria:
+            looks_so = section in with_tasks or not any(_NO_WORK.match(each.title) for each in section.with_parents())
+        else:
+            continue
+        if looks_so and not _subject(line, references):
+            yield line
 
 
 def _damage(outline: Outline, references: References) -> Iterator[tuple[int, str]]:
@@ -168,8 +196,9 @@ def _damage(outline: Outline, references: References) -> Iterator[tuple[int, str
             yield line.number, "A merge conflict is not resolved, so both of its sides were read: {}."
         elif line.fence and not line.fence.closed:
             yield line.fence.line, "A code block is never closed, so nothing below it is read: {}."
-        elif line.fence and (task := outline.shape.match(line.text)) and (task["hashes"] or task["box"] is not None):
-            if task["id"] in following and not references.knows(task["id"]):
+        elif line.fence and (task := outline.shape.match(line.text)):
+            is_marked = task["hashes"] or task["box"] is not None
+            if is_marked and task["id"] in following and not references.knows(task["id"]):
                 yield line.number, "The next task lies inside a code block, which may lack its end: {}."
 
 
