@@ -140,6 +140,10 @@ class Plan(Written):
     findings: tuple[Finding, ...] = field(default=(), compare=False)  # what the reader could not read, or guessed
     source: Source = field(default=Source(), compare=False)
     choices: tuple[str, ...] = field(default=(), compare=False)  # every plan in the input, where it held several
+    side_file: str = field(
+        default="", compare=False
+    )  # its name among the source's files, or the name that it would get
+    without_side: "Plan | None" = field(default=None, compare=False)  # as its own files give it, if it has a side file
 
 
 DEFAULTS = {each.name: each.default for model in (Plan, Agent, Task) for each in fields(model)}  # by attribute

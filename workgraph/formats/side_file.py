@@ -1,0 +1,127 @@
+"""The side file, which holds the fields that a plan's own format has no place for, and is laid over that plan."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import Any
+
+from workgraph.fields import PLAN_FIELDS, TASK_FIELDS, Field
+from workgraph.formats.files.unpacking import SIDE_SUFFIX
+from workgraph.formats.reader import SHEET_SUFFIX, Candidate
+from workgraph.model import DEFAULTS, Finding, Plan, Task
+from workgraph.rules.reading import IMPORT_NOTE, NOT_READ
+from workgraph.wording import names, quote
+
+_IN_A_FOLDER = "tasks"  # the stem for a plan of several files
+_FIRST_PART = re.compile(r"(?:table 1|block 1)? ?(?:master)?")
+# The tool runs the plan, so an order that only the side file knew would be false comfort.
+NOT_ADDED = frozenset({"id", "title", "dependsOn", "impliedDependsOn"})
+
+
+def side_files(files: Collection[str]) -> set[str]:
+    """Those that may belong to another of the files. Any other file of such a name is a plan of its own."""
+    sides = {name for name in files if name.endswith(SIDE_SUFFIX)}
+    if not sides or len(sides) == len(files):
+        return set()
+    stems = {_stem(name) for name in files if name not in sides}
+    return {name for name in sides if _stem(name) in stems or _stem(name)[1] == _IN_A_FOLDER}
+
+
+def _stem(name: str) -> tuple[str, str]:
+    folder, file = posixpath.split(SHEET_SUFFIX.sub("", name))
+    return folder, file.partition(".")[0]
+
+
+def side_name(candidate: Candidate, own_files: Collection[str], sides: Collection[str]) -> str:
+    """`tasks.workgraph.yaml`, or `tasks.feature.workgraph.yaml` where the file holds several plans."""
+    if candidate.name not in own_files:
+        folders = dict.fromkeys(map(posixpath.dirname, candidate.files))
+        homes = [candidate.name, *folders] if candidate.name in folders else folders
+        options = [posixpath.join(folder, _IN_A_FOLDER + SIDE_SUFFIX) for folder in homes]
+    else:
+        stem = posixpath.splitext(SHEET_SUFFIX.sub("", candidate.name))[0]
+        sheet = SHEET_SUFFIX.search(candidate.name)
+        part = sheet[0][1:] if sheet else candidate.part or ""
+        infix = "" if _FIRST_PART.fullmatch(part) else "." + re.sub(r"[^\w-]+", "-", part)
+        options = [stem + infix + SIDE_SUFFIX]
+    return next((name for name in options if name in sides), options[0])
+
+
+def declares(owner: Task | Plan, field: Field) -> bool:
+    """Whether the plan has a value of its own, which wins. Checks add up instead, since more can only help."""
+    if isinstance(owner, Task) and field.name in ("writeSet", "writeSetGuessed"):
+        return owner.write_set is not None and not owner.write_set_guessed
+    on_hold = field.name == "status" and isinstance(owner, Task) and owner.hold is not None
+    return on_hold or (field.name != "check" and getattr(owner, field.attribute) != DEFAULTS[field.attribute])
+
+
+def is_for(entry: Task, task: Task) -> bool:
+    """Tools give an old id to a new task, so an entry also remembers the title."""
+    return entry.title in (None, task.title, task.label)
+
+
+def lay_over(plan: Plan, side: Plan) -> Plan:
+    """`side` is the side file, read as a plan."""
+    findings = list(side.findings)
+    tasks = list(plan.tasks)
+    positions = {task.id: position for position, task in enumerate(tasks)}
+    for entry in side.tasks:
+        position = positions.get(entry.id)
+        if position is None:
+            message = f"The plan no longer has a task {quote(entry.id)}, so this entry is not used. Remove it."
+            findings.append(NOT_READ.finding(message, (), entry.location))
+        elif not is_for(entry, tasks[position]):
+            message = (
+                f"This entry was made for {quote(entry.label)}, but {quote(entry.id)} is now "
+                f"{quote(tasks[position].label)}, so it is not used. If it still holds, correct its title."
+            )
+            findings.append(NOT_READ.finding(message, (entry.id,), entry.location))
+        else:
+            findings += _unused(tasks[position], entry)
+            tasks[position] = _with_entry(tasks[position], entry)
+    settings = {field.attribute: getattr(side, field.attribute) for field in PLAN_FIELDS if not declares(plan, field)}
+    if plan.agents and side.agents and plan.agents != side.agents:
+        findings.append(NOT_READ.finding("The plan has agents of its own, so these are not used.", (), side.location))
+    return replace(
+        plan,
+        tasks=tuple(tasks),
+        agents=plan.agents or side.agents,
+        findings=(*plan.findings, *findings),
+        source=plan.source._replace(files={**plan.source.files, **side.source.files}),
+        without_side=plan,
+        **settings,
+    )
+
+
+def _given(entry: Task) -> list[Field]:
+    return [field for field in TASK_FIELDS if field.name in (entry.lines or ()) and field.name not in NOT_ADDED]
+
+
+def _with_entry(task: Task, entry: Task) -> Task:
+    values: dict[str, Any] = {f.attribute: getattr(entry, f.attribute) for f in _given(entry) if not declares(task, f)}
+    if values.get("write_set") is not None:
+        values["write_set_guessed"] = entry.write_set_guessed
+    else:
+        values.pop("write_set", None)
+        values.pop("write_set_guessed", None)
+    if "status" in values:
+        values["hold"] = entry.hold
+    if task.check and "check" in values:
+        values["check"] = tuple(dict.fromkeys([*task.check, *(entry.check or ())]))
+    return replace(task, unreadable=task.unreadable + entry.unreadable, **values)
+
+
+def _unused(task: Task, entry: Task) -> Iterator[Finding]:
+    known = (*task.depends_on, *task.implied_depends_on)
+    if unknown := [id for id in (*entry.depends_on, *entry.implied_depends_on) if id not in known]:
+        message = (
+            f"{quote(task.id)} waits for {names(unknown)} only in the side file, which its tool does not read. "
+            "Put that dependency in the plan itself."
+        )
+        yield NOT_READ.finding(message, (task.id,), entry.place_of("dependsOn"), may_hide_edge=True)
+    for field in _given(entry):
+        differs = getattr(task, field.attribute) != getattr(entry, field.attribute)
+        if differs and declares(task, field) and field.name != "status":
+            message = f"{quote(task.id)} has {field.name} in the plan itself, which wins over this."
+            yield IMPORT_NOTE.finding(message, (task.id,), entry.place_of(field.name))
