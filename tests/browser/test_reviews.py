@@ -78,7 +78,7 @@ def test_two_people_review_a_plan_and_a_restart_loses_nothing(visit, tmp_path):
         late.page.get_by_role("radio", name="Resolved").click()
         late.see("by Lead")
         late.click("Reopen")
-        late.see("No thread has been resolved")
+        late.see("Reopened")
 
         open_share(late)
         expect(box(late, "Your delete key")).to_have_count(0)
@@ -118,7 +118,7 @@ def test_two_saves_from_one_revision_are_both_kept(visit, server):
 
     first.upload("rewritten.yaml", "title: Rewritten\ntasks: [{id: a}]\n")
     first.tab("Review")
-    first.click("Take it into the review")
+    first.click('Take it into the review "Invites"')
     expect(status(first)).to_contain_text("Unsaved edits")
     has_title(first, "Rewritten")
 

@@ -15,7 +15,7 @@ from workgraph.ui.review import login
 from workgraph.ui.review.feeds import Feed
 from workgraph.ui.review.history import show_open_button
 from workgraph.ui.review.links import current_feed
-from workgraph.ui.review.state import Focus
+from workgraph.ui.review.second_look import show_comparison_button, since_decision
 from workgraph.ui.session import Session
 
 _POLL_SECONDS = 2
@@ -39,14 +39,10 @@ def show_status(session: Session) -> None:
     review, shown = feed.review, draft.revision
     session.threads = _open_threads(review)
 
-    def compare() -> None:
-        focus = session.state(Focus)
-        session.tab, focus.view, focus.before, focus.after = "Review", "History", shown, None
-
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="wg-status"):
-        show("review.status", review, shown, draft.edited)
+        show("review.status", review, shown, draft.edited, feed.gone, since_decision(session))
         if review and review.latest.number > shown:
-            st.button("See what changed", on_click=compare)
+            show_comparison_button(session, "See what changed", shown)
             show_open_button(session, review, review.latest.number, "status")
         if draft.edited and not feed.gone:
             dialog_button(session, "Save as a new revision", "save", ":material/save:", primary=True)

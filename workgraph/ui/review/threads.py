@@ -1,6 +1,7 @@
 """The discussion: threads on the plan, on a task, or on one of its five answers."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
 
 import streamlit as st
 
@@ -9,7 +10,7 @@ from workgraph.checks.answers import QUESTIONS
 from workgraph.sharing.reviews import Author, Review, Thread, Topic
 from workgraph.ui.analyses import task_labels
 from workgraph.ui.inputs import bind_attribute, show_select
-from workgraph.ui.markup import show
+from workgraph.ui.markup import component, show
 from workgraph.ui.review.feeds import store
 from workgraph.ui.review.links import review_id_of
 from workgraph.ui.review.state import Focus
@@ -19,6 +20,14 @@ from workgraph.ui.session import Session
 from workgraph.wording import count
 
 _MORE_THREADS = 24
+
+
+@dataclass
+class _Toggled:
+    """Threads just resolved or reopened here. They keep their place, or the next would slide under a second click."""
+
+    listing: Hashable = None  # that they stay in
+    threads: set[int] = field(default_factory=set)
 
 
 def show_discuss_button(session: Session, task_id: str) -> None:
@@ -35,11 +44,14 @@ def show_discuss_button(session: Session, task_id: str) -> None:
         st.button(label, icon=":material/forum:", key="discuss", on_click=discuss)
 
 
-def show_discussion(session: Session, analysis: Analysis, review: Review, revision: int) -> None:
+def _task_in_focus(session: Session, analysis: Analysis) -> str | None:
     focus = session.state(Focus)
-    about = focus.about = focus.about if focus.about in task_labels(analysis) else None
-    with st.container(border=True, gap="xsmall"):
-        _show_composer(session, analysis, review, revision)
+    focus.about = focus.about if focus.about in task_labels(analysis) else None
+    return focus.about
+
+
+def show_threads(session: Session, analysis: Analysis, review: Review) -> None:
+    focus, about = session.state(Focus), _task_in_focus(session, analysis)
     with st.container(horizontal=True, vertical_alignment="center"):
         show("review.threads_heading", about)
         if about:
@@ -49,21 +61,24 @@ def show_discussion(session: Session, analysis: Analysis, review: Review, revisi
             "Status", ["Open", "Resolved"], default=focus.status, key=key, required=True, label_visibility="collapsed"
         )
     resolved = focus.status == "Resolved"
-    # The thread that is being answered stays, even if someone else resolves it meanwhile.
+    toggled = session.state(_Toggled)
+    if toggled.listing != (listing := (review.id, review.latest.number, about, resolved)):
+        toggled.listing, toggled.threads = listing, set()
+    staying = {focus.answering, *toggled.threads}  # the one being answered too, even if someone else resolves it
     threads = [
         thread
         for thread in reversed(review.threads)
-        if about in (None, thread.topic.task)
-        and (bool(thread.resolved_by) == resolved or thread.number == focus.answering)
+        if about in (None, thread.topic.task) and (bool(thread.resolved_by) == resolved or thread.number in staying)
     ]
-    _show_threads(session, analysis, review, threads)
+    _show_list(session, analysis, review, threads)
     if not threads:
         st.caption("No thread has been resolved." if resolved else "There are no open threads.")
 
 
-def _show_composer(session: Session, analysis: Analysis, review: Review, revision: int) -> None:
+def show_composer(session: Session, analysis: Analysis, review: Review, revision: int) -> None:
     labels, focus = task_labels(analysis), session.state(Focus)
-    answers = analysis.answers(focus.about) if focus.about else None
+    about = _task_in_focus(session, analysis)
+    answers = analysis.answers(about) if about else None
     with st.container(horizontal=True, gap="xsmall", key="wg-topic"):
         show_select(
             "About",
@@ -97,12 +112,12 @@ def _show_composer(session: Session, analysis: Analysis, review: Review, revisio
 
     def start(author: Author, text: str) -> None:
         store().start_thread(review.id, revision, topic(), author, text)
-        focus.status = "Open"
+        focus.view, focus.status = "Discussion", "Open"
 
     write_button(session, "thread", "Comment", start, type="primary")
 
 
-def _show_threads(session: Session, analysis: Analysis, review: Review, threads: Sequence[Thread]) -> None:
+def _show_list(session: Session, analysis: Analysis, review: Review, threads: Sequence[Thread]) -> None:
     """The thread with the reply box has a container to itself, so that others come and go without rebuilding it."""
     focus = session.state(Focus)
     most, answering = focus.most_threads, focus.answering
@@ -122,7 +137,7 @@ def _show_threads(session: Session, analysis: Analysis, review: Review, threads:
 
 def _show_actions(session: Session, review: Review, thread: Thread, answering: bool) -> None:
     number = thread.number
-    replies, status = f"reply-{review.id}-{number}", f"status-{number}"
+    replies = f"reply-{review.id}-{number}"
 
     def answer(number: int | None) -> None:
         session.state(Focus).answering = number
@@ -131,20 +146,36 @@ def _show_actions(session: Session, review: Review, thread: Thread, answering: b
         store().reply(review.id, number, author, text)
         answer(None)
 
+    if not answering:
+        show_refusal(session, f"status-{number}")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Reply", icon=":material/reply:", type="tertiary", key=replies, on_click=answer, args=(number,))
+            with st.container(horizontal=True, horizontal_alignment="right"):
+                _show_toggle(session, review, thread)
+        return
+    with st.container(key="wg-reply"):
+        show_text(session, replies, "Reply", placeholder="Reply", label_visibility="collapsed")
+        component("focus")(key=f"focus-{replies}", data=".st-key-wg-reply textarea")
+    show_refusal(session, replies)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        write_button(session, replies, "Send reply", reply, type="primary")
+        st.button("Cancel", type="tertiary", key="cancel-reply", on_click=answer, args=(None,))
+
+
+def _show_toggle(session: Session, review: Review, thread: Thread) -> None:
+    number, toggled = thread.number, session.state(_Toggled)
+    place = f"status-{number}"
+
     def toggle(author: Author, _: str) -> None:
         if thread.resolved_by:
             store().reopen(review.id, number)
         else:
             store().resolve(review.id, number, author)
+        toggled.threads ^= {number}
 
-    if answering:
-        show_text(session, replies, "Reply", placeholder="Reply", label_visibility="collapsed")
-    show_refusal(session, replies if answering else status)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if answering:
-            write_button(session, replies, "Send reply", reply, type="primary")
-            st.button("Cancel", type="tertiary", key="cancel-reply", on_click=answer, args=(None,))
-        else:
-            st.button("Reply", icon=":material/reply:", type="tertiary", key=replies, on_click=answer, args=(number,))
-            label, icon = ("Reopen", ":material/refresh:") if thread.resolved_by else ("Resolve", ":material/check:")
-            write_button(session, status, label, toggle, type="tertiary", icon=icon)
+    if number in toggled.threads:
+        write_button(session, place, "Take back", toggle, type="tertiary")
+        st.button("Resolved" if thread.resolved_by else "Reopened", key=place, type="tertiary", disabled=True)
+    else:
+        label, icon = ("Reopen", ":material/refresh:") if thread.resolved_by else ("Resolve", ":material/check:")
+        write_button(session, place, label, toggle, type="tertiary", icon=icon)
