@@ -73,7 +73,8 @@ def beads(n: int) -> dict[str, str]:
 def ccpm(n: int) -> dict[str, str]:
     return {
         f"epic/{number:03}.md": (
-            f"---\nname: Task {number}\nstatus: open\ndepends_on: {awaited}\nparallel: true\n"
+            f"---\nname: Task {number}\nstatus: open\ndepends_on: [{', '.join(f'{other:03}' for other in awaited)}]\n"
+            "parallel: true\n"
             f"conflicts_with: {[number - 1] if number % 10 == 0 else []}\n---\n\n{_PROSE}\n\n"
             f"## Acceptance Criteria\n- [ ] It works\n\n## Details\n- Files: `{path}`\n- Hours: {number % 8 + 1}\n"
         )

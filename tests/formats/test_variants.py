@@ -8,6 +8,7 @@ from tests.formats.shapes import edges, read
 from workgraph.errors import ReadError
 from workgraph.formats import read_source
 from workgraph.model import Source
+from workgraph.sharing.excerpts import shareable
 
 TAGS = {
     "master": {"tasks": [{"id": 1, "title": "Secret", "subtasks": [], "dependencies": []}]},
@@ -31,10 +32,10 @@ def implied(plan):
 )
 def test_the_shared_source_holds_the_chosen_plan_alone(text, tag):
     plan = read(text, tag=tag)
-    again = read_source(plan.source)
+    again = read_source(shareable(plan))
     assert (edges(again), again.format) == ({"1": [], "2": ["1"]}, plan.format)
     assert [task.location for task in again.tasks] == [task.location for task in plan.tasks]
-    assert "Secret" not in plan.source.files["pasted"]
+    assert "Secret" not in shareable(plan).files["pasted"]
 
 
 def test_task_master_with_an_assignee_and_no_subtasks():
@@ -134,7 +135,7 @@ def test_a_block_in_a_quote_or_between_colons(block):
     plan = read(f"# Plan\n\n{block}\n\nThat is all.\n")
     assert (edges(plan), plan.tasks[1].location.line) == ({"a": [], "b": ["a"]}, 5)
     assert read_source(plan.source) == plan
-    assert "That is all" not in plan.source.files["pasted"]
+    assert "That is all" not in shareable(plan).files["pasted"]
 
 
 @pytest.mark.parametrize("own", [DIAGRAM, "|id|deps|\n|-|-|\n|T001||\n|T002|T001|\n"])
@@ -155,13 +156,13 @@ def test_tags_under_a_key(beside):
     assert (plan.format, edges(plan)) == ("taskmaster", {"1": [], "2": ["1"]})
     assert text.split("\n")[plan.tasks[1].location.line].strip() == '"id": 2,'
     assert read_source(plan.source) == plan
-    assert "Secret" not in plan.source.files["pasted"]
+    assert "Secret" not in shareable(plan).files["pasted"]
 
 
 def test_tags_under_a_key_and_beside_it():
     plan = read(json.dumps({"master": TAGS["plain"], "tags": TAGS}))
     assert (list(edges(plan)), len(plan.findings)) == (["1", "2"], 1)
-    assert "Secret" not in plan.source.files["pasted"]
+    assert "Secret" not in shareable(plan).files["pasted"]
 
 
 def test_beads_without_issue_types():
@@ -177,11 +178,11 @@ def test_beads_without_issue_types():
 @pytest.mark.parametrize(
     ("text", "severity", "says"),
     [
-        ('{"id": "a", "title": "A", "issue_type": "bug", "blocked_by": ["b"]}', "info", '"blocked_by" is left out'),
+        ('{"id": "a", "title": "A", "issue_type": "bug", "blocked_by": ["b"]}', "warning", '"blocked_by" are not read'),
         ('{"id": "a", "title": "A", "issue_type": "bug", "dependency_count": 2}', "error", "does not list them"),
-        ('{"master": {"tasks": [{"id": 1, "depends_on": [2]}]}}', "info", '"depends_on" is left out'),
-        ('{"master": {"tasks": [{"id": 1, "duration": 3}]}}', "info", "not a time"),
-        ('{"master": {"tasks": [{"id": 1, "writeSet": {"a": 1}}]}}', "info", "not a list of paths"),
+        ('{"master": {"tasks": [{"id": 1, "depends_on": [2]}]}}', "warning", '"depends_on" are not read'),
+        ('{"master": {"tasks": [{"id": 1, "duration": 3}]}}', "warning", "not a time"),
+        ('{"master": {"tasks": [{"id": 1, "writeSet": {"a": 1}}]}}', "warning", "must be a list"),
         ('{"master": {"tasks": [{"id": 1}], "tasks": [{"id": 2}]}}', "error", '"tasks" is given twice'),
         ('{"master": {"tasks": [{"id": 1, "subtasks": [], "subtasks": [{"id": 1}]}]}}', "error", "given twice"),
         ('{"master": {"tasks": [{"id": 1, "dependencies": [], "dependencies": [2]}]}}', "error", "given twice"),

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from workgraph.errors import LimitError, ReadError
 from workgraph.formats.discovery import Found, choose, discover, labels
 from workgraph.formats.files.unpacking import SPOILT, Assumed, decode_files, decode_text, files_at
 from workgraph.formats.reader import SHEET_SUFFIX, File, import_note, uniform
-from workgraph.formats.registry import FORMAT_NAMES, readable
+from workgraph.formats.registry import FORMAT_NAMES, FORMATS, readable
 from workgraph.model import Finding, Location, Plan, Source
 from workgraph.rules.reading import IMPORT_NOTE, NOT_READ
 from workgraph.wording import listing, quote
@@ -33,9 +33,27 @@ def source_at(path: str | Path, tag: str | None = None, format: str | None = Non
     files = decode_files(files_at(root))
     is_folder = root.is_dir() or root.name not in _origins(files)  # a ZIP counts as one
     folder = root if is_folder else root.parent
+    if companions := _companions(root):
+        above, paths = companions
+        files = {(folder / name).relative_to(above).as_posix(): text for name, text in files.items()}
+        files |= decode_files({path.relative_to(above).as_posix(): files_at(path)[path.name] for path in paths})
+        folder = above
     if folder.is_absolute() and folder.is_relative_to(Path.cwd()):
         folder = folder.relative_to(Path.cwd())
     return Source(files, tag, format, folder.as_posix() if folder.parts else "")
+
+
+def _companions(root: Path) -> tuple[Path, list[Path]] | None:
+    """The files that a tool keeps beside the path, such as its statuses, and the folder that holds them all."""
+    for format in FORMATS:
+        for ending, globs in format.beside.items():
+            if root.match(ending):
+                above = root.parents[ending.count("/")]
+                if paths := [
+                    path for glob in globs for path in above.glob(glob) if path.is_file() and not path.is_symlink()
+                ]:
+                    return above, paths
+    return None
 
 
 def read_bytes(files: Mapping[str, bytes], tag: str | None = None, format: str | None = None) -> Plan:

@@ -17,6 +17,7 @@ from workgraph.model import Finding, Location, Plan
 from workgraph.rules.reading import IMPORT_NOTE
 
 _JSON_START = re.compile(r'(?:\s*+//.*+)*+[\s\[]*+(?:\{(?:\s*+//.*+)*+\s*+["}]|\]\s*$)')
+_FRONT_MATTER = re.compile(r"\s*+---.*+(?:\n(?!---).*+)*+\n---")
 _FENCE = re.compile(r"\n(?:```|~~~)")
 # In the name that `unpacking` gives to a sheet, such as "plan.xlsx/Sprint 1", what follows the workbook's own.
 SHEET_SUFFIX = re.compile(r"(?<=\.xls[xm])/[^/]*$", re.IGNORECASE)
@@ -82,8 +83,14 @@ class File:
         return self.text.startswith(("```", "~~~")) or bool(_FENCE.search(self.text))
 
     @cached_property
+    def front_matter(self) -> str:
+        """The text between the dashes at the top, in lower case."""
+        found = _FRONT_MATTER.match(self.text)
+        return found[0].lower() if found else ""
+
+    @property
     def has_front_matter(self) -> bool:
-        return self.text.lstrip().startswith("---") and "\n---" in self.text.lstrip()
+        return bool(self.front_matter)
 
 
 def uniform(text: str) -> str:

@@ -1,12 +1,13 @@
 """Every format, in one list. A new one is a module, as `reader.py` describes it, and a line here."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple
 
 from workgraph.formats.reader import SHEET_SUFFIX, File, Sureness
+from workgraph.model import NOTHING
 
 Sign = Callable[[File], bool]
 
@@ -19,6 +20,8 @@ class Format(NamedTuple):
     sureness: Sureness = Sureness.TOOL  # of what the module finds, at best
     spans_files: bool = False  # if so, the module also sees the files that lack the sign
     writer: str | None = None  # the module in `workgraph.editing.writers` that saves changes in the tool's own files
+    # Where the user names a path that ends in a key, these globs bring along the files that complete its plan.
+    beside: Mapping[str, Sequence[str]] = NOTHING
 
     def load(self) -> ModuleType:
         return import_module(f"workgraph.formats.{self.module}")
@@ -32,15 +35,20 @@ def _matches(pattern: str) -> Sign:
     return lambda file: re.search(pattern, file.text) is not None
 
 
-def _has_front_matter(file: File) -> bool:
-    return file.has_front_matter
+def _in_front_matter(*words: str) -> Sign:
+    return lambda file: any(word in file.front_matter for word in words)
 
 
 def _is_sheet(file: File) -> bool:
     return SHEET_SUFFIX.search(file.name) is not None
 
 
-_TASK_MASTER_KEYS = _holds('"subtasks"', '"testStrategy"', '"details"', '"master"', '"metadata"')
+_TASK_MASTER_KEYS = _holds('"subtasks"', '"testStrategy"', '"details"', '"master"', '"metadata"', '"currentTag"')
+_GSD_KEYS = _in_front_matter("wave", "depends", "modified")
+_CCPM_KEYS = _in_front_matter("depends", "parallel", "conflicts", "github:")
+_TASK_MASTER_FILES = {".taskmaster/tasks/tasks.json": [".taskmaster/state.json"]}
+_BACKLOG_FILES = {"backlog/tasks": ["backlog.config.yml", "backlog/config.yml", "backlog/completed/*.md"]}
+_KITTY_FILES = dict.fromkeys(["tasks", "tasks.md", "wps.yaml"], ("tasks/**/WP*.md", "status.events.jsonl"))
 
 # The order does not matter. A format that has several modules has a line for each.
 FORMATS = [
@@ -50,13 +58,23 @@ FORMATS = [
     Format("xlsx", "Excel workbook", "tables.delimited", _is_sheet, Sureness.CELLS),
     Format("markdown", "Markdown", "tables.markdown", _holds("|"), Sureness.IN_PROSE),
     Format("mermaid", "Mermaid", "tools.mermaid", _holds("graph", "flowchart"), Sureness.DIAGRAM),
-    Format("taskmaster", "Task Master", "tools.taskmaster", _TASK_MASTER_KEYS),
+    Format("taskmaster", "Task Master", "tools.taskmaster", _TASK_MASTER_KEYS, beside=_TASK_MASTER_FILES),
     Format("beads", "Beads", "tools.beads", _holds('"issue_type"', '"depends_on_id"', '"priority"')),
+    Format("gsd", "GSD", "tools.gsd", lambda file: _GSD_KEYS(file) or "<objective>" in file.text, spans_files=True),
+    Format("ccpm", "CCPM", "tools.ccpm", _CCPM_KEYS, spans_files=True),
     Format(
-        "gsd", "GSD", "tools.gsd", lambda file: file.has_front_matter or "<objective>" in file.text, spans_files=True
+        "backlogmd",
+        "Backlog.md",
+        "tools.backlogmd",
+        _in_front_matter("status"),
+        spans_files=True,
+        beside=_BACKLOG_FILES,
     ),
-    Format("ccpm", "CCPM", "tools.ccpm", _has_front_matter, spans_files=True),
-    Format("backlogmd", "Backlog.md", "tools.backlogmd", _has_front_matter, spans_files=True),
+    Format("speckitty", "Spec Kitty", "tools.speckitty", _holds("work_package"), spans_files=True, beside=_KITTY_FILES),
+    Format("cursor", "Cursor", "tools.cursor", _in_front_matter("todos:")),
+    Format("ralph", "Ralph", "tools.ralph", _holds('"userStories"', '"user_stories"', '"stories"')),
+    Format("claude", "Claude Code", "tools.claude", _holds('"subject"'), spans_files=True),
+    Format("github", "GitHub issues", "tools.github", _holds('"number"', "\tURL", "URL\t", '"URL"\t', '\t"URL"')),
     Format("crewai", "CrewAI", "tools.crewai", _holds("expected_output")),
     Format("speckit", "Spec Kit", "tools.speckit.reading", _matches(r"\[[ xX]\].{0,30}?T(?:ASK)?-?\d"), Sureness.LIST),
     Format("speckit", "Spec Kit", "tools.speckit.reading", _matches(r"T(?:ASK)?-?\d"), Sureness.LOOSE_LIST),

@@ -13,11 +13,12 @@ from workgraph.model import Plan, Source
 def shareable(plan: Plan) -> Source:
     """The least that reads back as this plan, with each task on its line. Raises ReadError if nothing does."""
     _, choice, format, _ = plan.source
-    for files in _cuts(plan):
+    cut = read_source(plan.source, cut=True)
+    for files in _cuts(cut):
         # With its folder or its neighbours gone, a file may no longer show which tool wrote it.
         for source in (Source(files, None, format), Source(files, choice, format), Source(files, None, plan.format)):
             with suppress(ReadError):
-                if read_source(source) == plan:
+                if (again := read_source(source)) == plan and _faults(again) == _faults(cut):
                     return source
     raise ReadError("This plan cannot be shared, since it would not read back the same. Share it as YAML instead.")
 
@@ -28,9 +29,15 @@ def excerpt(plan: Plan) -> Source | None:
     return None if source.files == plan.source.files else source
 
 
+def _faults(plan: Plan) -> set[tuple[str, tuple[str, ...]]]:
+    """The text around a plan may be why it gets a warning, which its reviewers must see too."""
+    own = (finding for finding in plan.findings if finding.location.file in plan.source.files)
+    return {(finding.rule, finding.tasks) for finding in own if finding.severity != "info"}
+
+
 def _cuts(plan: Plan) -> Iterator[Mapping[str, str]]:
     """The files with less and less taken out."""
-    files = read_source(plan.source, cut=True).source.files
+    files = plan.source.files
     if plan.format == "markdown":
         name = plan.location.file or next(iter(files))
         yield {**files, name: _tables(uniform(files[name]), {task.location.line or 0 for task in plan.tasks})}

@@ -7,7 +7,7 @@ def test_tasks():
     plan = candidate.read()
     assert plan.title == "Shop"
     assert column(plan, "depends_on") == {"task-2": ("task-1", "task-3")}
-    assert column(plan, "implied_depends_on") == {"task-2": ("task-2.1",), "task-2.1": ("task-1", "task-3")}
+    assert column(plan, "implied_depends_on") == {"task-2": ("task-2.1",)}
     task = plan.tasks[1]
     assert (task.title, task.kind, task.check) == ("Total: with tax", "feature", ("It adds up",))
     assert [task.write_set for task in plan.tasks] == [None, ("src/cart.ts",), None, None]

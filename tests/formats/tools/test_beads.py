@@ -22,19 +22,19 @@ def test_links_and_fields():
     assert [note(plan, words).location.line for words in ("related", "external:x:y", "Deleted")] == [3, 4, 6]
 
 
-def test_grandchildren_inherit_blockers_and_completion():
+def test_grandchildren_inherit_blockers_but_keep_their_own_status():
     text = issue("x") + issue("top", status="closed", links=[("blocks", "x")])
     leaf = plan_of(
         text + issue("mid", links=[("parent-child", "top")]) + issue("leaf", links=[("parent-child", "mid")])
     )
-    assert (leaf.tasks[3].implied_depends_on, leaf.tasks[3].status) == (("x",), "completed")
+    assert (leaf.tasks[3].implied_depends_on, leaf.tasks[3].status) == (("x",), "pending")
 
 
 @pytest.mark.parametrize(("of_a", "of_b"), [([("blocks", "b")], []), ([], [("parent-child", "a")])])
-def test_a_cycle_that_comes_only_from_nesting_is_a_note(of_a, of_b):
+def test_a_cycle_that_comes_only_from_nesting_is_a_warning(of_a, of_b):
     plan = plan_of(issue("a", links=[("parent-child", "b"), *of_a]) + issue("b", links=of_b))
     assert not plan.tasks[1].implied_depends_on
-    assert '"b" on "a"' in note(plan, "close a cycle").message
+    assert note(plan, 'close a cycle is left out: "b" on "a"').rule == "not-read"
 
 
 @pytest.mark.parametrize("bad", ['{"id": "cut', "<<<<<<< HEAD", "[" * 5000, '{"title": "no id"}', "7"])

@@ -71,7 +71,11 @@ def test_the_source_reads_the_same_and_holds_nothing_else(format):
 def test_saved_as_yaml_it_gets_the_same_estimate_and_severities(format, whole):
     def outcome(plan):
         analysis = analyze(plan, whole=whole)
-        return analysis.estimate, sorted((f.rule, f.severity) for f in analysis.findings if f.severity != "info")
+        faults = sorted(
+            (f.rule, f.severity) for f in analysis.findings if f.severity != "info" and f.rule != "not-read"
+        )
+        estimate = analysis.estimate
+        return estimate and (estimate.work, estimate.span, estimate.width, estimate.critical_path), faults
 
     plan = read(format, SAMPLES[format])
     assert outcome(read_source(Source({"plan.yaml": to_yaml(plan)}))) == outcome(plan)

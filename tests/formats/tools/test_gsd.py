@@ -23,7 +23,7 @@ def test_status_checks_and_notes():
     assert column(plan, "check")["03-02"] == ("npm run build", "The page shows a form", "npm start")
     assert [task.write_set for task in plan.tasks[1:]] == [("src/app.ts",), None]
     assert column(plan, "implied_depends_on") == {"03-02": ("03-09",)}
-    assert '"02-04"' in note(plan, "outside this phase").message
+    assert '"02-04"' in note(plan, "an earlier phase").message
     assert note(plan, '"03-02" is in wave 1 but waits for "03-01"').location.line == 4
     assert '"03-10"' in note(plan, "no front matter").message
 
@@ -36,10 +36,11 @@ def test_every_spelling_of_a_reference(name, reference):
     assert column(plan, "depends_on") == {"03-02": (other,)}
 
 
-def test_a_later_wave_is_no_edge_but_is_noted():
+def test_a_later_wave_is_no_edge_and_gets_a_warning():
     plan = read("gsd", {"03-01-PLAN.md": plan_file(), "03-02-PLAN.md": plan_file(wave=2)})
     assert not column(plan, "implied_depends_on")
-    assert '"03-02" (wave 2)' in note(plan, "wave before").message
+    assert note(plan, 'wave before "03-02" (wave 2)').rule == "not-read"
+    assert column(plan, "wave") == {"03-01": 1}
 
 
 def test_the_default_is_the_first_phase_with_work_left():

@@ -42,13 +42,14 @@ def test_a_parent_is_a_container(plan):
 
 def test_status(plan):
     assert [id for id, status in column(plan, "status").items() if status == "completed"] == ["1", "1.1", "3.1"]
-    assert note(plan, '"someday"').severity == "info"
+    assert note(plan, '"someday"').rule == "not-read"
+    assert '"1.1"' in note(plan, "under a completed parent").message
 
 
 def test_what_is_guessed_or_left_out_is_noted(plan):
     assert column(plan, "implied_depends_on")["3.5"] == ("3.2", "2")
     assert note(plan, '"3.5" on "2"').location.line == 14
-    assert '"3.4"' in note(plan, "below the first level").message
+    assert '"3.4"' in note(plan, "one level of subtasks").message
 
 
 def test_the_older_layout_with_added_fields():

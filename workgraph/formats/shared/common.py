@@ -2,15 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from workgraph import limits
 from workgraph.formats.reader import File
 from workgraph.formats.shared.cycles import drop_closing_edges
-from workgraph.formats.shared.keys import layout
-from workgraph.formats.shared.values import BadValue, read_duration, read_text, status_named
-from workgraph.formats.syntax.document import Record
+from workgraph.formats.shared.values import (
+    NO_ENTRIES,
+    NOT_KNOWN,
+    READERS,
+    BadValue,
+    State,
+    read_duration,
+    read_text,
+    state_named,
+    status_named,
+)
 from workgraph.model import Duration, Finding, Location, Plan, Source, Status, Task
 from workgraph.rules.reading import IMPORT_NOTE, INVALID_FIELD, NOT_READ
 from workgraph.rules.rule import Rule
@@ -82,6 +91,26 @@ def status_of(word: str | None, location: Location, notes: Notes) -> Status:
     return status or "pending"
 
 
+def duration_of(text: str | None, location: Location, notes: Notes, id: str) -> Duration | None:
+    """Like `time_of`, with a warning where something is written that is no time."""
+    duration = time_of(text)
+    if text and not duration and text != "0" and text.casefold() not in NOT_KNOWN | NO_ENTRIES:
+        notes.not_read("A size that is not a time such as 30m or 2-4h is not read: {}.", location, quote(text), id)
+    return duration
+
+
+def state_of(word: str | None, location: Location, notes: Notes, id: str) -> State:
+    state = state_named(word or "pending")
+    if word and not state:
+        notes.not_read("A status that is not known counts as pending: {}.", location, quote(word), id)
+    return state or State("pending")
+
+
+def joined(*texts: Any) -> str | None:
+    """The pieces of a task's text, as its description."""
+    return "\n\n".join(unique(map(READERS["prose"], texts))) or None
+
+
 def unique(entries: Iterable[str | None]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, entries)))
 
@@ -90,21 +119,6 @@ def besides(entries: Iterable[str], *others: str) -> tuple[str, ...]:
     """The entries, once each, that are not among the others."""
     known = set(others)
     return unique(entry for entry in entries if entry not in known)
-
-
-def note_other_edges(fields: Mapping[str, Any], proper: str, location: Location, notes: Notes) -> None:
-    """For dependencies under a key such as `depends_on`, where the tool reads only the `proper` one."""
-    if key := layout("task", tuple(key for key in fields if key != proper and fields[key])).key_of("dependsOn"):
-        line = fields.line_of(key) if isinstance(fields, Record) else location.line
-        wording = f"The tool takes dependencies only from {proper}, so {{}} is left out."
-        notes.add(wording, location._replace(line=line), quote(key))
-
-
-def report_repeats(record: Record, file: File, notes: Notes, *keys: str) -> None:
-    """Only the first value of a repeated key is read, and these keys hold tasks or edges."""
-    for key, line in record.repeated:
-        if key in keys:
-            notes.given_twice(key, Location(file.name, line))
 
 
 def natural_order(name: str) -> str:
@@ -123,11 +137,32 @@ def by_folder(files: Iterable[File]) -> dict[str, list[File]]:
     return folders
 
 
+def one_after_another(tasks: Sequence[Task]) -> list[Task]:
+    """Each unfinished task waits for the unfinished one above it, for no reason but their order."""
+    ordered, above = [], None
+    for task in tasks:
+        if task.status != "completed":
+            if above and above not in task.depends_on:
+                task = replace(task, implied_depends_on=(*task.implied_depends_on, above), by_position=(above,))
+            above = task.id
+        ordered.append(task)
+    return ordered
+
+
+def warn_behind_cancelled(tasks: Iterable[Task], cancelled: Collection[str], tool: str, notes: Notes) -> None:
+    """For a tool in which only work that was done meets a dependency."""
+    for task in tasks:
+        if task.status == "pending" and (awaited := next((id for id in task.depends_on if id in cancelled), None)):
+            wording = f"{tool} never starts a task that waits for a cancelled one. Remove the dependency of {{}}."
+            item = f"{quote(task.id)} on {quote(awaited)}"
+            notes.not_read(wording, task.place_of("dependsOn"), item, task.id, may_hide_edge=True)
+
+
 def without_closing_edges(tasks: Sequence[Task], notes: Notes) -> tuple[Task, ...]:
     kept, dropped = drop_closing_edges(tasks)
     for task, awaited in dropped:
         wording = "An implied dependency that would close a cycle is left out: {}."
-        notes.add(wording, task.location, f"{quote(task.id)} on {quote(awaited)}")
+        notes.not_read(wording, task.location, f"{quote(task.id)} on {quote(awaited)}", task.id)
     return kept
 
 

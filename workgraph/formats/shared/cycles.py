@@ -36,13 +36,16 @@ def drop_closing_edges(tasks: Sequence[Task]) -> tuple[tuple[Task, ...], list[tu
             before[task.id].append(awaited)
             after[awaited].append(task.id)
     gone = {(task.id, awaited) for task, awaited in dropped}
-    kept = tuple(
-        replace(task, implied_depends_on=tuple(id for id in task.implied_depends_on if (task.id, id) not in gone))
+
+    def kept(task: Task, ids: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(id for id in ids if (task.id, id) not in gone)
+
+    return tuple(
+        replace(task, implied_depends_on=kept(task, task.implied_depends_on), by_position=kept(task, task.by_position))
         if task.id in tangle
         else task
         for task in tasks
-    )
-    return kept, dropped
+    ), dropped
 
 
 def graph_of(tasks: Sequence[Task]) -> tuple[dict[str, int], Graph]:

@@ -1,13 +1,15 @@
 """The YAML at the top of a Markdown file. Real files often break YAML's rules, so each key is read on its own."""
 
 import re
+from functools import cache
 from typing import Any
 
 from workgraph.errors import LimitError, ReadError
 from workgraph.fields import plain_key
 from workgraph.formats.reader import File
-from workgraph.formats.shared.common import Notes, base_name, text_of, unique
+from workgraph.formats.shared.common import Notes, besides, text_of, unique
 from workgraph.formats.shared.values import NO_ENTRIES, split_list
+from workgraph.formats.syntax.document import Record, make_record
 from workgraph.formats.syntax.yaml_events import parse_yaml
 from workgraph.model import Location
 from workgraph.wording import quote
@@ -15,7 +17,12 @@ from workgraph.wording import quote
 _OPENING = re.compile(r"\s*+---[ \t]*\n")
 _CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)
 _KEY = re.compile(r"^([A-Za-z_][\w-]*+)[ \t]*+:(.*(?:\n(?:[ \t#\]-].*|(?=\n)))*+)", re.MULTILINE)
-_PLAIN = re.compile(r"\w[\w ./-]*")
+# Most values are so simple that they need no YAML parser, which is slow to start.
+_PLAIN = re.compile(r"\w(?:[\w ./-]|:(?=\S))*+")
+_QUOTED = re.compile(r"""'[^'\n]*+'|"[^"\\\n]*+\"""")
+_SIMPLE = rf"\w[\w./-]*+|{_QUOTED.pattern}"
+_SIMPLE_LIST = re.compile(rf"\[(?:(?:{_SIMPLE})(?:, *+)?)++\]|(?:\s*+- (?:{_SIMPLE})$)++", re.MULTILINE)
+_DEPENDENCY_KEYS = ("depends_on", "dependencies", "blocked_by")
 _COMMENT = re.compile(r"(?:^|[ \t])#.*", re.MULTILINE)
 
 
@@ -27,6 +34,7 @@ class FrontMatter:
         self.body = file.text
         self._values: dict[str, tuple[str, int]] = {}
         self._repeats: dict[str, int] = {}
+        self._keys: dict[str, str] = {}  # as they are spelt
         if opening := _OPENING.match(file.text):
             closing = _CLOSING.search(file.text, opening.end())
             self.body = file.text[closing.end() if closing else 0 :]
@@ -35,6 +43,7 @@ class FrontMatter:
                 line, counted = line + file.text.count("\n", counted, key.start()), key.start()
                 if self._values.setdefault(name := plain_key(key[1]), (key[2], line))[0].strip() != key[2].strip():
                     self._repeats[name] = line
+                self._keys.setdefault(name, key[1])
 
     @property
     def location(self) -> Location:
@@ -66,18 +75,39 @@ class FrontMatter:
             value = _as_typed(self.raw(key))
         return unique(text for text in map(text_of, value) if text and text.casefold() not in NO_ENTRIES)
 
-    def dependencies(self, proper: str, notes: Notes) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """Those under the tool's `proper` key, and, if it has none, those under another tool's."""
+    def dependencies(self, proper: str, notes: Notes, id: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Those under the tool's `proper` key, and the others that stand under another tool's."""
         if line := self._repeats.get(plain_key(proper)):
             notes.given_twice(proper, Location(self.file.name, line))
-        if written := self.entries(proper):
-            return written, ()
-        keys = ("depends_on", "dependencies", "blocked_by")
-        entries = unique(entry for key in keys for entry in self.entries(key) or ())
-        if entries:
-            wording = f"Dependencies under a key other than {proper} count here, but the tool ignores them: {{}}."
-            notes.add(wording, self.location, quote(base_name(self.file)))
-        return (), entries
+        written = self.entries(proper) or ()
+        misnamed = besides(
+            (entry for key in _DEPENDENCY_KEYS if key != proper for entry in self.entries(key) or ()), *written
+        )
+        if misnamed:
+            wording = f"The tool ignores dependencies that are not under {proper}. Move those of {{}} there."
+            notes.not_read(wording, self.location, quote(id), id)
+        return written, misnamed
+
+    def record(self, *read: str) -> Record:
+        """The values of all keys but those that were `read` and those of dependencies."""
+        skipped = _plain_keys(*read, *_DEPENDENCY_KEYS)
+        names = [name for name in self._keys if name not in skipped]
+        pairs = [(self._keys[name], self._value(name)) for name in names]
+        return make_record(pairs, [self._values[name][1] for name in names], self.location.line or 1)
+
+    def strictly(self, key: str) -> Record:
+        """The key alone, for a value too deep to be guessed at. Raises ReadError if it is not valid YAML."""
+        if line := self._repeats.get(plain_key(key)):
+            raise ReadError(f"{quote(key)} is given twice. Keep one.", self.file.name, line)
+        raw, line = self._values.get(plain_key(key), ("", 1))
+        record: Record = parse_yaml(f"{key}: {raw}\n", self.file.name, line)
+        return record
+
+    def _value(self, key: str) -> Any:
+        value, raw = self._parsed(key), self.raw(key).strip()
+        if value != {}:
+            return value
+        return _as_typed(raw) if raw.startswith(("[", "- ")) else unquoted(raw)
 
     def _parsed(self, key: str) -> Any:
         """The key's value. One that is not valid YAML is an empty mapping: neither text nor a list."""
@@ -89,12 +119,21 @@ class FrontMatter:
             return []
         if _PLAIN.fullmatch(written):
             return written
+        if simple := _QUOTED.fullmatch(written):
+            return simple[0][1:-1]
+        if "null" not in written and _SIMPLE_LIST.fullmatch(written):
+            return [unquoted(entry) for entry in re.findall(_SIMPLE, written)]
         try:
             return parse_yaml(f"key: {raw}\n", self.file.name, self._values[plain_key(key)][1])["key"]
         except LimitError:
             raise
         except ReadError:
             return {}
+
+
+@cache
+def _plain_keys(*keys: str) -> frozenset[str]:
+    return frozenset(map(plain_key, keys))
 
 
 def unquoted(text: str) -> str:

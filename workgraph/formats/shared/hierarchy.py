@@ -16,12 +16,19 @@ class _Place(NamedTuple):
 
     waits: tuple[str, ...] = ()
     completed: bool = False
+    hold: str | None = None
 
 
 def nest(
-    tasks: Sequence[Task], parents: Mapping[str, Sequence[str]], notes: Notes, containers: Collection[str] = ()
+    tasks: Sequence[Task],
+    parents: Mapping[str, Sequence[str]],
+    notes: Notes,
+    containers: Collection[str] = (),
+    *,
+    inherit_waits: bool = True,
+    inherit_completion: bool = True,
 ) -> list[Task]:
-    """A parent takes no time and waits for its children, and they inherit what it waits for.
+    """A parent takes no time and waits for its children. Tools differ in what the children inherit.
 
     `parents` holds only ids of tasks. `containers` names the tasks that are containers even with no children.
     """
@@ -30,8 +37,10 @@ def nest(
     for child, its_parents in parents.items():
         for parent in its_parents:
             children[parent].append(child)
-    places = _places(by_id, parents, children)
-    finished = {id for id, place in places.items() if place.completed or by_id[id].status == "completed"}
+    places = _places(by_id, parents, children) if inherit_waits else {}
+    finished = {task.id for task in tasks if task.status == "completed"}
+    if inherit_completion:
+        finished |= {id for id, place in places.items() if place.completed}
 
     nested = []
     for task in tasks:
@@ -42,22 +51,35 @@ def nest(
             id != task.id and parents.get(id) == its_parents and (id not in finished or task.id in finished)
             for id in task.depends_on
         )
-        implied = [*task.implied_depends_on, *(() if passed_on else place.waits), *children.get(task.id, ())]
-        contains = task.id in children or task.id in containers
-        if contains:
-            wording = "A parent takes no time and ends with its last child, and its children wait for what it does: {}."
-            notes.add(wording, task.location, quote(task.id))
-        nested.append(
-            replace(
+        awaited_children = [id for id in children.get(task.id, ()) if id in finished or task.id not in finished]
+        if inherit_completion and place.completed and task.status != "completed":
+            notes.add(
+                "An unfinished task under a completed parent counts as completed: {}.", task.location, quote(task.id)
+            )
+            task = replace(task, status="completed", hold=None)
+        if task.id in children or task.id in containers:
+            task = _as_parent(task, [by_id[id] for id in children.get(task.id, ())], notes)
+        if its_parents or awaited_children:
+            implied = [*task.implied_depends_on, *(() if passed_on else place.waits), *awaited_children]
+            task = replace(
                 task,
                 implied_depends_on=besides(implied, *task.depends_on),
-                status="completed" if place.completed else task.status,
+                hold=task.hold or (place.hold if task.status == "pending" else None),
                 group=its_parents[0] if its_parents else task.group,
-                duration=NO_TIME if contains else task.duration,
-                write_set=None if contains else task.write_set,
             )
-        )
+        nested.append(task)
     return nested
+
+
+def _as_parent(task: Task, children: Sequence[Task], notes: Notes) -> Task:
+    """It keeps the files that it declares and its children do not, so that their conflicts are still found."""
+    notes.add("A parent takes no time, and ends with its last child: {}.", task.location, quote(task.id))
+    if task.duration and task.duration.amount and not any(child.duration for child in children):
+        wording = "The duration of a parent is not counted. Give one to the tasks under {}."
+        notes.not_read(wording, task.place_of("duration"), quote(task.id), task.id)
+    declared = () if task.write_set_guessed else task.write_set or ()
+    files = besides(declared, *(path for child in children for path in child.write_set or ()))
+    return replace(task, duration=NO_TIME, write_set=files or None, write_set_guessed=False)
 
 
 def _places(
@@ -95,5 +117,6 @@ def _places(
         size += len(waits)
         limits.DEPENDENCIES.enforce(size, *tasks[id].location)
         completed = any(places[parent].completed or tasks[parent].status == "completed" for parent in its_parents)
-        places[id] = _Place(waits, completed)
+        holds = unique(tasks[parent].hold or places[parent].hold for parent in its_parents)
+        places[id] = _Place(waits, completed, holds[0] if holds else None)
     return places

@@ -9,11 +9,14 @@ from functools import partial
 from workgraph import limits
 from workgraph.fields import loose_id
 from workgraph.formats.reader import Candidate, File
-from workgraph.formats.shared.common import Notes, base_name, by_folder, finish, status_of, unique
+from workgraph.formats.shared.common import Notes, base_name, by_folder, finish, state_of, text_of, unique
+from workgraph.formats.shared.entries import with_other_fields
 from workgraph.formats.shared.front_matter import FrontMatter
 from workgraph.formats.shared.hierarchy import nest
 from workgraph.formats.shared.prose import acceptance_criteria
-from workgraph.model import Plan, Task
+from workgraph.formats.shared.values import State, state_named
+from workgraph.formats.syntax.markdown import without_comments
+from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
 _TASK_NAME = re.compile(r"[A-Za-z]+-\d[\d.]* - .*\.md")
@@ -31,7 +34,8 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
             continue
         completed = found.get(posixpath.join(root, "completed"), []) if name == "tasks" else []
         fronts = [front for front in found[folder] + completed if _is_task(front) or _is_named_as_task(front)]
-        config = named.get(posixpath.join(root, "config.yml")) if name == "tasks" else None
+        settings = posixpath.join(posixpath.dirname(root), "backlog.config.yml"), posixpath.join(root, "config.yml")
+        config = next(filter(None, map(named.get, settings)), None) if name == "tasks" else None
         readme = named.get(posixpath.join(folder, "readme.md"))  # the tool's own, with a sample task in it
         claimed = tuple(file.name for file in [*(front.file for front in fronts), *filter(None, [config, readme])])
         yield Candidate(folder or claimed[0], claimed, partial(_read, fronts, config))
@@ -59,7 +63,7 @@ def _read(fronts: Sequence[FrontMatter], config: File | None) -> Plan:
             identified.append((id, front))
         else:
             wording = "Backlog.md does not see a file with no id in its front matter, so it is left out: {}."
-            notes.add(wording, front.location._replace(line=1), quote(base_name(front.file)))
+            notes.not_read(wording, front.location._replace(line=1), quote(base_name(front.file)))
         source.append(front.file if id or _is_task(front) else replace(front.file, text="No id.\n"))
     if config:
         needed = "".join(f"{key}:{settings.raw(key)}\n" for key in ("project_name", "statuses"))
@@ -74,15 +78,18 @@ def _read(fronts: Sequence[FrontMatter], config: File | None) -> Plan:
         parent = known.get(loose_id(front.text("parent_task_id") or front.text("parent") or id.rpartition(".")[0]))
         if parent and parent != id:
             parents[id] = [parent]
-    return finish("backlogmd", nest(tasks, parents, notes), notes, source, settings.text("project_name") or "Backlog")
+    tasks = nest(tasks, parents, notes, inherit_waits=False, inherit_completion=False)
+    return finish("backlogmd", tasks, notes, source, settings.text("project_name") or "Backlog")
 
 
 def _task(id: str, front: FrontMatter, known: Mapping[str, str], statuses: Sequence[str], notes: Notes) -> Task:
-    status = front.text("status")
-    last_column = statuses and status and status.casefold() == statuses[-1].casefold()
-    done = last_column or front.file.name.split("/")[-2:-1] == ["completed"]
-    written, misnamed = front.dependencies("dependencies", notes)
-    return Task(
+    status, hold = _state(id, front, statuses, notes)
+    written, misnamed = front.dependencies("dependencies", notes, id)
+    lines = front.lines(id="id", dependsOn="dependencies", writeSet="modified_files", status="status")
+    if written and not re.match(r"(?:\s|#.*+)*+(?:\[|- )", front.raw("dependencies")):
+        wording = "Backlog.md ignores dependencies that are not a list. Put brackets around those of {}."
+        notes.not_read(wording, Location(front.file.name, lines["dependsOn"]), quote(id), id)
+    task = Task(
         id,
         front.text("title"),
         front.text("type"),
@@ -90,8 +97,28 @@ def _task(id: str, front: FrontMatter, known: Mapping[str, str], statuses: Seque
         implied_depends_on=unique(known.get(loose_id(entry), entry) for entry in misnamed),
         write_set=front.entries("modified_files") or None,  # it is empty until someone records the files
         check=acceptance_criteria(front.body),
-        status="completed" if done else status_of(status, front.location, notes),
+        status=status,
+        hold=hold,
         group=front.text("milestone"),
+        description=text_of(without_comments(front.body)),
         location=front.location,
-        lines=front.lines(id="id", dependsOn="dependencies", writeSet="modified_files", status="status"),
+        lines=lines,
     )
+    return with_other_fields(
+        task, front.record("id", "title", "type", "status", "milestone", "modified_files"), (), notes
+    )
+
+
+def _state(id: str, front: FrontMatter, statuses: Sequence[str], notes: Notes) -> State:
+    """Where the board's columns are known, only the last is final."""
+    word, columns = front.text("status") or "", [status.casefold() for status in statuses]
+    if front.file.name.split("/")[-2:-1] == ["completed"] or [word.casefold()] == columns[-1:]:
+        return State("completed")
+    if word.casefold() in columns and not state_named(word):
+        return State("pending", None if word.casefold() == columns[0] else word)
+    state = state_of(word, front.location, notes, id)
+    if columns and state.status == "completed":
+        wording = f"Backlog.md counts only the last status, {quote(statuses[-1])}, as finished, and not {{}}."
+        notes.not_read(wording, front.location, quote(word), id)
+        return State("pending", word)
+    return state

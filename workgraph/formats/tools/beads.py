@@ -5,23 +5,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
 from workgraph import limits
 from workgraph.errors import ReadError
 from workgraph.formats.reader import Candidate, File
-from workgraph.formats.shared.common import (
-    NO_TIME,
-    Notes,
-    finish,
-    note_other_edges,
-    status_of,
-    text_of,
-    time_of,
-    unique,
-)
+from workgraph.formats.shared.common import NO_TIME, Notes, duration_of, finish, joined, state_of, text_of, unique
+from workgraph.formats.shared.entries import with_other_fields
 from workgraph.formats.shared.hierarchy import nest
+from workgraph.formats.syntax.document import Bare
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
@@ -31,19 +25,29 @@ _TWO_OBJECTS = re.compile(r"\s*+\{.*\}[ \t]*+\n\s*+\{")
 _STATUS_WORDS = {"hooked": "running", "pinned": "completed"}  # a pinned issue blocks nothing
 _BLOCKING = ("blocks", "conditional-blocks")
 _CONTAINERS = ("epic", "molecule")
-_NOT_WORK = ("gate", "message", "agent", "role", "rig", "event")
+_NOT_WORK = ("gate", "message", "agent", "role", "rig", "event", "milestone")
+_NOT_WORK_FLAGS = ("pinned", "ephemeral", "is_template")
+_MEANT_TO_BLOCK = re.compile("block|depend|parent|child|requir|wait|after|need", re.IGNORECASE)
+_LIST = re.compile(r'\s*+(?:\{\s*+(?:"schema_version"\s*+:\s*+\d++\s*+,\s*+)?"data"\s*+:\s*+)?\[\s*+\{')
+_READ_KEYS = frozenset({
+    "_type", "id", "title", "issue_type", "status", "dependencies", "dependency_count", "dependent_count",
+    "estimated_minutes", "acceptance_criteria", "description", "design", "notes",
+})  # fmt: skip
 
 Issue = Mapping[str, Any]
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
     for file in sorted(files, key=lambda file: not file.name.endswith("issues.jsonl")):
-        if '"title"' not in file.text or not ('"issue_type"' in file.text or _is_untyped_export(file)):
+        told = file.told and file.alone
+        if not (told or ('"title"' in file.text and ('"issue_type"' in file.text or _is_untyped_export(file)))):
             continue
-        if _is_json_lines(file.text):
+        if _LIST.match(file.text):
+            marked = '"created_at"' in file.text or '"schema_version"' in file.text
+            if told or (marked and not _OWN_FORMAT.search(file.text)):
+                yield Candidate(file.name, (file.name,), partial(_read_list, file))
+        elif _is_json_lines(file.text):
             yield Candidate(file.name, (file.name,), partial(_read_lines, file))
-        elif re.match(r"\s*\[\s*\{", file.text) and '"created_at"' in file.text and not _OWN_FORMAT.search(file.text):
-            yield Candidate(file.name, (file.name,), partial(_read_list, file))
 
 
 def _is_untyped_export(file: File) -> bool:
@@ -56,7 +60,7 @@ def _is_untyped_export(file: File) -> bool:
 def _is_json_lines(text: str) -> bool:
     """Whether at least half of its first lines are whole objects: any one of them may be damaged."""
     lines = [line for line in map(str.strip, text.split("\n", 20)[:20]) if line and not line.startswith(_MERGE_MARKERS)]
-    if not lines or re.match(r'\{\s*"tasks"|\[\s*\{', lines[0]):
+    if not lines or re.match(r'\{\s*"tasks"', lines[0]):
         return False
     if len(lines) == 1:
         return lines[0].startswith("{") and not _OWN_FORMAT.search(text)
@@ -65,7 +69,7 @@ def _is_json_lines(text: str) -> bool:
 
 def _read_lines(file: File) -> Plan:
     notes, rows, damage = Notes(), [], []
-    decoder = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)
+    decoder = json.JSONDecoder(strict=False, parse_int=Bare, parse_float=Bare)
     _refuse_too_many(file)
     lines = file.text.split("\n")
     for position, line in enumerate(lines):
@@ -96,7 +100,8 @@ def _refuse_too_many(file: File) -> None:
 
 
 def _read_list(file: File) -> Plan:
-    return _plan([(row, Location(file.name, getattr(row, "line", 1))) for row in file.document], Notes(), file)
+    rows = file.document if isinstance(file.document, list) else file.document["data"]
+    return _plan([(row, Location(file.name, getattr(row, "line", 1))) for row in rows], Notes(), file)
 
 
 def _plan(rows: Sequence[tuple[Any, Location]], notes: Notes, file: File) -> Plan:
@@ -126,7 +131,7 @@ def _plan(rows: Sequence[tuple[Any, Location]], notes: Notes, file: File) -> Pla
         written = tuple(target for target in blockers if target in ids)
         tasks.append(_task(id, issue, location, written, unique(implied), notes))
     containers = {task.id for task in tasks if task.kind in _CONTAINERS}
-    return finish("beads", nest(tasks, parents, notes, containers), notes, [file])
+    return finish("beads", nest(tasks, parents, notes, containers, inherit_completion=False), notes, [file])
 
 
 def _issues(rows: Sequence[tuple[Any, Location]], notes: Notes) -> Iterator[tuple[str, Issue, Location]]:
@@ -146,7 +151,6 @@ def _links(id: str, issue: Issue, location: Location, notes: Notes) -> dict[str,
     """The targets of the issue's links, by type."""
     links = defaultdict(list)
     written = issue.get("dependencies") or []
-    note_other_edges(issue, "dependencies", location, notes)
     if not written and text_of(issue.get("dependency_count")) not in (None, "0"):
         notes.lost(f"Issue {quote(id)} counts dependencies, but does not list them. Use `bd export`.", location)
     for link in written if isinstance(written, list) else [written]:
@@ -156,9 +160,14 @@ def _links(id: str, issue: Issue, location: Location, notes: Notes) -> dict[str,
         if not target:
             notes.lost(f"Issue {quote(id)} has a dependency with no depends_on_id. Give it one.", location)
         elif kind not in (*_BLOCKING, "parent-child", "waits-for"):
-            notes.add("Links that block nothing are left out: {}.", location, quote(kind))
+            if _MEANT_TO_BLOCK.search(kind):
+                wording = 'Beads takes no order from a link of the type {}. Use "blocks" or "parent-child".'
+                notes.not_read(wording, location, quote(kind), id, may_hide_edge=True)
+            else:
+                notes.add("Links that block nothing are left out: {}.", location, quote(kind))
         elif target.startswith("external:"):
-            notes.add("A dependency outside this project is taken as met: {}.", location, quote(target))
+            wording = "Whether a dependency outside this project is met is unknown: {}."
+            notes.not_read(wording, location, quote(target), id, may_hide_edge=True)
         else:
             links[kind].append(target)
     return links
@@ -167,18 +176,32 @@ def _links(id: str, issue: Issue, location: Location, notes: Notes) -> dict[str,
 def _task(
     id: str, issue: Issue, location: Location, written: tuple[str, ...], implied: tuple[str, ...], notes: Notes
 ) -> Task:
-    kind, status = text_of(issue.get("issue_type")), text_of(issue.get("status"))
+    kind, word = text_of(issue.get("issue_type")), text_of(issue.get("status"))
+    status, hold = state_of(_STATUS_WORDS.get(word or "", word), location, notes, id)
     minutes = text_of(issue.get("estimated_minutes"))
-    if kind in _NOT_WORK:
-        notes.add("Gates, messages and the like are not work, and take no time: {}.", location, quote(id))
-    return Task(
+    is_work = kind not in _NOT_WORK and not any(issue.get(flag) is True for flag in _NOT_WORK_FLAGS)
+    if not is_work:
+        notes.add("Gates, milestones, templates and the like are not work, and take no time: {}.", location, quote(id))
+    if status == "pending" and not hold:
+        hold = "deferred" if _lies_ahead(text_of(issue.get("defer_until"))) else "blocked" if kind == "gate" else None
+    task = Task(
         id,
         text_of(issue.get("title")),
         kind,
         depends_on=written,
         implied_depends_on=implied,
         check=unique([text_of(issue.get("acceptance_criteria"))]) or None,
-        duration=NO_TIME if kind in _NOT_WORK else time_of(minutes and f"{minutes}m"),
-        status=status_of(_STATUS_WORDS.get(status or "", status), location, notes),
+        duration=duration_of(f"{minutes}m" if minutes and minutes != "0" else None, location, notes, id)
+        if is_work
+        else NO_TIME,
+        status=status,
+        hold=hold,
+        description=joined(*map(issue.get, ("description", "design", "notes"))),
         location=location,
     )
+    return with_other_fields(task, issue, _READ_KEYS, notes)
+
+
+def _lies_ahead(timestamp: str | None) -> bool:
+    """Timestamps in ISO 8601 sort as text."""
+    return timestamp is not None and timestamp > datetime.now(UTC).isoformat()

@@ -10,21 +10,25 @@ from functools import partial
 from workgraph import limits
 from workgraph.fields import loose_id
 from workgraph.formats.reader import Candidate, File
-from workgraph.formats.shared.common import Notes, base_name, by_folder, finish, status_of, time_of, unique
+from workgraph.formats.shared.common import Notes, base_name, by_folder, duration_of, finish, state_of, text_of, unique
+from workgraph.formats.shared.cycles import graph_of
+from workgraph.formats.shared.entries import with_other_fields
+from workgraph.formats.shared.file_lists import with_listed_files
 from workgraph.formats.shared.front_matter import FrontMatter
-from workgraph.formats.shared.prose import acceptance_criteria, first_heading, guess_paths, section
+from workgraph.formats.shared.prose import acceptance_criteria, first_heading, section
 from workgraph.formats.shared.values import status_named
+from workgraph.graph import ancestors, descendants, mask_of
 from workgraph.model import Duration, Plan, Task
 from workgraph.wording import quote
 
 _NUMBERED = re.compile(r"\d+\.md")
 _NUMBER = re.compile(r"(?:(?:task|issue|t)?[ #_-]*+)(\d+)(?:[-_ ].*|\.md)?")
-_HOURS_LINE = re.compile(r"^[ \t*-]*+(?:estimated |total )?hours\**+:[ \t*]*+(.*)", re.IGNORECASE | re.MULTILINE)
-_AMOUNT = re.compile(r"[~ ]*+(\d[\d.]*+(?: ?[-–] ?\d[\d.]*+)?) ?(min|day|week)?")
-_FILES_LINE = re.compile(
-    r"^[ \t*-]*+files(?: [a-z /]{1,30})?\**+:[ \t*]*+(.*(?:\n[ \t]++[-*] .*|(?<=,)\n.*)*+)", re.I | re.M
+_HOURS_LINE, _EFFORT_LINE = (
+    re.compile(rf"^[ \t*-]*+(?:estimated |total )?(?:{label})\**+:[ \t*]*+(\S.*)", re.IGNORECASE | re.MULTILINE)
+    for label in ("hours", "effort|estimate|time|duration")
 )
-_FILES_TITLE = r"files? (?:to |affected|modified|changed|created)|(?:affected|modified|new) files|files\s*$"
+_AMOUNT = re.compile(r"[~ ]*+(\d[\d.]*+(?: ?[-–] ?\d[\d.]*+)?)\+? ?([a-z]*+)", re.IGNORECASE)
+_READ_KEYS = ("name", "title", "status", "conflicts_with", "files", "files_modified", "hours", "effort", "estimate")
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
@@ -76,18 +80,37 @@ def _read(fronts: Sequence[FrontMatter], epic: FrontMatter | None) -> Plan:
             other = _resolve(reference, known)
             if other not in positions:
                 wording = "conflicts_with names no task of this epic, and is left out: {}."
-                notes.add(wording, task.place_of("resources"), quote(reference))
+                notes.not_read(wording, task.place_of("resources"), quote(reference), task.id)
             elif other != task.id:
                 pair = sorted((task.id, other), key=positions.__getitem__)
                 for id in pair:
                     shared[id].append(f"files shared by {pair[0]} and {pair[1]}")
     tasks = [replace(task, resources=unique(shared[task.id])) if task.id in shared else task for task in tasks]
+    _warn_of_company(tasks, fronts, notes)
 
     source = [front.file for front in fronts]
     title = (epic.text("title") or epic.text("name")) if epic else None
     if epic and title:
         source.append(File(epic.file.name, f"---\nname: {json.dumps(title, ensure_ascii=False)}\n---\n"))
     return finish("ccpm", tasks, notes, source, title)
+
+
+def _warn_of_company(tasks: Sequence[Task], fronts: Sequence[FrontMatter], notes: Notes) -> None:
+    """`parallel: false` does not say what to wait for, so it holds only where the dependencies make it hold."""
+    unfinished = [(task, front) for task, front in zip(tasks, fronts, strict=True) if task.status != "completed"]
+    if solitary := [task for task, front in unfinished if _parallel(front) == "false"]:
+        nodes, graph = graph_of(tasks)
+        before, after = ancestors(graph), descendants(graph)
+        everyone = mask_of(nodes[task.id] for task, _ in unfinished)
+        for task in solitary:
+            node = nodes[task.id]
+            if everyone & ~(before[node] | after[node] | 1 << node):
+                wording = "parallel: false adds no order, and depends_on lets other tasks run beside {}."
+                notes.not_read(wording, task.location, quote(task.id), task.id)
+
+
+def _parallel(front: FrontMatter) -> str:
+    return (front.text("parallel") or "").casefold()
 
 
 def _number(reference: str) -> str:
@@ -103,37 +126,41 @@ def _resolve(reference: str, known: Mapping[str, str]) -> str:
 def _task(id: str, front: FrontMatter, known: Mapping[str, str], notes: Notes) -> Task:
     location = front.location
     if not front.has("name", "title", "status", "depends_on"):
-        notes.add("With no front matter, the order and status of {} are unknown.", location, quote(id))
-    parallel = (front.text("parallel") or "").casefold()
-    if parallel == "false":
-        notes.add(
-            "parallel: false does not say what a task must wait for, so it adds no order: {}.", location, quote(id)
-        )
-    declared = front.entries("files") or front.entries("files_modified")
-    mentions = [*_FILES_LINE.findall(front.body), *section(front.body, _FILES_TITLE)]
-    guessed = () if declared else unique(path for text in mentions for path in guess_paths(text))
-    if guessed:
-        notes.add("Write sets are guessed from the files that a task's text lists: {}.", location, quote(id))
-    written, misnamed = front.dependencies("depends_on", notes)
-    return Task(
+        wording = "With no front matter, the order and status of {} are unknown."
+        notes.not_read(wording, location, quote(id), id, may_hide_edge=True)
+    written, misnamed = front.dependencies("depends_on", notes, id)
+    status, hold = state_of(front.text("status"), location, notes, id)
+    task = Task(
         id,
         front.text("title") or front.text("name") or first_heading(front.body),
         depends_on=unique(_resolve(reference, known) for reference in written),
         implied_depends_on=unique(_resolve(entry, known) for entry in misnamed),
-        write_set=declared or guessed or None,
-        write_set_guessed=bool(guessed),
+        write_set=front.entries("files") or front.entries("files_modified") or None,
         check=acceptance_criteria(front.body),
-        duration=_hours(front),
-        status=status_of(front.text("status"), location, notes),
-        parallel_claim="marked parallel: true" if parallel == "true" else None,
+        duration=_duration(id, front, notes),
+        status=status,
+        hold=hold,
+        description=text_of(front.body),
+        parallel_claim="marked parallel: true" if _parallel(front) == "true" else None,
         location=location,
         lines=front.lines(dependsOn="depends_on", resources="conflicts_with", writeSet="files", status="status"),
     )
+    seen_by_scripts = re.split(r"[][, ]+", front.raw("depends_on").partition("\n")[0])
+    if any(other in known and other not in seen_by_scripts for other in task.depends_on):
+        wording = (
+            "CCPM reads depends_on only from one line, as file names with no quotes: [001, 002]. Rewrite it in {}."
+        )
+        notes.not_read(wording, task.place_of("dependsOn"), quote(id), id)
+    task = task if task.write_set else with_listed_files(task, front.body, notes)
+    return with_other_fields(task, front.record(*_READ_KEYS), (), notes)
 
 
-def _hours(front: FrontMatter) -> Duration | None:
-    written = front.text("hours") or front.text("estimated_hours")
-    if not written and (line := _HOURS_LINE.search(front.body)):
-        written = line[1]
-    amount = _AMOUNT.match(written or "".join(section(front.body, "estimated hours")[:1]))
-    return time_of(amount[1] + (amount[2] or "h")) if amount else None
+def _duration(id: str, front: FrontMatter, notes: Notes) -> Duration | None:
+    line = _HOURS_LINE.search(front.body)
+    hours = front.text("hours") or front.text("estimated_hours") or (line and line[1])
+    hours = hours or "".join(section(front.body, "estimated hours")[:1])
+    line = None if hours else _EFFORT_LINE.search(front.body)
+    written = hours or front.text("effort") or front.text("estimate") or (line[1] if line else None)
+    if written and (amount := _AMOUNT.match(written)):
+        written = amount[1] + (amount[2] or ("h" if hours else ""))
+    return duration_of(written, front.location, notes, id)

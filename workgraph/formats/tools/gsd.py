@@ -1,20 +1,29 @@
 """GSD's phase folders. One folder is a plan, and each PLAN file in it is a task."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from workgraph import limits
 from workgraph.fields import loose_id
 from workgraph.formats.reader import Candidate, File
-from workgraph.formats.shared.common import Notes, base_name, by_folder, finish, text_of, unique
+from workgraph.formats.shared.common import Notes, base_name, besides, by_folder, finish, natural_order, text_of, unique
+from workgraph.formats.shared.entries import with_other_fields
 from workgraph.formats.shared.front_matter import FrontMatter, unquoted
-from workgraph.formats.shared.prose import checks_in, first_heading, lines_with_fences
-from workgraph.model import Plan, Status, Task
+from workgraph.formats.shared.prose import checks_in, first_heading, guess_paths
+from workgraph.formats.shared.values import State, state_named
+from workgraph.formats.syntax.markdown import scan
+from workgraph.model import Plan, Task
+from workgraph.paths import looks_like_path, read_entry
 from workgraph.wording import quote, shorten
 
 _PLAN_WORD = re.compile(r"(?:^|[-_ ])plan(?![a-z])", re.IGNORECASE)
 _COMPANION = re.compile(r"\d[\w.-]*-[A-Z]+\.md")
+_NO_PLAN = re.compile(r"(?:\.pre-bounce|-OUTLINE|-PLAN-REVIEW)\.md$", re.IGNORECASE)
+_FINISHED = re.compile(r"\W*+(?:complete|done|pass|success|finished|shipped|verified|approved|executed)", re.IGNORECASE)
+_READ_KEYS = ("title", "status", "files_modified", "files_deleted", "wave", "plan", "phase")
 _PHASE = r"(?:phase[-_ ]?)?(\d+[a-z]?(?:\.\d+)*)"
 _PLAN_NUMBER = r"(\d+[a-z]?)"
 _NUMBERED = re.compile(rf"{_PHASE}[-/ ]{_PLAN_NUMBER}(?![\w.])")  # 03-01, with anything after it
@@ -31,27 +40,57 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
         if not any(map(_is_plan, fronts)):
             continue
         plans = [front for front in fronts if _is_plan(front) or _is_numbered_plan(front.file)]
-        written = {
-            _stem(re.sub(r"(?i)summary", "plan", base_name(file))): file
-            for file in members
-            if "SUMMARY" in base_name(file) or base_name(file).endswith("-summary.md")
-        }
-        summaries = {
-            front.file.name: written[stem] for front in plans if (stem := _stem(base_name(front.file))) in written
-        }
-        claimed = [front.file for front in plans] + list(summaries.values())
-        claimed += [file for file in members if _COMPANION.fullmatch(base_name(file))]
+        summaries = _summaries(plans, members)
+        claimed = [front.file for front in (*plans, *summaries.values())]
+        claimed += [file for file in members if _COMPANION.fullmatch(base_name(file)) or _NO_PLAN.search(file.name)]
         read = partial(_read, plans, summaries)
         candidate = Candidate(folder or plans[0].file.name, unique(file.name for file in claimed), read)
-        phases.append((len(summaries) == len(plans), candidate))
+        finished = all(_state(front, summaries.get(front.file.name), Notes()).status == "completed" for front in plans)
+        phases.append((finished, candidate))
     # The default is the first phase that has work left.
     yield from (candidate for _, candidate in sorted(phases, key=lambda phase: phase[0]))
 
 
+def _summaries(plans: Sequence[FrontMatter], files: Sequence[File]) -> dict[str, FrontMatter]:
+    """Each plan's summary, by the plan's file. `03-01-SUMMARY.md` also fits `03-01-login-PLAN.md`."""
+    written: dict[str, File] = {}
+    for file in files:
+        if "SUMMARY" in base_name(file) or file.name.endswith("-summary.md"):
+            stem = _stem(re.sub(r"(?i)summary", "plan", base_name(file)))
+            written[stem] = file
+    matches = {}
+    for front in plans:
+        stem = _stem(base_name(front.file))
+        if summary := written.get(stem) or written.get("-".join(_numbers(stem) or ())):
+            matches[front.file.name] = FrontMatter(summary)
+    return matches
+
+
+def _state(front: FrontMatter, summary: FrontMatter | None, notes: Notes) -> State:
+    """Only its summary says that a plan was carried out."""
+    own = (front.text("status") or "").casefold()
+    if own == "superseded":
+        return State("completed")
+    if not summary:
+        return State("pending", (state_named(own) or State("pending")).hold)
+    word = summary.text("status") or "complete"
+    if state := State("failed") if word.casefold() == "halted" else state_named(word):
+        return state
+    if _FINISHED.match(word):
+        return State("completed")
+    notes.not_read(
+        "A summary whose status is not known does not complete its plan: {}.", summary.location, quote(word), _id(front)
+    )
+    return State("pending", word)
+
+
 def _is_plan(front: FrontMatter) -> bool:
     name = base_name(front.file)
+    if _NO_PLAN.search(name):
+        return False
     if _PLAN_WORD.search(name) and not name.endswith("SUMMARY.md"):
-        tagged = "<objective>" in front.body and "<task" in front.body
+        is_data = name.endswith((".yaml", ".yml", ".json", ".csv", ".tsv"))  # an export holds the plans' text
+        tagged = "<objective>" in front.body and "<task" in front.body and not is_data
         return tagged or (front.has("phase", "plan", "wave") and front.has("depends_on", "files_modified", "wave"))
     return not _COMPANION.fullmatch(name) and all(map(front.has, ("phase", "plan", "wave", "depends_on")))
 
@@ -61,7 +100,7 @@ def _is_numbered_plan(file: File) -> bool:
     return base_name(file)[:1].isdigit() and file.name.endswith("-PLAN.md")
 
 
-def _read(plans: Sequence[FrontMatter], summaries: Mapping[str, File]) -> Plan:
+def _read(plans: Sequence[FrontMatter], summaries: Mapping[str, FrontMatter]) -> Plan:
     limits.WORKERS.enforce(len(plans), plans[0].file.name)
     notes = Notes()
     ids = [_id(front) for front in plans]
@@ -70,17 +109,18 @@ def _read(plans: Sequence[FrontMatter], summaries: Mapping[str, File]) -> Plan:
     known |= {_stem(id): id for id in ids}
     source, tasks = [front.file for front in plans], []
     for id, (phase, _), front in zip(ids, numbers, plans, strict=True):
-        status: Status = "completed" if front.text("status") == "superseded" else "pending"
         if summary := summaries.get(front.file.name):
-            halted = FrontMatter(summary).text("status") == "halted"
-            status = "failed" if halted else "completed"
-            source.append(File(summary.name, "---\nstatus: halted\n---\n" if halted else "# Summary\n"))
-        tasks.append(_task(id, front, status, *_dependencies(id, phase, front, known, notes)))
+            word = summary.text("status")
+            source.append(File(summary.file.name, f"---\nstatus: {json.dumps(word)}\n---\n" if word else "# Summary\n"))
+        state = _state(front, summary, notes)
+        task = _task(id, front, state, *_dependencies(id, phase, front, known, notes))
+        tasks.append(with_other_fields(task, front.record(*_READ_KEYS), (), notes))
         if not front.has("depends_on", "files_modified", "wave"):
-            notes.add("With no front matter, the order and files of {} are unknown.", front.location, quote(id))
+            wording = "With no front matter, the order and files of {} are unknown."
+            notes.not_read(wording, front.location, quote(id), id, may_hide_edge=True)
         if front.text("autonomous") == "false":
             notes.add("A person has to take part in {} (autonomous: false).", front.location, quote(id))
-    _compare_waves(tasks, [front.text("wave") or "" for front in plans], notes)
+    tasks = _in_waves(tasks, [front.text("wave") or "" for front in plans], notes)
     return finish("gsd", tasks, notes, source, plans[0].text("phase"))
 
 
@@ -115,31 +155,52 @@ def _dependencies(
     id: str, phase: str, front: FrontMatter, known: Mapping[str | tuple[str, str], str], notes: Notes
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The plans that it waits for: as written, and as implied, which are missing or stand under another key."""
-    found, missing = [], []
+    found: list[str] = []
+    implied: list[str] = []
     place = front.location._replace(line=front.lines(key="depends_on").get("key"))
-    written, misnamed = front.dependencies("depends_on", notes)
-    for reference in written or misnamed:
+    written, misnamed = front.dependencies("depends_on", notes, id)
+    for reference in (*written, *misnamed):
         stem = _stem(reference)
         numbers = _numbers(stem)
         short = re.fullmatch(rf"(?:{re.escape(phase)}\.)?(\d+[a-z]?|[a-z])", stem)
-        if target := known.get(stem) or (numbers and known.get(numbers)):
-            found.append(target)
-        elif short and (target := known.get((phase, short[1]))) and target != id:
-            found.append(target)
-            wording = "A short reference is read as a plan of this phase: {}. GSD may ignore it, so write the full id."
-            notes.add(wording, place, f"{quote(reference)} as {quote(target)}")
+        target = known.get(stem) or (numbers and known.get(numbers))
+        if not target and short and (sibling := known.get((phase, short[1]))) != id:
+            target = sibling
+        if target:
+            (found if reference in written else implied).append(target)
+            if reference in written and not _gsd_resolves(reference, target):
+                wording = "GSD drops a reference that is not written like a plan's file name. Write {}."
+                notes.not_read(wording, place, f"{quote(target)} for {quote(reference)}", id)
         elif numbers and numbers[0] == phase:
-            missing.append(reference)
+            implied.append(reference)
+        elif _is_earlier(stem, phase):
+            notes.add("A dependency on an earlier phase is taken as met: {}.", place, quote(reference))
         else:
-            notes.add("A dependency outside this phase is taken as met: {}.", place, quote(reference))
-    return (unique(found), unique(missing)) if written else ((), unique(found + missing))
+            wording = "A dependency that names no plan of this phase or an earlier one is left out: {}."
+            notes.not_read(wording, place, quote(reference), id, may_hide_edge=True)
+    return unique(found), besides(implied, *found)
 
 
-def _task(id: str, front: FrontMatter, status: Status, written: tuple[str, ...], implied: tuple[str, ...]) -> Task:
+def _gsd_resolves(reference: str, id: str) -> bool:
+    """For `03-01-login`, it takes just that, `03-01` and `01`."""
+    numbers = re.search(r"(?<![^-])(?:\d\d+[a-z]?|\d[a-z])[\d.]*+-\d\d+[a-z]?[\d.]*+(?![^-])", id.lower())
+    short = numbers[0] if numbers else id.lower()
+    return reference.lower() in (id.lower(), short) or (reference.isdigit() and short.endswith(f"-{reference}"))
+
+
+def _is_earlier(stem: str, phase: str) -> bool:
+    other = re.match(_PHASE, stem)
+    return other is not None and (not phase or natural_order(other[1]) < natural_order(phase))
+
+
+def _task(id: str, front: FrontMatter, state: State, written: tuple[str, ...], implied: tuple[str, ...]) -> Task:
     objective = next(_elements("objective", front.body), "").strip().partition("\n")[0]
     context = next(_elements("context", front.body), "")
     inputs = re.findall(r"^[ \t-]*+@([^\s~$/]\S*)", context, re.MULTILINE)
-    files = front.entries("files_modified")
+    inputs += (path for text in _elements("read_first", front.body) for path in _named_files(text))
+    declared = front.entries("files_modified")
+    files = [path for entry in (*(declared or ()), *(front.entries("files_deleted") or ())) for path in _tidy(entry)]
+    files += (path for text in _elements("files", front.body) for path in _named_files(text))
     wave = front.text("wave")
     lines = front.lines(dependsOn="depends_on", impliedDependsOn="depends_on", writeSet="files_modified", wave="wave")
     lines |= front.lines(outputs="must_haves")
@@ -153,13 +214,28 @@ def _task(id: str, front: FrontMatter, status: Status, written: tuple[str, ...],
         implied_depends_on=implied,
         inputs=unique(map(text_of, inputs)) or None,
         outputs=unique(text_of(unquoted(path)) for path in _ARTIFACT.findall(front.raw("must_haves"))) or None,
-        write_set=files and unique(unquoted(path.partition(" (")[0]) for path in files if not path.startswith("# ")),
+        write_set=unique(files) if files or declared is not None else None,
         check=_checks(front.body) or None,
-        status=status,
+        status=state.status,
+        hold=state.hold,
+        description=text_of(front.body),
         parallel_claim=f"in wave {wave}" if wave else None,
         location=front.location,
         lines=lines,
     )
+
+
+def _tidy(entry: str) -> tuple[str, ...]:
+    """An entry that is not clearly paths stays as it is, for the analysis to report."""
+    paths, clear = read_entry(entry)
+    return () if entry.startswith("# ") else paths if clear else (entry,)
+
+
+def _named_files(text: str) -> Iterator[str]:
+    """The paths in a step's list. Steps that change nothing hold remarks there, such as "none (checkpoint)"."""
+    for line in filter(None, map(str.strip, _unescaped(text).split("\n"))):
+        paths, clear = read_entry(line.removesuffix(","))
+        yield from paths if clear and all(map(looks_like_path, paths)) else guess_paths(line)
 
 
 def _elements(tag: str, text: str) -> Iterator[str]:
@@ -179,7 +255,7 @@ def _checks(body: str) -> tuple[str, ...]:
     for verify in list(_elements("verify", body)) or _elements("verification", body):
         scripts = list(_elements("automated", verify))
         for script in scripts:
-            lines = [line.strip() for _, line, _ in lines_with_fences(_unescaped(script))]
+            lines = [line.text.strip() for line in scan(_unescaped(script))]
             command = "\n".join(line for line in lines if line and not line.startswith("#"))
             checks += checks_in(command) if command.startswith(("`", "- ")) else [text_of(command)]
         for prose in _elements("manual", verify) if scripts else [re.sub(r"</?(?:manual|human[\w-]*)>", "", verify)]:
@@ -187,20 +263,22 @@ def _checks(body: str) -> tuple[str, ...]:
     return unique(checks)
 
 
-def _compare_waves(tasks: Sequence[Task], declared: Sequence[str], notes: Notes) -> None:
+def _in_waves(tasks: Sequence[Task], declared: Sequence[str], notes: Notes) -> list[Task]:
+    """GSD works out each plan's wave from depends_on, so a declared wave counts only where the two agree."""
     waves = {task.id: int(wave) for task, wave in zip(tasks, declared, strict=True) if re.fullmatch(r"\d{1,9}", wave)}
     first = min(waves.values(), default=0)
-    for task in tasks:
-        if task.id not in waves:
-            continue
+    agreed: dict[str, int] = {}
+    for task in sorted((task for task in tasks if task.id in waves), key=lambda task: waves[task.id]):
         wave, place = waves[task.id], task.place_of("wave")
         if late := [id for id in task.depends_on if waves.get(id, -1) >= wave and id != task.id]:
             claim = f"{quote(task.id)} is in wave {wave} but waits for {quote(late[0])} in wave {waves[late[0]]}"
             notes.add("The waves contradict depends_on, which is what counts: {}.", place, claim)
         elif wave > first and not any(waves.get(id, wave - 1) == wave - 1 for id in task.depends_on):
-            notes.add(
-                "Only depends_on orders plans here, and it names nothing in the wave before {}. "
-                "If the earlier wave must finish first, add it.",
-                place,
-                f"{quote(task.id)} (wave {wave})",
+            wording = (
+                "GSD orders plans only by depends_on, which names nothing in the wave before {}. "
+                "Add the plans that must finish first, or lower the wave."
             )
+            notes.not_read(wording, place, f"{quote(task.id)} (wave {wave})", task.id, may_hide_edge=True)
+        elif all(id in agreed for id in task.depends_on):
+            agreed[task.id] = wave
+    return [replace(task, wave=agreed.get(task.id)) for task in tasks]

@@ -31,6 +31,10 @@ def _read(file: File) -> Plan:
         if not chart.lines:
             raise ReadError(cause, file.name, line)
         notes.lost(cause, Location(file.name, line))
+    for id, line in chart.lines.items():
+        if len(parts := re.split("[&,]", id)) > 1 and any(part in chart.lines for part in parts):
+            wording = 'Mermaid takes {} for one node. To link several, write "A & B".'
+            notes.not_read(wording, Location(file.name, line), quote(id), may_hide_edge=True)
     members, groups = _subgraphs(chart)
     arrows = [arrow for link in chart.links if (arrow := _arrow(link, Location(file.name, link.line), notes))]
 
@@ -76,7 +80,8 @@ def _arrow(link: Link, location: Location, notes: Notes) -> Link | None:
     """The link turned to lead to the task that waits, or None if it gives no order."""
     pair = f"{quote(link.source)} and {quote(link.target)}"
     if link.head and link.tail:
-        notes.add("A link that points both ways gives no order, and is left out: {}.", location, pair)
+        wording = "A link that points both ways gives no order, and is left out: {}."
+        notes.not_read(wording, location, pair, link.source, link.target, may_hide_edge=True)
         return None
     if link.tail:
         link = link._replace(source=link.target, target=link.source, head=True)

@@ -16,13 +16,14 @@ _NOTHING = re.compile(
     r"(?:[\s;]++|%%.*+|accDescr\s*+\{[^{}]*+\}|acc(?:Title|Descr)[ \t]*+:.*+"
     r"|(?:style|linkStyle|classDef|class|click|direction)[ \t]++(?![-=&])(?:[^;\n\"]++|\"[^\"\n]*+\")*+)*+"
 )
-_ID = r"(?:[\w/#!$?*+'\\]|\.(?!\.*+-)|:(?!::)|-(?![->.])|[^\x00-\x7f\s])++"
+_ID = r"(?:[\w/#!$?*+'\\]|(?<=\w)[&,](?=\w)|%(?!%)|\.(?!\.*+-)|:(?!::)|-(?![->.])|[^\x00-\x7f\s])++"
 # Mermaid wants quotes round a label that holds brackets. People leave them out, so one level is let through.
 _SQUARE = r"\[(?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+\]"
 _ROUND = r"\((?:[^()\n]++|\((?:[^()\n]++|\([^()\n]*+\))*+\))*+\)"
 _SHAPE = (
     r"[\[({>]{1,3}+[/\\-]?[ \t]*+\"(?P<quoted>[^\"]*+)\"[ \t]*+[/\\-]?[\])}]{1,3}+"
-    rf"|(?P<plain>{_SQUARE}|{_ROUND}|\{{\{{?[^{{}}\n]*+\}}\}}?|>[^\]\n]*+\]|\[[^\[\]]*+\])"
+    rf"|(?P<plain>{_SQUARE}|{_ROUND}|\{{\{{?[^{{}}\n]*+\}}\}}?|>[^\]\n]*+\]"
+    r"|\[[^\[\]]*+\]|\(\(?[^()]*+\)\)?|\{\{?[^{}]*+\}\}?)"  # these may span lines
 )
 _NODE = re.compile(
     rf"[ \t]*+(?P<id>{_ID})(?:[ \t]*+(?:{_SHAPE}))?(?::::\w++(?:-\w++)*+)?"
@@ -31,7 +32,7 @@ _NODE = re.compile(
 _LINK = re.compile(
     r"\s*+(?:(?P<id>\w++)@)?(?P<tail>[<xo])?(?:(?P<line>-{2,}+[xo>]|-{3,}+|={2,}+[xo>]|={3,}+|-?\.++-[xo>]?|~{3,}+)"
     r"|(?:--|==|-\.)(?P<text>\s*+\"[^\"]*+\"\s*+|[^\n]{1,500}?)(?P<end>--+[-xo>]|==+[=xo>]|\.-[xo>]?))"
-    r"(?:[ \t]*+\|(?P<label>\"[^\"]*+\"|[^|\n]*+)\|)?\s*+"
+    r"(?:[ \t]*+\|(?P<label>\"[^\"]*+\"|[^|]{0,500}+)\|)?\s*+"
 )
 _AND = re.compile(r"[ \t]*+&")
 _STATEMENT_END = re.compile(r"[ \t]*+(?:[;\n]|%%.*+|\Z)")
@@ -126,7 +127,9 @@ def _statement(text: str, position: int, file: str, line: int, chart: Flowchart,
             chart.link_ids.add(link["id"])
         if not stroke.startswith("~"):  # an invisible link only steers the layout
             limits.DEPENDENCIES.enforce(len(chart.links) + len(sources) * len(targets), file, line)
-            about = (bool(link["tail"]), stroke[-1] in "xo>", plain_label(link["label"] or link["text"] or ""), line)
+            head = stroke[-1] in "xo>"
+            tail = link["tail"] == "<" or link["tail"] == stroke[-1]  # Mermaid draws `x-->` as a plain arrow
+            about = (tail, head, plain_label(link["label"] or link["text"] or ""), line)
             chart.links += [Link(source["id"], target["id"], *about) for source in sources for target in targets]
     return position
 

@@ -1,6 +1,7 @@
 """Task Master's tasks.json. Each tag is a plan of its own."""
 
 import json
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,19 +11,10 @@ from typing import Any
 from workgraph import limits
 from workgraph.errors import ReadError
 from workgraph.formats.reader import Candidate, File, damaged
-from workgraph.formats.shared.common import (
-    Notes,
-    finish,
-    note_other_edges,
-    report_repeats,
-    status_of,
-    text_of,
-    time_of,
-    unique,
-)
+from workgraph.formats.shared.common import Notes, finish, joined, state_of, text_of, unique, warn_behind_cancelled
+from workgraph.formats.shared.entries import identified, lines_of, references, report_repeats, with_other_fields
 from workgraph.formats.shared.hierarchy import nest
 from workgraph.formats.shared.keys import layout
-from workgraph.formats.shared.values import READERS, BadValue, split_list
 from workgraph.formats.syntax.document import Record
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
@@ -30,11 +22,21 @@ from workgraph.wording import quote
 _SIGN = re.compile(r'"(?:subtasks|testStrategy|master)"\s*:')
 _SHARED_KEYS = frozenset({"id", "title", "status", "dependencies"})  # with workgraph's own format
 _PLAN_KEYS = frozenset({"agents", "budget", "sharedWrites"})  # only workgraph's own format has these
-_UNREAD_KEYS = frozenset({"inputs", "outputs", "check", "resources", "agent", "fanOut", "maxAttempts"})
+_READ_KEYS = _SHARED_KEYS | {"description", "details", "testStrategy", "subtasks"}
+_KEYS_OF_FIELDS = {
+    "id": "id", "dependsOn": "dependencies", "impliedDependsOn": "dependencies", "check": "testStrategy",
+    "status": "status", "writeSet": "relevantFiles", "inputs": "relevantFiles", "outputs": "relevantFiles",
+}  # fmt: skip
+_ACTIVE_TAG = re.compile(r'"currentTag"\s*+:\s*+"([^"]*+)"')
 _KEY = re.compile(r'[\s{,]*+("(?:[^"\\]|\\.)*+")\s*+:\s*+', re.DOTALL)
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
+    active_tags = {
+        posixpath.join(posixpath.dirname(file.name), "tasks", "tasks.json"): active_tag[1]
+        for file in files
+        if file.name.endswith("state.json") and (active_tag := _ACTIVE_TAG.search(file.text))
+    }
     found = []
     for file in files:
         if file.syntax != "json" or '"tasks"' not in file.text:
@@ -43,14 +45,15 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
             file = _unwrapped(file)
             tags = _tags(file.document)
         except ReadError as error:
-            if _SIGN.search(file.text):
+            if _SIGN.search(file.text) or (file.told and file.alone):
                 found.append(damaged(file, error))
             continue
-        if None in tags and not _PLAN_KEYS.isdisjoint(file.document):
+        if None in tags and not file.told and not _PLAN_KEYS.isdisjoint(file.document):
             continue
         has_master = tags and ("master" in tags or file.document.get("master") == {})
-        if has_master or any(_is_task_master(items, tag) for tag, items in tags.items()):
-            for tag in sorted(tags, key=lambda tag: (not tags[tag], tag != "master")):
+        if has_master or file.told or any(_is_task_master(items, tag) for tag, items in tags.items()):
+            active = active_tags.get(file.name, "master")
+            for tag in sorted(tags, key=lambda tag: (not tags[tag], tag != active, tag != "master")):
                 read = partial(_read, file, tag)
                 found.append(Candidate(file.name, (file.name,), read, text_of(tag), doubtful=not tags[tag]))
     yield from sorted(found, key=lambda candidate: not candidate.name.endswith("tasks.json"))
@@ -79,68 +82,50 @@ def _read(file: File, tag: str | None) -> Plan:
     tags = _tags(file.document)
     holder = file.document if tag is None else file.document[tag]
     notes = Notes()
-    items = _identified(holder, "tasks", file, notes)
+    items = identified(holder, "tasks", file, notes)
     top_level = {id for id, _ in items}
-    tasks, parents = [], {}
+    tasks, parents, cancelled = [], {}, set()
     for id, item in items:
-        tasks.append(_task(id, item, _dependencies(id, item, file, notes), file, notes))
-        for subtask in _subtasks(id, item, top_level, file, notes):
-            tasks.append(subtask)
-            parents[subtask.id] = [id]
+        own = _task(id, item, references(id, item, "dependencies", file, notes), file, notes)
+        for task, entry in [(own, item), *_subtasks(id, item, top_level, file, notes)]:
+            tasks.append(task)
+            if task is not own:
+                parents[task.id] = [id]
+            if entry.get("status") == "cancelled":
+                cancelled.add(task.id)
         limits.WORKERS.enforce(len(tasks), file.name)
+    tasks = nest(tasks, parents, notes)
+    warn_behind_cancelled(tasks, cancelled, "Task Master", notes)
     about = holder.get("metadata") or holder.get("meta")
     title = text_of(about.get("projectName")) if isinstance(about, Record) else None
     source, others = file, {"tasks" if other is None else other for other in tags if other != tag}
+    # A tag with none of Task Master's own fields was known by its neighbours. An empty master stands for them.
+    stand_ins = "" if tag == "master" else '"master": {}, '
     if tag != "tags" and _wrapped_tags(file.document):
         place = Location(file.name, file.document.line_of("tags"))
-        notes.add('The tasks under "tags" are left out, since Task Master reads those beside it.', place)
+        notes.not_read('The tasks under "tags" are left out, since Task Master reads those beside it.', place)
         others.add("tags")
+        stand_ins += '"tags": {"master": {"tasks": [{}]}}, '
     if others:
-        # A tag with none of Task Master's own fields was known by its neighbours. An empty master stands for them.
-        mark = "" if tag == "master" else '"master": {}, '
-        source = _without_keys(file, others, mark)
+        source = _without_keys(file, others, stand_ins)
     if not title and tag != "master":
         title = text_of(tag)
-    return finish("taskmaster", nest(tasks, parents, notes), notes, [source], title)
+    return finish("taskmaster", tasks, notes, [source], title)
 
 
-def _identified(holder: Record, key: str, file: File, notes: Notes) -> list[tuple[str, Record]]:
-    report_repeats(holder, file, notes, key)
-    listed = holder.get(key) or []
-    items = []
-    for item in listed if isinstance(listed, list) else [listed]:
-        if isinstance(item, Record) and (id := text_of(item.get("id"))):
-            items.append((id, item))
-        elif isinstance(item, str) and key == "subtasks":
-            wording = "Subtasks that are plain text, with no id, are left out."
-            notes.add(wording, Location(file.name, holder.line_of(key)))
-        else:
-            line = item.line if isinstance(item, Record) else holder.line_of(key)
-            notes.lost(f"One of the {key} has no id. Give it one.", Location(file.name, line))
-    return items
-
-
-def _dependencies(id: str, item: Record, file: File, notes: Notes) -> tuple[str, ...]:
-    written = item.get("dependencies") or []
-    if isinstance(written, str):
-        written = split_list(written)
-    readable = isinstance(written, list) and all(isinstance(entry, str | None) for entry in written)
-    report_repeats(item, file, notes, "dependencies")
-    note_other_edges(item, "dependencies", Location(file.name), notes)
-    if not readable:
-        place = Location(file.name, item.line_of("dependencies"))
-        notes.lost(f"Task {quote(id)}: dependencies must be one list of ids.", place)
-    return unique(map(text_of, written)) if readable else ()
-
-
-def _subtasks(parent: str, item: Record, top_level: set[str], file: File, notes: Notes) -> Iterator[Task]:
-    items = _identified(item, "subtasks", file, notes)
+def _subtasks(
+    parent: str, item: Record, top_level: set[str], file: File, notes: Notes
+) -> Iterator[tuple[Task, Record]]:
+    if _has_steps(item):
+        report_repeats(item, file, notes, "subtasks")
+        return
+    items = identified(item, "subtasks", file, notes)
     siblings = {id: id if id.startswith(f"{parent}.") else f"{parent}.{id}" for id, _ in items}
     known = set(siblings.values())
     for short_id, subtask in items:
         id = siblings[short_id]
         written, implied = [], []
-        for entry in _dependencies(id, subtask, file, notes):
+        for entry in references(id, subtask, "dependencies", file, notes):
             if entry in siblings or "." in entry:
                 written.append(siblings.get(entry, entry))
             elif f"{parent}.{entry}" in known:
@@ -155,42 +140,57 @@ def _subtasks(parent: str, item: Record, top_level: set[str], file: File, notes:
                         Location(file.name, subtask.line_of("dependencies")),
                         f"{quote(id)} on {quote(entry)}",
                     )
-        if subtask.get("subtasks"):
+        if subtask.get("subtasks") and not _has_steps(subtask):
             place = Location(file.name, subtask.line_of("subtasks"))
-            notes.add("Subtasks below the first level are left out, under {}.", place, quote(id))
-        yield _task(id, subtask, unique(written), file, notes, tuple(implied))
+            wording = "Task Master has one level of subtasks, so those under {} are read only as its text."
+            notes.not_read(wording, place, quote(id), id)
+        yield _task(id, subtask, unique(written), file, notes, tuple(implied), is_subtask=True), subtask
+
+
+def _has_steps(item: Record) -> bool:
+    """Subtasks that are plain text are a part of the task's description."""
+    subtasks = item.get("subtasks")
+    return isinstance(subtasks, list) and all(isinstance(subtask, str) for subtask in subtasks)
 
 
 def _task(
-    id: str, item: Record, depends_on: tuple[str, ...], file: File, notes: Notes, implied: tuple[str, ...] = ()
+    id: str,
+    item: Record,
+    depends_on: tuple[str, ...],
+    file: File,
+    notes: Notes,
+    implied: tuple[str, ...] = (),
+    is_subtask: bool = False,
 ) -> Task:
     location = Location(file.name, item.line)
-    lines = item.lines()
-    keys = {"id": "id", "dependsOn": "dependencies", "impliedDependsOn": "dependencies", "check": "testStrategy"}
-    keys |= {"status": "status", "writeSet": "writeSet", "duration": "duration"}
-    for key in sorted(_UNREAD_KEYS.intersection(item)):
-        wording = "This was read as Task Master, so {} is left out. Export it to YAML to use workgraph's own fields."
-        notes.add(wording, location, key)
-    # Task Master has no field for files or time, so workgraph's own two may be added to its tasks.
-    write_set, duration = None, time_of(text_of(item.get("duration")))
-    if item.get("duration") and not duration:
-        notes.add("A duration that is not a time such as 30m is left out: {}.", location, quote(id))
-    try:
-        write_set = READERS["paths"](item["writeSet"]) if item.get("writeSet") is not None else None
-    except BadValue:
-        notes.add("A writeSet that is not a list of paths is left out: {}.", location, quote(id))
-    return Task(
+    status, hold = state_of(text_of(item.get("status")), location, notes, id)
+    steps = item.get("subtasks") if is_subtask or _has_steps(item) else None
+    files = _relevant_files(item)
+    task = Task(
         id,
         text_of(item.get("title")),
         depends_on=depends_on,
         implied_depends_on=implied,
-        write_set=write_set,
-        duration=duration,
+        inputs=unique(path for path, action in files if action == "reference") or None,
+        outputs=unique(path for path, action in files if action == "create") or None,
+        write_set=unique(path for path, action in files if action != "reference") or None,
         check=unique([text_of(item.get("testStrategy"))]) or None,
-        status=status_of(text_of(item.get("status")), location, notes),
+        status=status,
+        hold=hold,
+        description=joined(item.get("description"), item.get("details"), steps or None),
         location=location,
-        lines={field: lines[key] for field, key in keys.items() if key in lines},
+        lines=lines_of(item, **_KEYS_OF_FIELDS),
     )
+    return with_other_fields(task, item, _READ_KEYS, notes)
+
+
+def _relevant_files(item: Record) -> list[tuple[str | None, str | None]]:
+    """Each path, and what the task does with it."""
+    listed = item.get("relevantFiles")
+    entries = (
+        [each if isinstance(each, Record) else {"path": each} for each in listed] if isinstance(listed, list) else []
+    )
+    return [(text_of(entry.get("path")), text_of(entry.get("action"))) for entry in entries]
 
 
 def _members(text: str) -> Iterator[tuple[str, int, int, int]]:

@@ -1,0 +1,165 @@
+"""Spec Kitty's mission folders. The work packages are the tasks, and the T001 lines are only their steps."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from workgraph import limits
+from workgraph.errors import ReadError
+from workgraph.formats.reader import Candidate, File
+from workgraph.formats.shared.common import (
+    Notes,
+    base_name,
+    finish,
+    joined,
+    natural_order,
+    state_of,
+    text_of,
+    unique,
+    warn_behind_cancelled,
+)
+from workgraph.formats.shared.entries import identified, lines_of, references, with_other_fields
+from workgraph.formats.shared.front_matter import FrontMatter
+from workgraph.formats.shared.prose import checks_in, first_heading, section
+from workgraph.formats.shared.values import split_list
+from workgraph.formats.syntax.document import Record
+from workgraph.model import Location, Plan, Task
+from workgraph.wording import quote
+
+# Older missions move each package's file into a folder named after its lane.
+_PACKAGE_PATH = re.compile(r"(?:(.*)/)??(?:tasks/)?(?:(planned|doing|for_review|done)/)?(?:phase[^/]*/)?[^/]*")
+_PACKAGE_NAME = re.compile(r"(WP\d+[a-z]?)\b.*\.md")
+_LANES = {"genesis": "pending", "claimed": "running", "for_review": "running", "approved": "completed"}
+_READ_KEYS = ("id", "work_package_id", "title", "dependencies", "owned_files", "create_intent", "lane")
+
+
+def find(files: Sequence[File]) -> Iterator[Candidate]:
+    missions: dict[str, list[File]] = defaultdict(list)
+    for file in files:
+        if _is_package(file) or _is_manifest(file):
+            missions[_place(file)[0]].append(file)
+    named = {file.name: file for file in files}
+    found = []
+    for folder, members in sorted(missions.items(), key=lambda mission: natural_order(mission[0])):
+        if any(_is_manifest(file) or "work_package_id" in file.text for file in members):
+            prefix = f"{folder}/" if folder else ""
+            log = named.get(f"{prefix}status.events.jsonl")
+            claimed = unique([*(file.name for file in members), f"{prefix}tasks.md", log.name if log else None])
+            lanes = set(_lanes(log, Notes()).values()) if log else {_own_lane(file) for file in members}
+            finished = bool(lanes) and lanes <= {"done", "approved", "canceled"}
+            found.append((finished, Candidate(folder or claimed[0], claimed, partial(_read, members, log))))
+    # The default is the first mission that has work left.
+    yield from (candidate for _, candidate in sorted(found, key=lambda mission: mission[0]))
+
+
+def _is_package(file: File) -> bool:
+    if _PACKAGE_NAME.fullmatch(base_name(file)):
+        return "work_package_id" in file.text or file.name.split("/")[-2:-1] in ([], ["tasks"])
+    return file.alone and "work_package_id" in file.text and FrontMatter(file).has("work_package_id")
+
+
+def _is_manifest(file: File) -> bool:
+    named = base_name(file) == "wps.yaml" or (file.alone and not file.fenced and "owned_files" in file.text)
+    return named and re.search("^work_packages:", file.text, re.MULTILINE) is not None
+
+
+def _place(file: File) -> tuple[str, str | None]:
+    """The mission's folder, and the lane that the file's own folder stands for."""
+    found = _PACKAGE_PATH.fullmatch(file.name)
+    return (found[1] or "", found[2]) if found else ("", None)
+
+
+def _own_lane(file: File) -> str | None:
+    return _place(file)[1] or (FrontMatter(file).text("lane") if "lane" in file.text else None)
+
+
+def _lanes(log: File, notes: Notes) -> dict[str, str]:
+    """Each package's lane after the last of its events. Merged branches leave these out of order."""
+    moves = []
+    for number, line in enumerate(log.text.split("\n"), 1):
+        try:
+            event = json.loads(line) if line.strip() else None
+        except (ValueError, RecursionError):
+            notes.not_read("A line that is not valid JSON may hold a package's status.", Location(log.name, number))
+            continue
+        if isinstance(event, dict) and (id := text_of(event.get("wp_id"))) and (lane := text_of(event.get("to_lane"))):
+            moves.append((text_of(event.get("at")) or "", id, lane))
+    return {id: lane for _, id, lane in sorted(moves, key=lambda move: move[0])}
+
+
+def _read(members: Sequence[File], log: File | None) -> Plan:
+    limits.WORKERS.enforce(len(members), members[0].name)
+    notes = Notes()
+    lanes = _lanes(log, notes) if log else {}
+    files = sorted(members, key=lambda file: natural_order(base_name(file)))
+    tasks = [_from_file(FrontMatter(file), lanes, notes) for file in files if not _is_manifest(file)]
+    positions = {task.id: position for position, task in enumerate(tasks)}
+    for manifest in filter(_is_manifest, files):
+        if not isinstance(manifest.document, Record):
+            raise ReadError("This must be a mapping with work_packages.", manifest.name, manifest.first_line)
+        for id, entry in identified(manifest.document, "work_packages", manifest, notes):
+            depends_on = references(id, entry, "dependencies", manifest, notes)
+            listed = _task(id, entry, manifest, depends_on, lanes.get(id), "", notes)
+            if id in positions:
+                tasks[positions[id]] = _merged(tasks[positions[id]], listed)
+            else:
+                tasks.append(listed)
+    warn_behind_cancelled(tasks, {id for id, lane in lanes.items() if lane == "canceled"}, "Spec Kitty", notes)
+    if log:
+        events = "".join(json.dumps({"wp_id": id, "to_lane": lane}) + "\n" for id, lane in lanes.items())
+        is_damaged = any(finding.location.file == log.name for finding in notes.findings())
+        files.append(log if is_damaged else replace(log, text=events))
+    return finish("speckitty", tasks, notes, files)
+
+
+def _merged(own: Task, listed: Task) -> Task:
+    """A package's file is made from the manifest. Where they have drifted apart, both count."""
+    files = (
+        None
+        if own.write_set is listed.write_set is None
+        else unique((*(own.write_set or ()), *(listed.write_set or ())))
+    )
+    return replace(own, depends_on=unique(own.depends_on + listed.depends_on), write_set=files)
+
+
+def _from_file(front: FrontMatter, lanes: Mapping[str, str], notes: Notes) -> Task:
+    file, named = front.file, _PACKAGE_NAME.fullmatch(base_name(front.file))
+    id = front.text("work_package_id") or (named[1] if named else base_name(file))
+    written, misnamed = front.dependencies("dependencies", notes, id)
+    if not front.has("dependencies"):
+        wording = "With no dependencies in the front matter, the order of {} is unknown."
+        notes.not_read(wording, front.location, quote(id), id, may_hide_edge=True)
+    task = _task(id, front.record(), file, written, lanes.get(id) or _own_lane(file), front.body, notes)
+    return replace(
+        task, implied_depends_on=misnamed, lines={**(task.lines or {}), **front.lines(dependsOn="dependencies")}
+    )
+
+
+def _task(
+    id: str, entry: Record, file: File, depends_on: tuple[str, ...], lane: str | None, body: str, notes: Notes
+) -> Task:
+    location = Location(file.name, entry.line)
+    status, hold = state_of(_LANES.get(lane or "", lane), location, notes, id)
+    owned, created = _paths(entry.get("owned_files")), _paths(entry.get("create_intent"))
+    criteria = "\n".join(section(body, "definition of done") or section(body, "objectives? (?:&|and) success criteria"))
+    task = Task(
+        id,
+        text_of(entry.get("title")) or first_heading(body),
+        depends_on=depends_on,
+        write_set=unique(owned + created) or None,  # the list is empty until the packages are finalised
+        outputs=created or None,
+        check=tuple(checks_in(criteria)) or None,
+        status=status,
+        hold=hold,
+        description=joined(body),
+        location=location,
+        lines=lines_of(entry, dependsOn="dependencies", writeSet="owned_files", outputs="create_intent", status="lane"),
+    )
+    return with_other_fields(task, entry, _READ_KEYS, notes)
+
+
+def _paths(value: object) -> tuple[str, ...]:
+    return unique(map(joined, value if isinstance(value, list) else split_list(text_of(value) or "")))
