@@ -8,6 +8,7 @@ from pathlib import Path
 
 from workgraph import limits
 from workgraph.errors import LimitError, ReadError
+from workgraph.formats import side_file
 from workgraph.formats.discovery import Found, choose, discover, labels
 from workgraph.formats.files.unpacking import SPOILT, Assumed, decode_files, decode_text, files_at
 from workgraph.formats.reader import SHEET_SUFFIX, File, import_note, uniform
@@ -16,7 +17,17 @@ from workgraph.model import Finding, Location, Plan, Source
 from workgraph.rules.reading import IMPORT_NOTE, NOT_READ
 from workgraph.wording import listing, quote
 
-__all__ = ["FORMAT_NAMES", "decode_files", "decode_text", "files_at", "load", "read_bytes", "read_source", "source_at"]
+__all__ = [
+    "FORMAT_NAMES",
+    "decode_files",
+    "decode_text",
+    "files_at",
+    "load",
+    "read_bytes",
+    "read_side_file",
+    "read_source",
+    "source_at",
+]
 
 
 def load(path: str | Path, tag: str | None = None, format: str | None = None) -> Plan:
@@ -67,14 +78,24 @@ def read_source(source: Source, *, cut: bool = False) -> Plan:
     The plan's source holds its own files in full, or with `cut` only as much of each as the plan needs.
     """
     try:
-        plan = _read(source)
+        sides = side_file.side_files(source.files)
+        plan = _read(source._replace(files={n: text for n, text in source.files.items() if n not in sides}), sides)
+        side = read_side_file(plan.side_file, source.files[plan.side_file]) if plan.side_file in sides else None
     except ReadError as error:
         raise type(error)(error.cause, source.path_of(error.file), error.line) from None
     files = plan.source.files if cut else {name: source.files[name] for name in plan.source.files}
-    return replace(plan, source=source._replace(files=files, choice=plan.source.choice))
+    plan = replace(plan, source=source._replace(files=files, choice=plan.source.choice))
+    return side_file.lay_over(plan, side) if side else plan
 
 
-def _read(source: Source) -> Plan:
+def read_side_file(name: str, text: str) -> Plan:
+    """As a plan of its own. Raises ReadError: without it, the plan would be another."""
+    if not re.search(r"(?m)^\s*[^#\s]", uniform(text)):
+        text += "\ntasks: []\n"
+    return replace(_read(Source({name: text}, format="yaml")), source=Source({name: text}, format="yaml"))
+
+
+def _read(source: Source, sides: Collection[str] = ()) -> Plan:
     limits.INPUT_BYTES.enforce(sum(map(len, source.files.values())))
     if source.format and source.format not in readable():
         raise ReadError(f"There is no format called {quote(source.format)}. Choose {_all_of(readable(), 'or')}.")
@@ -105,6 +126,7 @@ def _read(source: Source) -> Plan:
         findings=(*plan.findings, *notes),
         source=Source(own, named[taken] if len(found) > 1 else None),
         choices=choices if len(choices) > 1 else (),
+        side_file=side_file.side_name(candidates[taken], own, sides),
     )
 
 

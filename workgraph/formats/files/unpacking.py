@@ -1,6 +1,7 @@
 """Paths, archives and bytes → text, by file name."""
 
 import codecs
+import glob
 import io
 import os
 from collections.abc import Collection, Iterator, Mapping
@@ -11,6 +12,7 @@ from workgraph import limits
 from workgraph.errors import LimitError, ReadError
 
 SPOILT = "\0"  # starts the text of a file that could not be decoded; the reason follows
+SIDE_SUFFIX = ".workgraph.yaml"
 _ZIP_START = (b"PK\x03\x04", b"PK\x05\x06")
 _OLD_OFFICE_START = b"\xd0\xcf\x11\xe0"
 SKIPPED_FOLDERS = frozenset({
@@ -32,14 +34,16 @@ class Assumed(str):
 
 
 def files_at(path: str | Path) -> dict[str, bytes]:
-    """The file, or the folder's files that could belong to a plan, by their names within it."""
+    """The file with its side files, or the folder's files that could belong to a plan, by their names within it."""
     root = Path(path)
     try:
         if not root.is_dir():
             with root.open("rb") as stream:
                 data = stream.read(limits.INPUT_BYTES.most + 1)
             limits.INPUT_BYTES.enforce(len(data), root.name)
-            return {root.name: data}
+            sides = root.parent.glob(f"{glob.escape(root.stem)}*{SIDE_SUFFIX}")
+            beside = (side for side in sides if side.name.startswith(f"{root.stem}.") and not side.is_symlink())
+            return {side.name: side.read_bytes() for side in beside} | {root.name: data}
         paths = sorted(_walk(root))
         limits.INPUT_BYTES.enforce(sum(path.stat().st_size for path in paths), str(root))
         return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
