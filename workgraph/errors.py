@@ -24,3 +24,11 @@ class LimitError(ReadError):
 
 class EditError(WorkgraphError):
     """A change was refused, or could not be saved. The plan and its files are as they were."""
+
+
+class UnwritableError(EditError):
+    """The plan's own format cannot hold a change that workgraph's could."""
+
+
+class StaleError(EditError):
+    """A file has changed since it was read."""

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.editing.samples import read, text_of
-from workgraph.editing.applying import BLANK, apply_edits, editable, is_native
+from workgraph.editing.applying import BLANK, apply_edits, converted, is_native
 from workgraph.edits import AddEntry, RemoveEntry, SetField, SetListEntry, add_dependency, delete_tasks, rename
 from workgraph.errors import EditError, ReadError
 from workgraph.formats import read_source
@@ -166,15 +166,15 @@ def test_what_cannot_be_done_exactly_is_refused(text, edit, says):
 
 def test_another_format_becomes_yaml():
     table = read("id,depends on,ticket\nb,a,PAY-7\na,,\n", "sprint.csv")
-    converted = editable(table)
-    assert (is_native(table), is_native(converted), is_native(read_source(BLANK))) == (False, True, True)
-    assert (list(converted.source.files), converted.tasks) == (["sprint.yaml"], table.tasks)
-    assert editable(converted) is converted
+    copy = converted(table)
+    assert (is_native(table), is_native(copy), is_native(read_source(BLANK))) == (False, True, True)
+    assert (list(copy.source.files), copy.tasks) == (["sprint-converted.yaml"], table.tasks)
+    assert converted(copy) is copy
 
 
 def test_a_value_that_could_not_be_read_is_not_converted_away():
     with pytest.raises(ReadError, match="soon"):
-        editable(read("id,duration\na,soon\n", "sprint.csv"))
+        converted(read("id,duration\na,soon\n", "sprint.csv"))
 
 
 TEAM = "agents: [{id: one}, {id: two, handoffs: [one]}]\ntasks:\n- {id: a, agent: one}\n- {id: b, needs: [a, x]}\n"

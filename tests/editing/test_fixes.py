@@ -177,7 +177,11 @@ def offered(text, rule):
             "cycle",
             ["Drop 3 dependencies on tasks listed later"],
         ),
-        ("{agents: [builder], tasks: [{id: a, agent: bulder}]}", "unknown-agent", ['Give it to "builder"']),
+        (
+            "{agents: [builder], tasks: [{id: a, agent: bulder}]}",
+            "unknown-agent",
+            ['Give it to "builder"', 'Add "bulder" to the agents', "Leave it to any agent"],
+        ),
         ("[{id: a, idempotent: false, maxAttempts: 3}]", "unsafe-retry", ["Try it only once"]),
     ],
 )

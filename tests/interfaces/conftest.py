@@ -1,5 +1,3 @@
-import gc
-
 import pytest
 from click.testing import CliRunner
 
@@ -10,7 +8,6 @@ from workgraph.cli import main
 def run(tmp_path, monkeypatch):
     """Runs the command in an empty folder, with a plan on standard input if one is given."""
     monkeypatch.chdir(tmp_path)
-    yield lambda *arguments, plan=None: CliRunner().invoke(
+    return lambda *arguments, plan=None: CliRunner().invoke(
         main, list(map(str, arguments)), plan, catch_exceptions=False
     )
-    gc.enable()

@@ -1,10 +1,12 @@
 """The `workgraph` command. Each subcommand imports what only it needs when it runs, so that `check` starts fast."""
 
+import gc
 import os
+import sys
 
 import click
 
-from workgraph.cli import plans, reviews, server
+from workgraph.cli import changes, plans, reviews, server
 from workgraph.cli.console import Commands
 
 
@@ -20,7 +22,11 @@ def main() -> None:
 for command in (
     server.serve,
     plans.check,
-    plans.fix,
+    changes.suggest,
+    changes.update,
+    changes.fix,
+    plans.next_tasks,
+    plans.mcp,
     plans.export,
     plans.schema,
     reviews.link,
@@ -32,6 +38,8 @@ for command in (
 
 def run() -> None:
     """The process itself. It ends at once, rather than take a large plan apart object by object."""
+    if sys.argv[1:2] not in (["serve"], ["mcp"]):
+        gc.disable()  # a plan is a great many small objects and no garbage, and the process soon ends
     try:
         main()
     except SystemExit as end:

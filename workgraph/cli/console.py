@@ -1,23 +1,34 @@
 """What the subcommands share: reading the plan, talking to a terminal, and failing politely."""
 
-import gc
+import json
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
 from workgraph import formats
+from workgraph.analysis import Analysis, analyze
 from workgraph.errors import WorkgraphError
+from workgraph.formats.registry import readable
 from workgraph.limits import INPUT_BYTES, WORKERS
-from workgraph.model import Plan
+from workgraph.model import Finding, Plan
 from workgraph.render.text import printable
-from workgraph.wording import names, quote
+from workgraph.wording import count, names, quote
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 plan_argument = click.argument("path", metavar="PLAN")
 tag_option = click.option("--tag", metavar="T", help="Which plan to take, where there are several.")
+from_option = click.option(
+    "--from",
+    "source_format",
+    type=click.Choice(list(readable()), case_sensitive=False),
+    metavar="FORMAT",
+    help=f"Read the plan as this format, whatever it looks like: {', '.join(readable())}.",
+)
 all_option = click.option("--all", "whole", is_flag=True, help="Include completed tasks.")
 agents_option = click.option(
     "--agents",
@@ -62,15 +73,40 @@ def input_files(path: str) -> dict[str, bytes]:
     return {"stdin": sys.stdin.buffer.read(INPUT_BYTES.most + 1)} if path == "-" else dict(formats.files_at(path))
 
 
-def read_plan(path: str, tag: str | None, files: dict[str, bytes] | None = None) -> Plan:
-    # A plan is a great many small objects and no garbage, and the process is about to end.
-    gc.disable()
+def read_plan(path: str, tag: str | None, source_format: str | None = None) -> Plan:
     with working("Reading the plan"):
-        plan = formats.read_bytes(files or input_files(path), tag)
+        if path == "-":
+            plan = formats.read_bytes(input_files(path), tag, source_format)
+        else:
+            plan = formats.load(path, tag, source_format)
     if plan.choices and not tag:
         others = [choice for choice in plan.choices if choice != plan.source.choice]
         tell(f"Took {quote(plan.source.choice or '')}. With --tag you can take {names(others, most=12, word='or')}.")
     return plan
+
+
+def analyse(plan: Plan, whole: bool = False, agents: int | None = None) -> Analysis:
+    with working(f"Analysing {count(len(plan.tasks), 'task')}"):
+        return analyze(plan, agents=agents, whole=whole)
+
+
+def write_text(text: str) -> None:
+    """Users' own text: as it is for a program, and harmless for a terminal."""
+    write("".join(printable(line.expandtabs()) + "\n" for line in text.splitlines()) if sys.stdout.isatty() else text)
+
+
+def write_json(data: Any) -> None:
+    write(json.dumps(data, indent=1, ensure_ascii=sys.stdout.isatty()) + "\n")
+
+
+def annotations(form: str, findings: Sequence[Finding], plan: Plan) -> str:
+    from workgraph.render.annotations import WRITERS
+
+    return WRITERS[form](findings, plan.source.path_of(next(iter(plan.source.files))))
+
+
+def format_option(*forms: str) -> Callable[[Command], Command]:
+    return click.option("--format", "form", type=click.Choice(forms), default=forms[0], show_default=True)
 
 
 @contextmanager

@@ -1,42 +1,38 @@
-"""check, fix, export and schema."""
+"""check, next, export, mcp and schema."""
 
 import json
 import sys
-from pathlib import Path
 
 import click
 
-from workgraph.analysis import Analysis, analyze
+from workgraph import api
+from workgraph.analysis import Analysis
 from workgraph.cli import console
-from workgraph.cli.console import Refusal, read_plan, tell, working, write
-from workgraph.model import Plan
-from workgraph.wording import count
+from workgraph.cli.console import Refusal, analyse, read_plan, tell, working, write
 
 
 @click.command()
 @console.plan_argument
-@click.option("--format", "form", type=click.Choice(["text", "json", "markdown"]), default="text", show_default=True)
+@console.format_option("text", "json", "markdown", "sarif", "github")
 @console.agents_option
 @console.all_option
 @click.option("--strict", is_flag=True, help="Exit with 1 unless the verdict is ready.")
 @console.tag_option
-def check(path: str, form: str, agents: int | None, whole: bool, strict: bool, tag: str | None) -> None:
+@console.from_option
+def check(
+    path: str, form: str, agents: int | None, whole: bool, strict: bool, tag: str | None, source_format: str | None
+) -> None:
     """Report a plan's faults, five answers and useful agents.
 
     Exits with 0 if it has no errors, 1 if it has, and 2 if it could not be read.
     """
-    analysis = _analyse(read_plan(path, tag), whole, agents)
+    analysis = analyse(read_plan(path, tag, source_format), whole, agents)
     with working("Writing the report"):
         report = _report(analysis, form)
     write(report)
     if form == "json":
         write("\n")
     sys.exit(0 if analysis.verdict.name == "ready" or (analysis.ok and not strict) else 1)
-
-
-def _analyse(plan: Plan, whole: bool = False, agents: int | None = None) -> Analysis:
-    with working(f"Analysing {count(len(plan.tasks), 'task')}"):
-        return analyze(plan, agents=agents, whole=whole)
 
 
 def _report(analysis: Analysis, form: str) -> str | bytes:
@@ -48,6 +44,8 @@ def _report(analysis: Analysis, form: str) -> str | bytes:
         from workgraph.render.markdown import to_markdown
 
         return to_markdown(analysis)
+    if form in ("sarif", "github"):
+        return console.annotations(form, analysis.findings, analysis.plan)
     from workgraph.render.text import to_text
 
     if sys.stdout.isatty():
@@ -55,41 +53,26 @@ def _report(analysis: Analysis, form: str) -> str | bytes:
     return to_text(analysis)
 
 
-@click.command()
+@click.command("next")
 @console.plan_argument
-@click.option("--write", "in_place", is_flag=True, help="Save the plan in place instead of printing it.")
+@click.option("--agents", type=click.IntRange(1), metavar="N", help="The size of the team, busy agents included.")
+@click.option("--task", metavar="ID", help="Give this task's brief, or say why it cannot start.")
+@console.format_option("text", "json")
 @console.tag_option
-def fix(path: str, in_place: bool, tag: str | None) -> None:
-    """Apply the fixes that need no guess about intent."""
-    from workgraph.editing.applying import apply_edits, editable, is_native
-    from workgraph.editing.saving import save_in_place
-    from workgraph.fixing.fixes import recommended
-    from workgraph.formats import FORMAT_NAMES
-    from workgraph.render.text import printable
-
-    files = console.input_files(path)
-    plan = read_plan(path, tag, files)
-    if in_place and not (is_native(plan) and Path(path).is_file() and files.keys() == plan.source.files.keys()):
-        raise Refusal(
-            "--write changes only a YAML or JSON plan file that is named itself. "
-            "Leave it out to print the fixed plan, and save that under a new name."
-        )
-    if not is_native(plan):
-        tell(f"This is a {FORMAT_NAMES[plan.format]} plan, so the result is workgraph YAML.")
-    fixed = editable(plan)
-    analysis = _analyse(fixed)
-    with working("Fixing"):
-        if fixes := recommended(analysis):
-            fixed = apply_edits(fixed, fixes.edits)
-    [text] = fixed.source.files.values()
-    if not in_place:
-        write("\n".join(map(printable, text.splitlines())) + "\n" if sys.stdout.isatty() else text)
-    elif fixes:
-        [original] = files.values()
-        save_in_place(Path(path), original, text)
-    tell(f"{fixes.label}." if fixes else "Nothing can be fixed without a guess.")
-    if errors := (_analyse(fixed) if fixes else analysis).errors:
-        tell(f"{count(len(errors), 'error needs', 'errors need')} your decision: see `workgraph check`.")
+@console.from_option
+def next_tasks(
+    path: str, agents: int | None, task: str | None, form: str, tag: str | None, source_format: str | None
+) -> None:
+    """Hand out the tasks that can start now, each with a brief."""
+    handout = api.next_tasks(
+        analyse(read_plan(path, tag, source_format)), agents, task, "PLAN" if path == "-" else path
+    )
+    if form == "json":
+        console.write_json(handout.to_data())
+    else:
+        sections = [*(each.brief for each in handout.tasks), "\n".join(handout.waiting)]
+        console.write_text(f"\n\n{'-' * 40}\n\n".join(filter(None, sections)) + "\n")
+    sys.exit(1 if task is not None and not handout.tasks else 0)
 
 
 @click.command()
@@ -97,15 +80,16 @@ def fix(path: str, in_place: bool, tag: str | None) -> None:
 @click.option("--to", type=click.Choice(["yaml", "json", "csv", "dot", "mermaid", "svg", "html"]), required=True)
 @console.all_option
 @console.tag_option
-def export(path: str, to: str, whole: bool, tag: str | None) -> None:
+@console.from_option
+def export(path: str, to: str, whole: bool, tag: str | None, source_format: str | None) -> None:
     """Convert or draw a plan, to standard output."""
     from workgraph.render import dot, exports, html
 
-    plan = read_plan(path, tag)
+    plan = read_plan(path, tag, source_format)
     if to in exports.PLAN_WRITERS:
         write(exports.PLAN_WRITERS[to](plan))
         return
-    analysis = _analyse(plan, whole)
+    analysis = analyse(plan, whole)
     picture = exports.whole_picture(analysis) if to in exports.GRAPH_WRITERS else exports.bounded_picture(analysis)
     if picture.omitted:
         tell(picture.omitted)
@@ -122,6 +106,18 @@ def export(path: str, to: str, whole: bool, tag: str | None) -> None:
         write(svg)
     else:
         raise Refusal(dot.NO_GRAPHVIZ)
+
+
+@click.command()
+@click.argument("path", metavar="[PLAN]", default=".")
+def mcp(path: str) -> None:
+    """Serve the checks to a coding agent, over standard input and output.
+
+    It reads and writes only within the working directory.
+    """
+    from workgraph.mcp_server import make_server
+
+    make_server(path).run()
 
 
 @click.command()

@@ -1,85 +1,155 @@
-"""Edits → a new plan, by way of its text."""
+"""Edits → a new plan, by way of its text. The plan stays in its own format."""
 
-from collections.abc import Collection, Iterable
-from pathlib import PurePosixPath
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from yaml import YAMLError
-
-from workgraph.editing.changes import FIELDS, changed_plan, gather
-from workgraph.editing.rewriting import rewrite
-from workgraph.edits import Edit, Section, entries_of
-from workgraph.errors import EditError, LimitError, WorkgraphError
-from workgraph.formats import read_source
-from workgraph.formats.native.writing import inline_value, to_yaml
-from workgraph.formats.shared.values import tidy
-from workgraph.model import Plan, Source
+from workgraph import graph
+from workgraph.editing.changes import FIELDS, Changes, SectionChanges, changed_plan, gather, paired
+from workgraph.editing.native import converted, edit_native, is_native
+from workgraph.editing.own_files import edit_own_files
+from workgraph.edits import AddEntry, Edit, RemoveEntry, SetField
+from workgraph.errors import EditError, UnwritableError
+from workgraph.formats import FORMAT_NAMES, read_side_file
+from workgraph.formats.side_file import NOT_ADDED, declares, is_for, lay_over
+from workgraph.model import Plan, Source, Task
+from workgraph.relations import graph_of
 from workgraph.wording import quote
 
+__all__ = ["BLANK", "apply_edits", "converted", "editable", "is_native"]
+
+editable = converted
+
 BLANK = Source({"plan.yaml": "tasks: []\n"})
-
-
-def is_native(plan: Plan) -> bool:
-    """Whether the plan's own text can be edited in place."""
-    return plan.format in ("yaml", "json") and len(plan.source.files) == 1
-
-
-def editable(plan: Plan) -> Plan:
-    """The plan itself, or the same tasks in the same order as workgraph YAML. Raises EditError if any would differ."""
-    if is_native(plan):
-        return plan
-    converted = read_source(Source({_yaml_name(plan): to_yaml(plan)}))
-    if place := _first_difference(converted, plan):
-        raise EditError(f"This plan cannot be edited here: {place} would change in workgraph YAML. Edit its own text.")
-    return converted
-
-
-def _yaml_name(plan: Plan) -> str:
-    """Named after its one file, but never the same, so that saving it replaces nothing."""
-    names = [PurePosixPath(name) for name in plan.source.files]
-    stem = names[0].stem if len(names) == 1 else "plan"
-    return f"{stem}.workgraph.yaml" if any(name.name == f"{stem}.yaml" for name in names) else f"{stem}.yaml"
+_NEW_SIDE_FILE = "# What workgraph adds to the plan beside this file. Keep the two together.\ntasks: []\n"
+# A reader works these out from the text and from other tasks, so they may move with any edit.
+_DERIVED = frozenset({"description", "impliedDependsOn", "group", "status"})
 
 
 def apply_edits(plan: Plan, edits: Iterable[Edit]) -> Plan:
-    """The plan, read again from its edited text. Raises EditError unless that is just what the edits ask for."""
-    plan = editable(plan)
+    """The plan, read again from its edited text. Raises EditError unless that is just what the edits ask for.
+
+    What the plan's own files can hold goes there, and the rest into the side file.
+    """
+    if not plan.source.files:  # it was given as Python data
+        plan = converted(plan)
     changes = gather(plan, edits)
     if not any(changes.values()):
         return plan
-    expected = changed_plan(plan, changes)
-    [(name, text)] = plan.source.files.items()
-    try:
-        text, reversed_keys = rewrite(text, plan, changes, expected)
-        edited = read_source(Source({name: text}))
-        place = _first_difference(edited, expected, reversed_keys) if is_native(edited) else "the plan"
-    except LimitError:
-        raise
-    except (WorkgraphError, YAMLError):
-        place = "the plan"
-    if place:
-        raise EditError(f"Nothing was changed: {place} would not read back as asked. Edit the text instead.", name)
+    if is_native(plan):
+        return edit_native(plan, changes)
+    expected, before = changed_plan(plan, changes), plan.without_side or plan
+    # The agents stand wholly in one place, and an edit counts them from there.
+    agents_aside = changes["agents"] if plan.agents != before.agents else SectionChanges()
+    own = edit_own_files(before, {**changes, "agents": SectionChanges()} if agents_aside else changes)
+    side = read_side_file(plan.side_file, plan.source.files.get(plan.side_file, _NEW_SIDE_FILE))
+    side_edits = [*_task_edits(side, own, plan, expected, changes), *_setting_edits(own, changes)]
+    side_changes = {**gather(side, side_edits), "agents": changes["agents"] if not own.agents else agents_aside}
+    if any(side_changes.values()):
+        edited = lay_over(own, edit_native(side, side_changes))
+    else:
+        edited = lay_over(own, side) if plan.without_side else own
+    _confirm(edited, expected, plan, changes)
     return edited
 
 
-def _first_difference(plan: Plan, expected: Plan, reversed_keys: Collection[str] = ()) -> str | None:
-    for section in FIELDS:
-        entries, wanted = entries_of(plan, section), entries_of(expected, section)
-        if len(entries) != len(wanted):
-            return f"the {section}"
-        for entry, other in zip(entries, wanted, strict=True):
-            if section == "plan" or entry != other:
-                got, asked = _content(entry, section, reversed_keys), _content(other, section, reversed_keys)
-                if name := next((name for name in got | asked if got.get(name) != asked.get(name)), None):
-                    return f"{name} of {'the plan' if section == 'plan' else quote(other.id)}"
-    return None
+def _task_edits(side: Plan, own: Plan, plan: Plan, expected: Plan, changes: Changes) -> Iterator[Edit]:
+    """Gives the side file each changed field that the plan's own files did not take, and drops those that they did."""
+    entries = {entry.id: index for index, entry in enumerate(side.tasks)}
+    written = {task.id: task for task in own.tasks}
+    gone = (plan.tasks[index].id for index in changes["tasks"].removed)
+    yield from (RemoveEntry("tasks", entries[id]) for id in gone if id in entries)
+    for old, new, values in paired(plan, expected, changes["tasks"]):
+        if new.id not in written:
+            continue
+        fields = {name: _side_value(written[new.id], new, name, values) for name in values if name not in NOT_ADDED}
+        identity = {"id": new.id, "title": new.title}
+        index = entries.get((old or new).id)
+        if index is not None and old and is_for(side.tasks[index], old):
+            yield from (SetField("tasks", index, name, value) for name, value in (fields | identity).items())
+        elif any(value is not None for value in fields.values()):
+            yield from [] if index is None else [RemoveEntry("tasks", index)]  # it was made for another task
+            yield AddEntry("tasks", identity | fields)
 
 
-def _content(entry: Any, section: Section, reversed_keys: Collection[str]) -> dict[str, Any]:
-    """The user's own values are compared as text, which is how they are read."""
-    own = {str(key): value for key, value in (entry.own_fields or {}).items() if key not in reversed_keys}
-    content: dict[str, Any] = {key: inline_value(value, lambda text: tidy(text).strip()) for key, value in own.items()}
-    content |= {name: getattr(entry, field.attribute) for name, field in FIELDS[section].items()}
-    if reversed_keys and section == "tasks":  # edges that are written in reverse are read last
-        content["dependsOn"] = set(entry.depends_on)
-    return content
+def _side_value(written: Task, wanted: Task, name: str, values: Mapping[str, Any]) -> Any:
+    if name not in FIELDS["tasks"] or name in wanted.unreadable:
+        return values[name]
+    if name == "check":
+        return [check for check in wanted.check or () if check not in (written.check or ())] or None
+    if name.startswith("writeSet") and not declares(written, FIELDS["tasks"][name]):
+        return values[name]
+    return None if _content(written, name) == _content(wanted, name) else values[name]
+
+
+def _setting_edits(own: Plan, changes: Changes) -> Iterator[Edit]:
+    for name, value in changes["plan"].values.get(0, {}).items():
+        taken = name in FIELDS["plan"] and declares(own, FIELDS["plan"][name])
+        yield SetField("plan", 0, name, None if taken else value)
+
+
+def _content(task: Task, name: str) -> Any:
+    value = getattr(task, FIELDS["tasks"][name].attribute)
+    if name == "status":
+        return value, task.hold is None
+    if name == "duration":
+        return value and (value.amount, value.spread)
+    return set(value) if isinstance(value, tuple) and FIELDS["tasks"][name].type != "usage" else value
+
+
+def _confirm(edited: Plan, expected: Plan, plan: Plan, changes: Changes) -> None:
+    """Raises EditError unless every change arrived, and nothing else was touched or lost."""
+    label = FORMAT_NAMES[plan.format]
+    got, wanted = ({task.id: task for task in each.tasks} for each in (edited, expected))
+    # A reader may make milestones of its own for phases.
+    if odd := [id for id, task in (got | wanted).items() if (id in got) != (id in wanted) and not task.is_milestone]:
+        raise UnwritableError(f"workgraph cannot add, remove or rename {quote(odd[0])} in this {label} plan.")
+    asked = {new.id: values for _, new, values in paired(plan, expected, changes["tasks"])}
+    added = {task.id for task in expected.tasks[len(expected.tasks) - len(changes["tasks"].added) :]}
+    for id in (id for id in wanted if id in got and got[id] != wanted[id]):
+        for name in FIELDS["tasks"]:
+            if _content(got[id], name) != _content(wanted[id], name):
+                _explain(got[id], wanted[id], name, name in asked.get(id, ()), id in added, edited)
+    if (edited.agents, edited.budget, edited.shared_writes) != (
+        expected.agents,
+        expected.budget,
+        expected.shared_writes,
+    ):
+        raise UnwritableError(f"This {label} plan has settings of its own, which workgraph cannot change.")
+    if edited.title != expected.title:
+        raise UnwritableError(f"This {label} plan has a title of its own, which workgraph cannot change.")
+    # What a dependency implied for a task's children rightly goes with it.
+    pairs = paired(plan, expected, changes["tasks"])
+    if not changes["tasks"].removed and all(not old or {*old.depends_on} <= {*new.depends_on} for old, new, _ in pairs):
+        _confirm_order(edited, expected)
+
+
+def _explain(got: Task, wanted: Task, name: str, is_asked: bool, is_new: bool, edited: Plan) -> None:
+    """Raises EditError, unless the difference is one that the reader had to make."""
+    place = edited.source.locate(got.place_of(name))
+    if name == "check" and set(wanted.check or ()) <= set(got.check or ()):
+        return  # the plan's own checks stay beside the added ones
+    if name == "dependsOn" and _content(got, name) <= _content(wanted, name) <= {
+        *got.depends_on,
+        *got.implied_depends_on,
+    }:
+        return
+    if is_asked:
+        what = f"workgraph cannot set {name} of {quote(got.id)} in this {FORMAT_NAMES[edited.format]} plan"
+        raise UnwritableError(f"{what}. Change it in the plan itself.", *place)
+    guess = name.startswith("writeSet") and (wanted.write_set_guessed or wanted.write_set is None)
+    # A new list of files may bring outputs, since a file to create is one.
+    if not (is_new or guess or name in _DERIVED or (name == "outputs" and wanted.outputs is None)):
+        raise EditError(f"Nothing was changed: {name} of {quote(got.id)} would not read back as it was.", *place)
+
+
+def _confirm_order(edited: Plan, expected: Plan) -> None:
+    """In some formats one written dependency switches off the order that the list implied."""
+    direct = {task.id: {*task.depends_on, *task.implied_depends_on} for task in edited.tasks}
+    implied = ((id, task.id) for task in expected.tasks if task.id in direct for id in task.implied_depends_on)
+    if lost := [(first, then) for first, then in implied if first in direct and first not in direct[then]]:
+        node = {task.id: node for node, task in enumerate(edited.tasks)}
+        ancestors = graph.ancestors(graph_of(edited.tasks))
+        for first, then in lost:
+            # A written dependency outranks an implied one that points the other way.
+            if not (ancestors[node[then]] >> node[first] & 1 or ancestors[node[first]] >> node[then] & 1):
+                raise UnwritableError(f"Nothing was changed: {quote(then)} would no longer wait for {quote(first)}.")

@@ -1,7 +1,7 @@
 """What a run of edits comes to, and the plan that it should give. No text is touched here."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -64,6 +64,8 @@ def gather(plan: Plan, edits: Iterable[Edit]) -> Changes:
             change.removed.add(edit.index)
         elif isinstance(edit, SetField):
             change.values.setdefault(edit.index, {})[edit.field] = None if edit.value == "" else edit.value
+            if edit.field == "writeSet" and entries[edit.index].write_set_guessed:  # what is typed is no guess
+                change.values[edit.index].setdefault("writeSetGuessed", None)
         else:
             values = change.values.setdefault(edit.index, {})
             _draft(entries[edit.index], FIELDS[edit.section][edit.field], values).put(edit.old, edit.new)
@@ -87,7 +89,11 @@ def _draft(owner: Any, field: Field, values: dict[str, Any]) -> _ListDraft:
 
 def _news(owner: Any, section: Section, values: Mapping[str, Any]) -> dict[str, Any]:
     settled = {name: value.entries() if isinstance(value, _ListDraft) else value for name, value in values.items()}
-    return {name: value for name, value in settled.items() if not _has_already(owner, section, name, value)}
+    news = {name: value for name, value in settled.items() if not _has_already(owner, section, name, value)}
+    if section == "tasks" and owner.write_set_guessed and news.keys() & {"writeSet", "writeSetGuessed"}:
+        # The two go together, since a guess may come from the task's text and stand in no field.
+        news = {"writeSet": settled.get("writeSet", owner.write_set), "writeSetGuessed": True} | news
+    return news
 
 
 def _has_already(owner: Any, section: Section, name: str, value: Any) -> bool:
@@ -117,6 +123,16 @@ def changed_plan(plan: Plan, changes: Changes) -> Plan:
         tasks=split_joined_ids(tasks, plan.location.file),
         agents=tuple(_changed_entries(plan, "agents", changes["agents"], Agent(""))),
     )
+
+
+def paired(plan: Plan, changed: Plan, change: SectionChanges) -> Iterator[tuple[Task | None, Task, Mapping[str, Any]]]:
+    """Each task that was changed or added: as it was, if it was there; as it is in `changed`; and its new values."""
+    staying = [index for index in range(len(plan.tasks)) if index not in change.removed]
+    for index, task in zip(staying, changed.tasks, strict=False):
+        if index in change.values:
+            yield plan.tasks[index], task, change.values[index]
+    for task, values in zip(changed.tasks[len(staying) :], change.added, strict=True):
+        yield None, task, values
 
 
 def _changed_entries(plan: Plan, section: Section, change: SectionChanges, blank: Task | Agent) -> list[Any]:

@@ -24,7 +24,7 @@ from workgraph.fixing.prices import Outcome, context_after, outcome_in
 from workgraph.formats.native.writing import task_data
 from workgraph.limits import NAME_LENGTH
 from workgraph.model import Task
-from workgraph.paths import common_path, looks_like_path, patterns
+from workgraph.paths import common_path, looks_like_path, patterns, read_entry
 from workgraph.relations import Relations
 from workgraph.rules.conflicts import WRITE_CONFLICT
 from workgraph.wording import length, names, quote, shorten
@@ -187,8 +187,9 @@ def _untie(relations: Relations, indexes: Sequence[int], first: int, then: int) 
 
 def _file(entry: str) -> str:
     """The one file that the entry names, or nothing. A part's name must stay within the limit too."""
-    pattern, *others = patterns(entry)
-    return pattern.text if pattern.kind == "file" and not others and len(entry) + 10 < NAME_LENGTH.most else ""
+    found = patterns(entry)
+    is_one_file = len(found) == 1 and found[0].kind == "file" and read_entry(entry).clear
+    return found[0].text if is_one_file and len(entry) + 10 < NAME_LENGTH.most else ""
 
 
 def _halve(task: Task, parts: Callable[[str], Iterator[str]]) -> tuple[dict[str, Any], dict[str, Any]] | None:
@@ -200,6 +201,8 @@ def _halve(task: Task, parts: Callable[[str], Iterator[str]]) -> tuple[dict[str,
     entries = list(task.write_set or ())
     if not entries:
         return both, both
+    if not all(map(patterns, entries)):  # an exclusion, or no path
+        return None
     if len(entries) == 1:
         if not (path := _file(entries[0])):
             return None

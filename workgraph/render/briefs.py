@@ -3,7 +3,7 @@
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from workgraph.analysis import Analysis
 from workgraph.errors import ReadError
@@ -25,6 +25,9 @@ class Brief(NamedTuple):
 class Handout(NamedTuple):
     tasks: Sequence[Brief]  # the most urgent first
     waiting: Sequence[str]  # why the other tasks are not among them, a sentence for each cause
+
+    def to_data(self) -> dict[str, Any]:
+        return {"tasks": [each._asdict() for each in self.tasks], "waiting": self.waiting}
 
 
 def hand_out(analysis: Analysis, agents: int | None = None, task: str | None = None, path: str = "PLAN") -> Handout:

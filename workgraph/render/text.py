@@ -1,13 +1,14 @@
 """The report for a terminal."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from workgraph.analysis import Analysis
 from workgraph.checks.answers import QUESTIONS
 from workgraph.model import Finding
 from workgraph.render import summary
-from workgraph.wording import listing, shorten
+from workgraph.wording import count, listing, shorten
 
 Paint = Callable[[str, str], str]  # text and a colour's name
 
@@ -72,3 +73,16 @@ def _questions(analysis: Analysis, paint: Paint) -> Iterator[str]:
                 paint(answer.verdict, _COLOURS[answer.verdict]) + " " * (10 - len(answer.verdict)) for answer in five
             )
             yield "  ".join([id.ljust(width), *cells]).rstrip()
+
+
+def verdict_change(before: Analysis, after: Analysis) -> str:
+    """`Incomplete (430 answers unknown) → Needs work (2 warnings, 12 answers unknown).`"""
+
+    def state(analysis: Analysis) -> str:
+        severities = Counter(finding.severity for finding in analysis.findings)
+        parts = [count(severities[severity], severity) for severity in ("error", "warning") if severities[severity]]
+        if unknown := sum(gap.answers for gap in analysis.verdict.gaps):
+            parts.append(f"{count(unknown, 'answer')} unknown")
+        return summary.VERDICT_TITLES[analysis.verdict.name] + (f" ({', '.join(parts)})" if parts else "")
+
+    return f"{state(before)} → {state(after)}."

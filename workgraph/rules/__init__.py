@@ -9,6 +9,7 @@ _MODULES = (
     "reading",
     "contracts",
     "conflicts",
+    "likely",
     "tasks",
     "roles",
 )

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from workgraph.edits import SetField
 from workgraph.model import Finding, Severity, Task
+from workgraph.rules.paths import unclear_entries
 from workgraph.rules.rule import Context, Offers, Rule
 from workgraph.wording import quote, short_name
 
@@ -46,6 +47,11 @@ def may_lack_edges(findings: Iterable[Finding], tasks: Sequence[Task]) -> dict[s
     return doubts
 
 
+def _unclear_paths(context: Context) -> Iterator[Finding]:
+    for message, tasks, place, field, entry in unclear_entries(context.relations):
+        yield NOT_READ.finding(message, tasks, place, field=field, value=entry)
+
+
 def _wording(finding: Finding) -> Hashable:
     """Only the message tells a reader's findings apart."""
     return frozenset(finding.tasks), finding.message
@@ -61,7 +67,11 @@ INVALID_FIELD = Rule(
 )
 INVALID_MAX_ATTEMPTS = Rule("invalid-max-attempts", "error", "maxAttempts is not a whole number from 1.")
 NOT_READ = Rule(
-    "not-read", "warning", "Something that may be a task, an order, a path or a status was not read.", subject=_wording
+    "not-read",
+    "warning",
+    "Something that may be a task, an order, a path or a status was not read.",
+    _unclear_paths,
+    subject=_wording,
 )
 IMPORT_NOTE = Rule(
     "import-note",

@@ -19,7 +19,7 @@ def take_turns(context: Context, finding: Finding) -> Offers:
     for direction in (indexes, indexes[::-1]):
         order = _in_turn(lookup, direction)
         links = [(first, then) for first, then in pairwise(order) if not lookup.waits_for(then, first)]
-        if order not in offered and all(lookup.may_wait(then, first) for first, then in links):
+        if links and order not in offered and all(lookup.may_wait(then, first) for first, then in links):
             offered.append(order)
             ids = [context.plan.tasks[index].id for index in order]
             edits = [add_dependency(then, context.plan.tasks[first].id) for first, then in links]

@@ -6,7 +6,7 @@ import streamlit as st
 
 from workgraph.analysis import Analysis
 from workgraph.comparing.sources import source_diff
-from workgraph.editing.applying import apply_edits, editable
+from workgraph.editing.applying import apply_edits
 from workgraph.edits import Fix
 from workgraph.errors import WorkgraphError
 from workgraph.fixing.fixes import fixes_for, recommended
@@ -20,7 +20,6 @@ from workgraph.ui.changes import show_diff
 from workgraph.ui.header import dialog_button
 from workgraph.ui.markup import complain, page_of, show
 from workgraph.ui.session import Session
-from workgraph.ui.tabs.field_inputs import say_if_converted
 from workgraph.wording import count, shorten
 
 _PAGE = 8
@@ -34,7 +33,6 @@ def show_tab(session: Session, analysis: Analysis) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         all_fixes = st.container(width="content")
         priced = len(analysis.relations.tasks) <= _MOST_TASKS_PRICED_UNASKED or st.toggle("Work out each fix's price")
-        say_if_converted(analysis)
     listed, redundant = _split(analysis)
     _show_findings(session, analysis, page_of(listed, _PAGE, "findings"), priced)
     if redundant:
@@ -119,14 +117,12 @@ def show_recommended(session: Session) -> None:
         st.write("Nothing can be fixed without a guess.")
         return
     try:
-        before = editable(analysis.plan)
-        after = apply_edits(before, fix.edits)
+        after = apply_edits(analysis.plan, fix.edits)
     except WorkgraphError as error:
         complain(str(error))
         return
     st.write(f"{literal(fix.label)}: {finish_in_words(analysis, price(analysis, fix))}.")
-    say_if_converted(analysis)
-    show_diff(source_diff(before.source, after.source))
+    show_diff(source_diff(analysis.plan.source, after.source))
     if st.button("Apply", type="primary"):
         session.apply(fix.edits)
         session.dialog = None

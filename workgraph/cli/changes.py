@@ -1,0 +1,141 @@
+"""suggest, update and fix: the commands that complete and mend a plan."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from workgraph import api, formats
+from workgraph.analysis import Analysis
+from workgraph.cli import console
+from workgraph.cli.console import Refusal, analyse, read_plan, tell, working, write_text
+from workgraph.errors import UnwritableError
+from workgraph.model import Plan
+from workgraph.wording import count, listing
+
+write_option = click.option("--write", "in_place", is_flag=True, help="Save the changes in the plan's own files.")
+
+
+@click.command()
+@console.plan_argument
+@console.format_option("text", "json", "yaml", "prompt")
+@click.option("--part", type=click.IntRange(1), metavar="N", help="Print only this part of a long prompt.")
+@console.all_option
+@console.tag_option
+@console.from_option
+def suggest(path: str, form: str, part: int | None, whole: bool, tag: str | None, source_format: str | None) -> None:
+    """Suggest values for the missing fields, or print a prompt that asks your agent for them."""
+    from workgraph.render import suggestions
+
+    analysis = analyse(read_plan(path, tag, source_format), whole)
+    if form == "prompt":
+        _write_prompts(api.prompts(analysis), part)
+        return
+    found = api.suggest(analysis)
+    if form == "json":
+        console.write_json(suggestions.to_data(found))
+    elif form == "yaml":
+        write_text(suggestions.to_yaml(analysis.plan, found))
+    else:
+        write_text(suggestions.to_text(found) or "There is nothing to suggest.\n")
+        if analysis.verdict.gaps:
+            tell("Your own agent can name far more: `workgraph suggest --format prompt` asks it.")
+
+
+def _write_prompts(prompts: list[str], part: int | None) -> None:
+    if not prompts:
+        tell("No task lacks a field, so there is nothing to ask.")
+    elif part and part > len(prompts):
+        raise Refusal(f"The prompt has only {count(len(prompts), 'part')}.")
+    else:
+        write_text(prompts[part - 1] if part else f"\n{'=' * 40}\n\n".join(prompts))
+        if prompts[1:] and not part:
+            tell(f"That is {len(prompts)} parts, each for one answer. --part N prints one.")
+
+
+@click.command()
+@console.plan_argument
+@click.argument("changes_path", metavar="CHANGES")
+@write_option
+@console.tag_option
+@console.from_option
+def update(path: str, changes_path: str, in_place: bool, tag: str | None, source_format: str | None) -> None:
+    """Set fields from a list of {id, field: value}, or from a chat answer that holds one.
+
+    CHANGES is a file, or - for standard input. Prints a diff, unless --write is given.
+    """
+    if path == changes_path == "-":
+        raise Refusal("Only one of PLAN and CHANGES can come from standard input.")
+    if Path(changes_path).is_dir():
+        raise Refusal(f"{changes_path} is a folder. CHANGES is a file, or - for standard input.")
+    data = console.input_files(changes_path)["stdin" if changes_path == "-" else Path(changes_path).name]
+    changes = formats.decode_text(data)[0] if data else ""
+    before, after = _change(path, tag, source_format, lambda plan: api.update(plan, changes), in_place)
+    if not in_place:
+        write_text(api.diff(before, after))
+    _tell_outcome(before, after, in_place)
+
+
+@click.command()
+@console.plan_argument
+@click.option("--diff", "as_diff", is_flag=True, help="Print only what would change.")
+@write_option
+@console.tag_option
+@console.from_option
+def fix(path: str, as_diff: bool, in_place: bool, tag: str | None, source_format: str | None) -> None:
+    """Apply the fixes that need no guess about intent, and print the plan."""
+    if as_diff and in_place:
+        raise Refusal("Give --diff or --write, not both.")
+    before, after = _change(path, tag, source_format, api.fix if as_diff or in_place else _fix_in_one_file, in_place)
+    if as_diff:
+        write_text(api.diff(before, after))
+    elif not in_place:
+        write_text(next(iter(after.source.files.values())))
+    if after == before:
+        tell("Nothing can be fixed without a guess.")
+    if errors := _tell_outcome(before, after, in_place).errors:
+        tell(f"{count(len(errors), 'error needs', 'errors need')} your decision: see `workgraph check`.")
+
+
+def _fix_in_one_file(plan: Plan) -> Plan:
+    """Only one text can be printed, so a plan of several files, or of none that can be written, becomes YAML."""
+    from workgraph.editing.applying import converted
+
+    try:
+        if len(plan.source.files) == 1 and plan.format != "xlsx" and len((fixed := api.fix(plan)).source.files) == 1:
+            return fixed
+    except UnwritableError:
+        pass
+    tell(f"This {formats.FORMAT_NAMES[plan.format]} plan is printed as workgraph YAML. --diff shows its own files.")
+    return api.fix(converted(plan))
+
+
+def _change(
+    path: str, tag: str | None, source_format: str | None, change: Callable[[Plan], Plan], in_place: bool
+) -> tuple[Plan, Plan]:
+    def changed(plan: Plan) -> Plan:
+        with working("Changing the plan"):
+            return change(plan)
+
+    if not in_place:
+        return (plan := read_plan(path, tag, source_format)), changed(plan)
+    if path == "-":
+        raise Refusal("--write needs the plan's own file or folder, and not standard input.")
+    return api.change_files(lambda: read_plan(path, tag, source_format), changed)
+
+
+def _tell_outcome(before: Plan, after: Plan, saved: bool) -> Analysis:
+    from workgraph.editing.saving import files_to_save
+    from workgraph.render.text import verdict_change
+
+    analysis = analyse(after)
+    if after == before:
+        return analysis
+    if saved and (files := files_to_save(before, after)):
+        tell(f"Saved {listing(map(before.source.path_of, files))}.")
+    if after.format == before.format and (commands := api.tool_commands(before, after)):
+        tell(f"{formats.FORMAT_NAMES[before.format]} keeps the plan in its own database. Run these to finish:")
+        for command in commands:
+            write_text(command + "\n") if saved else tell(command)
+    tell(verdict_change(analyse(before), analysis))
+    return analysis
