@@ -29,7 +29,7 @@ _TAB_SHOWS = {
     "Five questions": ".wg-answers",
     "Parallelism": ".wg-gantt",
     "Progress": ".st-key-wg-briefs pre",
-    "Edit": "[data-testid=stDataFrame] canvas",
+    "Edit": ".wg-grid [role=textbox]",
     "Graph": ".st-key-wg-graph .node",
 }
 

@@ -25,6 +25,24 @@ _ONE_MESSAGE_AT_A_TIME = """
   }
 """
 
+# Streamlit sends some events from a timer, so the page counts as at rest only when it has looked so for a few polls.
+_AT_REST = """() => {
+  const drawn = document.querySelector('[data-test-script-state="notRunning"] .st-key-wg-unseen')
+  const greeted = window.workgraphPage?.inStep || document.querySelector(".st-key-wg-login")
+  const busy = window.unanswered || document.querySelector(".wg-sending, .wg-arriving")
+  window.calm = drawn && greeted && !busy ? (window.calm ?? 0) + 1 : 0
+  return window.calm >= 5 && !(window.calm = 0)
+}"""
+_NOTE_UNANSWERED = """
+  const send = WebSocket.prototype.send
+  WebSocket.prototype.send = function (message) {
+    window.unanswered = true
+    const answered = () => (window.unanswered = false)
+    for (const type of ["message", "close"]) this.addEventListener(type, answered, { once: true })
+    send.call(this, message)
+  }
+"""
+
 expect.set_options(timeout=20_000)
 
 
@@ -86,6 +104,7 @@ class Visitor:
     def __init__(self, browser, url, **options):
         self.context = browser.new_context(**{"viewport": {"width": 1366, "height": 900}} | options)
         self.page = self.context.new_page()
+        self.page.add_init_script(_NOTE_UNANSWERED)
         self.requests, self.crashes = [], []
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.crashes.append(str(error)))
@@ -97,11 +116,8 @@ class Visitor:
         self.settle()
 
     def settle(self):
-        """Waits until the page has come to rest. Prefer to wait for the very thing that is expected."""
-        self.page.wait_for_selector(".st-key-wg-unseen", state="attached")
-        for _ in range(2):
-            self.page.wait_for_timeout(120)
-            self.page.wait_for_selector('[data-test-script-state="notRunning"]')
+        """Waits until the server has answered all that was sent. Prefer to wait for the very thing that is expected."""
+        self.page.wait_for_function(_AT_REST, polling=40)
 
     def slow_down(self):
         """Reloads the page on a slow line, where the messages of one run reach the browser apart."""
@@ -112,7 +128,7 @@ class Visitor:
     @contextmanager
     def hearing_nothing(self):
         """After `slow_down`, holds back the server's answers while the user goes on."""
-        self.page.evaluate("() => { queue = queue.then(() => new Promise((go) => (window.release = go))) }")
+        self.page.evaluate("() => { queue = Promise.all([queue, new Promise((go) => (window.release = go))]) }")
         yield
         self.page.evaluate("release()")
         self.settle()
@@ -149,6 +165,19 @@ class Visitor:
         if self.verdict.count() and not self.dialog.count():
             self.click("Open")
         return self.page.locator("input[type=file]").nth(int(folder))
+
+    def cell(self, field, id):
+        return self.page.get_by_role("textbox", name=f"{field} of {id}", exact=True)
+
+    def throttle(self, times):
+        self.context.new_cdp_session(self.page).send("Emulation.setCPUThrottlingRate", {"rate": times})
+
+    def drop(self, *paths):
+        """Drags files and folders from the desktop onto the middle of the page."""
+        devtools = self.context.new_cdp_session(self.page)
+        data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+        for step in ("dragEnter", "dragOver", "drop"):
+            devtools.send("Input.dispatchDragEvent", {"type": step, "x": 200, "y": 200, "data": data})
 
     def node(self, text):
         return self.page.locator(".st-key-wg-graph .node", has_text=text).first

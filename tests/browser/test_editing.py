@@ -14,15 +14,11 @@ tasks:
   - {id: c, dependsOn: [b]}
   - {id: d}
 """
-COLUMN_MIDDLES = {"id": 55, "title": 210, "dependsOn": 405, "writeSet": 610, "duration": 775}
 
 
-def type_in_cell(user, row, column, text):
-    """The table is a canvas, so its cells are found by position."""
-    user.page.get_by_test_id("stDataFrame").dblclick(position={"x": COLUMN_MIDDLES[column], "y": 34 * row + 52})
-    box = user.page.locator("#portal textarea")
-    box.fill(text)
-    box.press("Enter")
+def type_in_cell(user, id, field, text):
+    user.cell(field, id).click()
+    user.page.keyboard.type(f"{text}\n")
 
 
 def pick(user, label, option):
@@ -103,9 +99,9 @@ def test_ten_quick_edits_across_tabs_all_arrive(user):
     for label, text in (("inputs", "spec.md"), ("outputs", "d.py"), ("check", "pytest"), ("writeSet", "d.py")):
         user.type(label, text)
     user.page.get_by_role("tab", name="Edit").click()
-    for row, id in enumerate("abc"):
-        type_in_cell(user, row, "title", f"Task {id}")
-    type_in_cell(user, 0, "duration", "2h")
+    for id in "abc":
+        type_in_cell(user, id, "title", f"Task {id}")
+    type_in_cell(user, "a", "duration", "2h")
     edit_view(user, "Plan")
     user.type("title", "Renamed")
     user.type("sharedWrites", "CHANGELOG.md")
@@ -164,7 +160,7 @@ def test_a_speedup_is_tried_with_one_click(user):
 def test_renaming_and_deleting_keep_the_order(user):
     user.upload("plan.yaml", PLAN)
     user.tab("Edit")
-    type_in_cell(user, 0, "id", "first")
+    type_in_cell(user, "a", "id", "first")
     user.see("edited")
     user.settle()
     user.page.get_by_text("Delete tasks").click()
@@ -242,10 +238,10 @@ def test_a_file_that_is_not_edited_comes_back_byte_for_byte(user):
 def test_a_bad_value_is_a_finding_that_the_same_box_can_mend(user):
     user.upload("plan.yaml", PLAN)
     user.tab("Edit")
-    type_in_cell(user, 3, "duration", "soon")
+    type_in_cell(user, "d", "duration", "soon")
     expect(user.verdict).to_contain_text("invalid-field")
     user.settle()
-    type_in_cell(user, 3, "duration", "1h")
+    type_in_cell(user, "d", "duration", "1h")
     expect(user.verdict).to_contain_text("Incomplete")
 
 

@@ -47,7 +47,7 @@ def test_bad_links_get_a_plain_message_and_cost_no_draft(visit, server):
     has_title(user, "Invites")
     for ending, message in (
         (f"#v1.{oversized}", "past the limit of 50 MB"),
-        ("#v2.abcd", "a newer release"),
+        ("#v9.abcd", "a newer release"),
         ("?review=unknown", "There is no such review here"),
         ("?review=unknown&revision=x", "must be a whole number"),
     ):

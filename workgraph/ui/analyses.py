@@ -25,7 +25,7 @@ _lock = threading.Lock()
 
 def analysis_of(source: Source, whole: bool, plan: Plan | None = None) -> Analysis:
     """Give `plan` if the source has been read already. Raises ReadError."""
-    key = (tuple(source.files.items()), source.choice, whole)
+    key = (tuple(source.files.items()), source[1:], whole)
     found = _analyses.get(key)
     if found is None:
         found = _analyses[key] = analyze(plan or read_source(source), whole=whole)

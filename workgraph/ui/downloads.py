@@ -4,27 +4,27 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import PurePosixPath
-from typing import Literal
 
 import streamlit as st
 
 from workgraph.analysis import Analysis
-from workgraph.editing.applying import is_native
 from workgraph.errors import WorkgraphError
 from workgraph.formats.native.writing import refuse_if_unread
-from workgraph.model import Source
+from workgraph.model import Plan
 from workgraph.render import exports
 from workgraph.render.dot import to_dot
 from workgraph.render.html import to_html
 from workgraph.render.json_report import to_json
-from workgraph.render.markdown import to_markdown
+from workgraph.render.markdown import literal, to_markdown
 from workgraph.ui.markup import complain, component
-from workgraph.ui.plan_picker import Uploads
 from workgraph.ui.session import Session
+from workgraph.ui.state.returning import own_files
+from workgraph.wording import listing
 
 _GRAPH_GOES_HERE = "<svg/>"
+_MIME, _ICON = "application/octet-stream", ":material/download:"
 _SUFFIXES = {"mermaid": "mmd"}
-_NAMES = {"yaml": "YAML", "json": "JSON", "csv": "CSV", "dot": "DOT", "mermaid": "Mermaid"}
+_NAMES = {"dot": "DOT", "mermaid": "Mermaid"}
 
 
 def show_downloads(session: Session) -> None:
@@ -32,28 +32,11 @@ def show_downloads(session: Session) -> None:
     assert analysis
     plan = analysis.plan
     file = PurePosixPath(next(iter(plan.source.files))).name
-    named = len(plan.source.files) == 1 and "." in file
+    named = "." in file and len(plan.source.files) <= 2  # with its side file
     stem = (named and re.sub(r"[^\w-]+", "-", file.partition(".")[0])) or "plan"
 
-    st.subheader("The plan", anchor=False)
-    if is_native(plan):
-        st.caption("Your own file, with your edits and otherwise as it was. The other forms leave out comments.")
-    else:
-        st.caption("In workgraph's own fields. What was implied or guessed stays marked as such.")
-    with st.container(horizontal=True, gap="xsmall"):
-        if is_native(plan):
-            _offer(
-                "Plan file", _as_it_came(session, plan.source), file if named else f"{stem}.{plan.format}", primary=True
-            )
-        try:
-            refuse_if_unread(plan)
-        except WorkgraphError as error:
-            complain(str(error))
-        else:
-            for form, write in exports.PLAN_WRITERS.items():
-                if not (is_native(plan) and form == plan.format):
-                    first = form == "yaml" and not is_native(plan)
-                    _offer(_NAMES[form], partial(write, plan), f"{stem}.{form}", primary=first)
+    _offer_own_files(session, plan, stem)
+    _offer_conversions(plan, stem)
 
     st.subheader("Report and picture", anchor=False)
     with st.container(horizontal=True, gap="xsmall"):
@@ -64,24 +47,46 @@ def show_downloads(session: Session) -> None:
     _offer_drawn(analysis, stem)
 
 
-def _as_it_came(session: Session, source: Source) -> bytes:
-    """In the encoding of the upload, unless an edit has brought in a character that it lacks."""
-    [(name, text)] = source.files.items()
+def _offer_own_files(session: Session, plan: Plan, stem: str) -> None:
+    assert session.draft
+    returned, changed = own_files(session.draft, plan), bool(session.draft.changed_files)
+    paths = listing(returned.contents, most=6)
+    st.subheader("Your own files", anchor=False)
+    st.caption(
+        literal(f"With your edits, and otherwise as you gave them: {paths}." if changed else f"Unchanged: {paths}.")
+    )
+    for note in returned.notes:
+        st.warning(literal(note))
+    if session.draft.unparsed:
+        st.warning("The text in Source that cannot be read yet is left out.")
+    label = "Plan file" if len(returned.contents) == 1 else "Plan files, as a ZIP"
+    name = returned.name(stem)
+    st.download_button(label, returned.data, name, _MIME, on_click=session.mark_downloaded, type="primary", icon=_ICON)
+
+
+def _offer_conversions(plan: Plan, stem: str) -> None:
+    """Under a name of their own, so that saving one beside the original cannot replace it."""
+    st.subheader("Converted to a workgraph plan", anchor=False)
+    st.caption(
+        "A new file in workgraph's own fields, with each task's text, but without comments or layout. "
+        "Another tool will not read it. For a spreadsheet take XLSX, where an id such as 1.10 stays text."
+    )
     try:
-        return text.encode(session.state(Uploads).encodings.get(name, "utf-8"))
-    except UnicodeEncodeError:
-        return text.encode(errors="replace")
+        refuse_if_unread(plan)
+    except WorkgraphError as error:
+        complain(str(error))
+        return
+    with st.container(horizontal=True, gap="xsmall"):
+        for form, write in exports.PLAN_WRITERS.items():
+            _offer(form.upper(), partial(write, plan), f"{stem}-converted.{form}")
 
 
 def _graph_text(analysis: Analysis, form: str) -> str:
     return exports.GRAPH_WRITERS[form](exports.whole_picture(analysis))
 
 
-def _offer(label: str, data: str | bytes | Callable[[], str | bytes], name: str, primary: bool = False) -> None:
-    kind: Literal["primary", "secondary"] = "primary" if primary else "secondary"
-    st.download_button(
-        label, data, name, "application/octet-stream", on_click="ignore", type=kind, icon=":material/download:"
-    )
+def _offer(label: str, data: Callable[[], str | bytes], name: str) -> None:
+    st.download_button(label, data, name, _MIME, on_click="ignore", icon=_ICON)
 
 
 def _offer_drawn(analysis: Analysis, stem: str) -> None:

@@ -7,17 +7,14 @@ A widget that the browser builds anew starts from its default, and reports that 
 default is always the value itself: an empty one would erase what the plan holds.
 """
 
-import time
-from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypedDict, TypeVar
 
 import streamlit as st
 
 from workgraph.analysis import Analysis
 from workgraph.ui.session import Session
-
-_LINGER_SECONDS = 1
 
 Value = TypeVar("Value")
 TabView = Callable[[Session, Analysis], None]
@@ -37,16 +34,32 @@ def current_session() -> Session:
     return session
 
 
-def take_changes(session: Session) -> None:
+def take_changes(session: Session, prefix: str = "") -> None:
+    """Runs the watches, or those whose key starts with `prefix`."""
     for key, watch in list(session.watches.items()):
-        if key in st.session_state:
-            watch()
-        else:
+        if key not in st.session_state:
             del session.watches[key]
+        elif key.startswith(prefix):
+            watch()
+
+
+def _left_in(session: Session, key: str) -> str | None:
+    """What was being typed in this box when the last session ended. The browser knows a box by its CSS class."""
+    return session.typed.pop(re.sub(r"[^a-zA-Z0-9_-]", "-", key.strip()), None) if session.typed else None
+
+
+def form_key(session: Session, key: str) -> str:
+    """The key of a text box in a form, which gets back what it held before a reload or a restart."""
+    if text := _left_in(session, key):
+        st.session_state[key] = text
+    return key
 
 
 def bind(session: Session, key: str, value: Value, change: Callable[[Value], object]) -> Bound:
     """Makes the widget with this key show `value`, and call `change` when the user changes it."""
+    if (text := _left_in(session, key)) is not None and text != value:
+        change(text)  # type: ignore[arg-type]
+        st.rerun()
     # A value is sent only in the run that sets it. That would overwrite what is being typed, so it is set only where
     # it has changed, or where the browser may not have the widget, whatever state it last reported for it.
     appearing = key not in session.was_bound and key not in session.bound
@@ -86,31 +99,10 @@ def show_select(label: str, options: Iterable[Any], bound: Bound, clearable: boo
     st.selectbox(label, listed, index, key=bound["key"], **more)
 
 
-@dataclass
-class _Switches:
-    last: dict[str, tuple[str, str | None, float]] = field(default_factory=dict)  # by tab bar: to, from and when
-
-
-def show_tabs(
-    session: Session,
-    bound: Bound,
-    views: Mapping[str, TabView],
-    with_tables: Collection[str] = (),
-    kept: str | None = None,
-) -> None:
-    """Fills only the tab that is open, and the `kept` one.
-
-    A table reports an edit only after a pause, and not at all once it is gone. So a tab that has one is filled for a
-    moment longer after it was left.
-    """
+def show_tabs(session: Session, bound: Bound, views: Mapping[str, TabView], kept: str | None = None) -> None:
+    """Fills only the tab that is open, and the `kept` one."""
     assert session.analysis
-    key = bound["key"]
-    tabs = st.tabs(list(views), key=key, on_change="rerun")
-    switches = session.state(_Switches).last
-    shown, left, left_at = switches.get(key, (None, None, 0.0))
-    if shown != st.session_state[key]:
-        shown, left, left_at = switches[key] = st.session_state[key], shown, time.monotonic()
-    lingering = left if left in with_tables and time.monotonic() - left_at < _LINGER_SECONDS else None
-    for name in dict.fromkeys(filter(None, (shown, lingering, kept))):
+    tabs = st.tabs(list(views), key=bound["key"], on_change="rerun")
+    for name in dict.fromkeys(filter(None, (st.session_state[bound["key"]], kept))):
         with tabs[list(views).index(name)]:
             views[name](session, session.analysis)

@@ -14,7 +14,11 @@ Item = TypeVar("Item")
 
 _TEMPLATES = html.environment(__package__)
 _FILES = files(__package__)
-_SHEETS = [(_FILES / "templates" / name).read_text(encoding="utf-8") for name in ("page.css", "review.css")]
+_SHEETS = [
+    file.read_text(encoding="utf-8")
+    for file in sorted((_FILES / "templates").iterdir(), key=lambda file: file.name)
+    if file.name.endswith(".css")
+]
 _STYLE = f"<style>{html.STYLE}{''.join(_SHEETS)}</style>"
 
 

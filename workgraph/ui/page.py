@@ -1,11 +1,9 @@
 """The page, from top to bottom."""
 
-import gc
-import sys
-
 import streamlit as st
 
-from workgraph.ui import browser_storage, downloads, header, plan_picker, served_plan
+from workgraph.render.markdown import literal
+from workgraph.ui import browser_storage, downloads, header, plan_picker, served_plan, uploads
 from workgraph.ui.inputs import bind_attribute, current_session, show_tabs, take_changes
 from workgraph.ui.markup import complain, show, show_style
 from workgraph.ui.review import history, login, share, status
@@ -32,11 +30,6 @@ DIALOGS = {
     "missed": ("Someone saved before you", history.show_missed),
 }
 
-# All visitors share one interpreter, and one who opens a huge plan must not stall the rest.
-gc.freeze()  # a collection need not walk every imported library
-gc.set_threshold(50_000)  # nor walk that plan again and again while it is being read
-sys.setswitchinterval(0.0005)  # a short run gives up the lock hundreds of times, and each time waits this long for it
-
 
 def show_page() -> None:
     st.set_page_config(page_title="workgraph", layout="wide")
@@ -50,12 +43,11 @@ def show_page() -> None:
     with busy, st.spinner("Working…", show_time=True):
         _take_events(session)
         with unseen:  # first, so that an edit is safe from a reload by the time that it shows
-            browser_storage.keep_in_step(session)
+            uploads.listen(session)
+            with st.container():
+                safe = browser_storage.keep_in_step(session)
         with notices:
-            if session.problem and session.analysis and not session.dialog:
-                complain(session.problem)
-            served_plan.offer_reload(session)
-            browser_storage.warn_if_not_kept(session)
+            _show_notices(session, safe)
         with body:
             if session.analysis:
                 _show_plan(session)
@@ -69,23 +61,34 @@ def show_page() -> None:
             _fetch_widgets_early()
     if session.dialog:
         _show_dialog(session, session.dialog)
-    if session.greeted:  # the greeting's run can overtake the first before that is drawn
+    # The first run may be cut short in the browser by the one that the greeting starts, so its widgets do not count.
+    if session.greeted:
         session.was_bound = session.bound
 
 
 def _take_events(session: Session) -> None:
     take_changes(session)
-    served_plan.open_at_first_visit(session)
-    browser_storage.open_query(session)
     browser_storage.take_greeting(session)
+    if session.greeted:  # or the draft that comes back with the greeting would replace them
+        served_plan.open_at_first_visit(session)
+        uploads.take(session)
     # A link may name a tab in any letter case, or one that does not exist.
     session.tab = next((name for name in TABS if name.casefold() == session.tab.casefold()), "Graph")
 
 
+def _show_notices(session: Session, safe: bool) -> None:
+    if session.problem and session.analysis and not session.dialog:
+        complain(session.problem)
+    if session.notice:
+        st.info(literal(session.notice), icon=":material/info:")
+    served_plan.offer_reload(session)
+    if not safe:
+        st.warning("This is too large for the browser to keep. Download your edits before you reload the page.")
+
+
 def _fetch_widgets_early() -> None:
-    """The browser loads the code of a graph and of a table when it first meets one. Best while a file is picked."""
+    """The browser loads the code that draws graphs when it first meets one. Best while a file is picked."""
     st.graphviz_chart("digraph {}")
-    st.dataframe([])
 
 
 def _show_plan(session: Session) -> None:
@@ -95,7 +98,7 @@ def _show_plan(session: Session) -> None:
         status.show_status(session)
     show("parts.verdict", session.analysis)
     kept = "Graph" if graph.is_drawn(session) else None
-    show_tabs(session, bind_attribute(session, "tab"), TABS, with_tables=("Edit",), kept=kept)
+    show_tabs(session, bind_attribute(session, "tab"), TABS, kept=kept)
 
 
 def _show_dialog(session: Session, name: str) -> None:

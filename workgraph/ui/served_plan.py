@@ -1,7 +1,8 @@
 """The plan that was named to `workgraph serve`."""
 
+import hashlib
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import streamlit as st
 
@@ -9,37 +10,58 @@ from workgraph.errors import ReadError
 from workgraph.formats.files.unpacking import decode_files, files_at, last_change
 from workgraph.model import Source
 from workgraph.ui.session import Session
+from workgraph.ui.state.drafts import Upload
 
 _POLL_SECONDS = 2
 
 
 @dataclass
-class _Served:
-    tried: bool = False
-    source: Source | None = None  # as it was last read
-    stamp: int | None = None  # of its files at that time
+class _Disk:
+    visited: bool = False
+    stamp: int | None = None  # of the files, when they were last read
+    source: Source | None = None  # what they held then, if it could be read
+    encodings: dict[str, str] = field(default_factory=dict)
+    problem: str = ""
+
+
+def _path() -> str:
+    return os.environ.get("WORKGRAPH_PLAN", "")
+
+
+def _options() -> tuple[str | None, str | None]:
+    return os.environ.get("WORKGRAPH_TAG") or None, os.environ.get("WORKGRAPH_FORMAT") or None
+
+
+def _name() -> str:
+    """Stands for the served plan in the tab's storage, without telling its path."""
+    return hashlib.sha256(repr((_path(), _options())).encode()).hexdigest()[:16]
+
+
+def served_upload(session: Session) -> Upload | None:
+    """The open draft's upload, if that is the served plan."""
+    return session.draft.upload if _path() and session.draft and session.draft.upload.served == _name() else None
 
 
 def open_at_first_visit(session: Session) -> None:
-    if os.environ.get("WORKGRAPH_PLAN") and not session.state(_Served).tried and not session.draft:
+    """Unless a link or a draft is open. A served plan that came back from the tab without edits is read again."""
+    if not _path() or (disk := session.state(_Disk)).visited:
+        return
+    disk.visited, draft = True, session.draft
+    untouched = draft and draft.upload.served and not (draft.link or draft.changed_files or draft.unparsed)
+    if not draft or (untouched and (not served_upload(session) or _has_changed(session))):
+        problem = session.problem  # of a link
         _open(session)
-
-
-def is_open_unchanged(session: Session) -> bool:
-    """Then a reload should read the file again, rather than bring back a copy."""
-    return bool(session.draft and not session.draft.edited and session.draft.opened is session.state(_Served).source)
+        session.problem = problem or session.problem
 
 
 def offer_reload(session: Session) -> None:
-    if os.environ.get("WORKGRAPH_PLAN"):
-        if (served := session.state(_Served)).stamp is None:
-            served.stamp = _stamp()
+    if served_upload(session):
         _watch(session)
 
 
 @st.fragment(run_every=_POLL_SECONDS)
 def _watch(session: Session) -> None:
-    if _stamp() != session.state(_Served).stamp:
+    if _has_changed(session):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info("The plan has changed on disk. Undo brings back what is open now.", icon=":material/sync:")
             if st.button("Reload", type="primary"):
@@ -47,17 +69,29 @@ def _watch(session: Session) -> None:
                 st.rerun()
 
 
+def _has_changed(session: Session) -> bool:
+    upload, disk = served_upload(session), _read(session)
+    return bool(upload and (not disk.source or disk.source.files != upload.files))
+
+
+def _read(session: Session) -> _Disk:
+    disk = session.state(_Disk)
+    if (stamp := last_change(_path())) != disk.stamp:
+        disk.stamp, disk.source, disk.encodings = stamp, None, {}
+        try:
+            disk.source = Source(decode_files(files_at(_path()), disk.encodings), *_options())
+        except ReadError as error:
+            disk.problem = str(error)
+    return disk
+
+
 def _open(session: Session) -> None:
-    served = session.state(_Served)
-    served.tried, served.source, served.stamp = True, None, _stamp()
-    try:
-        source = Source(decode_files(files_at(os.environ["WORKGRAPH_PLAN"])), os.environ.get("WORKGRAPH_TAG") or None)
-    except ReadError as error:
-        session.problem = str(error)
+    """On the plan that was chosen, if the files still hold it."""
+    disk = _read(session)
+    if not disk.source:
+        session.problem = disk.problem
         return
-    served.source = source
-    session.open(source)
-
-
-def _stamp() -> int:
-    return last_change(os.environ["WORKGRAPH_PLAN"])
+    chosen = session.draft.source.choice if session.draft and served_upload(session) else None
+    for choice in dict.fromkeys([chosen or disk.source.choice, disk.source.choice]):
+        if session.open_files(disk.source._replace(choice=choice), disk.encodings, _name()):
+            return

@@ -1,37 +1,38 @@
-"""What one browser tab has open, and every way of changing it. Nothing here draws."""
+"""The one owner of what a browser tab has open: its draft, its undo history, its address and its place.
+
+Every change goes through a method here, and the page only draws the result. Nothing here imports Streamlit.
+"""
 
 import secrets
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
+import msgspec
+
 from workgraph.analysis import Analysis
-from workgraph.editing.applying import apply_edits, editable
+from workgraph.editing.applying import apply_edits
 from workgraph.edits import Edit
 from workgraph.errors import ReadError, WorkgraphError
 from workgraph.model import Plan, Source
 from workgraph.render.views import View
 from workgraph.ui.analyses import analysis_of
+from workgraph.ui.state.drafts import Draft, Upload
 
-_MOST_STEPS = 200
-_MOST_HISTORY_CHARACTERS = 60_000_000
+MOST_STEPS = 200
+MOST_HISTORY_CHARACTERS = 60_000_000
 
 State = TypeVar("State")
+BuildEdits = Callable[[Plan], Sequence[Edit]]  # it is given the plan as it is at that moment
 
 
-@dataclass(frozen=True)
-class Draft:
-    """One step of the undo history."""
+class Kept:
+    """Marks a dataclass for `Session.state` as one that comes back after a reload or a restart. It is kept as JSON."""
 
-    source: Source
-    opened: Source  # as it was before any edit
-    link: str = ""  # the end of the address that it came from: "#v1.…" or "?review=…"
-    revision: int | None = None  # of that review
-    unparsed: str | None = None  # source text that was typed, and cannot be read yet
-
-    @property
-    def edited(self) -> bool:
-        return self.source != self.opened or self.unparsed is not None
+    def holds_unsaved(self) -> bool:
+        """Whether closing the tab would lose something that the user would miss."""
+        return False
 
 
 class Refusal(NamedTuple):
@@ -49,6 +50,7 @@ class Session:
     past: list[Draft] = field(default_factory=list)
     future: list[Draft] = field(default_factory=list)
     whole: bool = False  # completed tasks are included
+    epoch: int = 0  # rises whenever a task's position may have come to mean another task
 
     tab: str = "Graph"
     selected: str | None = None  # a task's id
@@ -56,27 +58,52 @@ class Session:
     agents: int | None = None  # on the slider; None for the useful number
     dialog: str | None = None
     problem: str | None = None  # why the last action did nothing
+    notice: str | None = None  # something that happened to the plan without being asked for
     refusal: Refusal | None = None
     threads: Mapping[str, int] = field(default_factory=dict)  # open review threads, by task id
 
     token: str = field(default_factory=lambda: secrets.token_hex(8))
     greeted: bool = False  # the browser has said what its address and its storage hold
-    epoch: int = 0  # rises when the plan is replaced, rather than edited
+    typed: dict[str, str] = field(default_factory=dict)  # what boxes held when the last session ended; see `inputs`
     watches: dict[str, Callable[[], None]] = field(default_factory=dict)  # see `inputs`
     bound: set[str] = field(default_factory=set)  # the keys of this run's bound widgets
     was_bound: set[str] = field(default_factory=set)  # and of the last run's that came to its end
     _states: dict[type, Any] = field(default_factory=dict)
+    _stored: dict[str, Any] = field(default_factory=dict)  # kept states that have not been asked for yet, by name
 
     def state(self, kind: type[State]) -> State:
         """What a part of the page keeps between runs: this session's one instance of that part's own dataclass."""
         if kind not in self._states:
             self._states[kind] = kind()
+            if issubclass(kind, Kept) and kind.__name__ in self._stored:
+                with suppress(msgspec.ValidationError):  # another release wrote it
+                    self._states[kind] = msgspec.convert(self._stored.pop(kind.__name__), kind, str_keys=True)
         state: State = self._states[kind]
         return state
 
+    def kept_states(self) -> dict[str, Any]:
+        return self._stored | {kind.__name__: state for kind, state in self._states.items() if issubclass(kind, Kept)}
+
+    def restore_states(self, stored: Mapping[str, Any]) -> None:
+        self._stored = dict(stored)
+        self._states = {kind: state for kind, state in self._states.items() if kind.__name__ not in stored}
+        for kind in Kept.__subclasses__():
+            self.state(kind)
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        """Edits to a plan that has since been replaced count too: they exist only under Undo."""
+        latest = {draft.upload: draft for draft in (*self.past, self.draft) if draft}
+        states = (state for state in self._states.values() if isinstance(state, Kept))
+        return any(draft.unsaved for draft in latest.values()) or any(state.holds_unsaved() for state in states)
+
     def open(self, source: Source, link: str = "", revision: int | None = None, whole: bool = False) -> bool:
         """Replaces the plan; undo brings the old one back. False, with a `problem`, if it cannot be read."""
-        return self.open_draft(Draft(source, source, link, revision), whole)
+        return self.open_draft(Draft(Upload(source.files, source.files), source, source, link, revision), whole)
+
+    def open_files(self, source: Source, encodings: Mapping[str, str], served: str = "") -> bool:
+        """The same for the user's own files, which are given back in the encodings that they came in."""
+        return self.open_draft(Draft(Upload(source.files, source.files, encodings, served), source, source))
 
     def open_draft(self, draft: Draft, whole: bool = False) -> bool:
         if not self._advance(draft, whole):
@@ -85,45 +112,96 @@ class Session:
         self.epoch += 1
         return True
 
-    def edit(self, build: Callable[[Plan], Sequence[Edit]]) -> bool:
-        """`build` is given the plan as it is at that moment, in workgraph's own format."""
-        assert self.draft and self.analysis
-        try:
-            plan = editable(self.analysis.plan)
-            edits = build(plan)
-            if not edits:
-                return True
-            plan = apply_edits(plan, edits)
-        except WorkgraphError as error:
-            self.problem = f"That change was not made. {error}"
+    def choose(self, choice: str) -> None:
+        """Shows another plan of the same upload. The files keep their edits, and each plan its link."""
+        assert self.draft
+        source = self.draft.source._replace(choice=choice)
+        draft = replace(self.draft, source=source, opened=source, link="", revision=None)
+        visits = (each for each in reversed(self.past) if each.upload is draft.upload and each.source.choice == choice)
+        if last := next(visits, None):
+            draft = replace(
+                draft, opened=last.opened if last.edited else source, link=last.link, revision=last.revision
+            )
+        self.open_draft(draft)
+
+    def revise(self, reviewed: Draft) -> None:
+        """Makes the open plan an unsaved edit of the review that `reviewed` came from."""
+        assert self.draft
+        self._advance(replace(self.draft, opened=reviewed.opened, link=reviewed.link, revision=reviewed.revision))
+
+    def restore(self, past: list[Draft], draft: Draft, future: list[Draft], whole: bool) -> bool:
+        """Takes over the history of an earlier session of this tab."""
+        if not self._show(draft, whole):
             return False
-        return self._advance(replace(self.draft, source=plan.source), self.whole, plan)
+        self.past, self.future, self.view = past, future, None
+        return True
+
+    def try_edit(self, build: BuildEdits) -> str | None:
+        """Makes the change, or gives the reason why not, for the caller to show beside its field."""
+        assert self.draft and self.analysis
+        plan = self.analysis.plan
+        try:
+            edited = apply_edits(plan, edits) if (edits := build(plan)) else plan
+            if edited.source == plan.source:
+                return None
+            draft = self.draft.with_edit(plan.source, edited.source)
+            # The other files of an upload can add findings, so with any of those the plan is read again.
+            alone = draft.source.files.keys() == edited.source.files.keys()
+            analysis = analysis_of(draft.source, self.whole, edited if alone else None)
+        except WorkgraphError as error:
+            return str(error)
+        self._advance(draft, analysis=analysis)
+        return None
+
+    def edit(self, build: BuildEdits) -> bool:
+        if reason := self.try_edit(build):
+            self.problem = f"That change was not made. {reason}"
+        return not reason
 
     def apply(self, edits: Sequence[Edit]) -> None:
         self.edit(lambda plan: edits)
 
-    def retype(self, source: Source, text: str) -> None:
-        """`source` holds `text`, which was typed. If it does not parse, it is kept beside the last plan that did."""
+    def retype(self, name: str, text: str) -> None:
+        """Replaces a file's text. If the plan then cannot be read, the text is kept beside the last plan that could."""
         assert self.draft
-        if not self._advance(replace(self.draft, source=source, unparsed=None), self.whole):
-            self._advance(replace(self.draft, unparsed=text), self.whole)
+        source, files = self.draft.source, self.draft.source.files
+        typed = {each: new for each, new in {**(self.draft.unparsed or {}), name: text}.items() if new != files[each]}
+        if not self._advance(replace(self.draft, source=source._replace(files={**files, **typed}), unparsed=None)):
+            self._advance(replace(self.draft, unparsed=typed))
         self.epoch += 1
 
-    def has_step(self, source: Source, text: str) -> bool:
-        """Whether undo or redo leads to what `retype` would."""
-        return any(draft.source == source or draft.unparsed == text for draft in self.past + self.future)
+    def discard_unparsed(self) -> None:
+        assert self.draft
+        self._advance(replace(self.draft, unparsed=None))
+
+    def has_step(self, name: str, text: str) -> bool:
+        """Whether undo or redo leads to a draft in which the file has this text."""
+        drafts = (*self.past, *self.future)
+        return any(text in (draft.source.files.get(name), (draft.unparsed or {}).get(name)) for draft in drafts)
+
+    def mark_downloaded(self) -> None:
+        assert self.draft
+        self.draft.upload.secured = self.draft.source.files
+
+    def mark_shared(self, link: str, revision: int | None) -> None:
+        """The plan is now that revision of a review. Without a link, its review is gone."""
+        saved = self.draft
+        assert saved and self.analysis
+        own = {name: saved.source.files[name] for name in self.analysis.plan.source.files}
+        saved.upload.secured = {**saved.upload.secured, **own} if link else saved.upload.files
+        self._rebase(link=link, revision=revision)
 
     def mark_saved(self, source: Source, link: str, revision: int | None) -> None:
-        """The draft is now stored as `source`. Undo still steps through its edits, which then count from there."""
+        self.mark_shared(link, revision)
+
+    def _rebase(self, **origin: Any) -> None:
+        """Undo still steps through the plan's edits, which from now on count from the present draft."""
         saved = self.draft
         assert saved
 
         def rebased(draft: Draft) -> Draft:
-            if draft.opened is not saved.opened:
-                return draft
-            return Draft(
-                source if draft.source == saved.source else draft.source, source, link, revision, draft.unparsed
-            )
+            same_plan = draft.upload is saved.upload and draft.source.choice == saved.source.choice
+            return replace(draft, opened=saved.source, **origin) if same_plan else draft
 
         self.draft, self.past, self.future = rebased(saved), [*map(rebased, self.past)], [*map(rebased, self.future)]
 
@@ -146,31 +224,38 @@ class Session:
             behind.append(left)
             self.epoch += 1
 
-    def _advance(self, draft: Draft, whole: bool, plan: Plan | None = None) -> bool:
+    def _advance(self, draft: Draft, whole: bool | None = None, analysis: Analysis | None = None) -> bool:
         left = self.draft
-        if not self._show(draft, whole, plan):
+        if not self._show(draft, self.whole if whole is None else whole, analysis):
             return False
-        if left and left != draft:
+        if left and left != self.draft:
             self.future.clear()
             self.past = _recent([*self.past, left])
         return True
 
-    def _show(self, draft: Draft, whole: bool, plan: Plan | None = None) -> bool:
+    def _show(self, draft: Draft, whole: bool, analysis: Analysis | None = None) -> bool:
         try:
-            self.analysis = analysis_of(draft.source, whole, plan)
+            self.analysis = analysis or analysis_of(draft.source, whole)
         except ReadError as error:
             self.problem = str(error)
             return False
-        self.draft, self.whole, self.problem = draft, whole, None
+        plan = self.analysis.plan
+        if plan.choices and draft.source.choice != plan.source.choice:  # or an edit could make another the likeliest
+            source, opened = (each._replace(choice=plan.source.choice) for each in (draft.source, draft.opened))
+            draft = replace(draft, source=source, opened=opened if draft.opened.files is source.files else draft.opened)
+        self.draft, self.whole, self.problem, self.notice = draft, whole, None, None
         return True
 
 
 def _recent(drafts: list[Draft]) -> list[Draft]:
-    """The last of the drafts that fit in memory, and always the very last."""
+    """The last of the drafts that fit in memory, and always the very last. Drafts share the texts that are the same."""
     kept: list[Draft] = []
-    room = _MOST_HISTORY_CHARACTERS
-    for draft in reversed(drafts[-_MOST_STEPS:]):
-        room -= sum(map(len, draft.source.files.values()))
+    counted: set[int] = set()
+    room = MOST_HISTORY_CHARACTERS
+    for draft in reversed(drafts[-MOST_STEPS:]):
+        texts = [*draft.source.files.values(), *(draft.unparsed or {}).values()]
+        room -= sum(len(text) for text in texts if id(text) not in counted)
+        counted.update(map(id, texts))
         if room < 0 and kept:
             break
         kept.append(draft)

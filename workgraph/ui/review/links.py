@@ -12,7 +12,8 @@ from workgraph.sharing.reviews import StoreError
 from workgraph.ui.analyses import analysis_of
 from workgraph.ui.review.feeds import Feed, feed_of, store
 from workgraph.ui.review.state import Focus
-from workgraph.ui.session import Draft, Session
+from workgraph.ui.session import Session
+from workgraph.ui.state.drafts import Draft
 from workgraph.wording import quote
 
 
@@ -28,7 +29,11 @@ def query_of(link: str) -> dict[str, str]:
     return dict(parse_qsl(link[1:], keep_blank_values=True)) if link.startswith("?") else {}
 
 
-def open_snapshot(session: Session, fragment: str) -> bool:
+def open_link(session: Session, link: str) -> bool:
+    return _open_snapshot(session, link) if link.startswith("#") else _open_review(session, query_of(link))
+
+
+def _open_snapshot(session: Session, fragment: str) -> bool:
     try:
         shared = snapshot.decode(fragment)
     except ReadError as error:
@@ -40,7 +45,7 @@ def open_snapshot(session: Session, fragment: str) -> bool:
     return True
 
 
-def open_review(session: Session, query: Mapping[str, str]) -> bool:
+def _open_review(session: Session, query: Mapping[str, str]) -> bool:
     """Opens the review that the query names, if any, at the place that it pins."""
     try:
         address = read_query(query)
@@ -79,6 +84,16 @@ def open_revision(session: Session, review_id: str, number: int | None = None) -
         return False
     session.agents, session.state(_Held).feed = shared.agents, feed
     return True
+
+
+def open_latest(session: Session) -> None:
+    """Moves on to the review's latest revision, and says so, unless the address names the one that is open."""
+    draft, feed = session.draft, current_feed(session)
+    if not (draft and draft.revision and feed) or "revision" in query_of(draft.link):
+        return
+    feed.refresh()
+    if feed.review and (latest := feed.review.latest.number) > draft.revision and open_revision(session, feed.id):
+        session.notice = f"This is revision {latest}, the latest. Before the reload you had revision {draft.revision}."
 
 
 def review_id_of(draft: Draft | None) -> str | None:

@@ -1,6 +1,7 @@
 """The widgets that edit one task, or the plan's own fields, outside a table."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, get_args
 
 import streamlit as st
@@ -8,13 +9,15 @@ import streamlit as st
 from workgraph.analysis import Analysis
 from workgraph.editing.applying import is_native
 from workgraph.editing.changes import FIELDS
-from workgraph.edits import Section, delete_tasks
+from workgraph.edits import Section, delete_tasks, entries_of
+from workgraph.fields import Field
 from workgraph.formats import FORMAT_NAMES
 from workgraph.model import Status
 from workgraph.ui.analyses import per_analysis
-from workgraph.ui.inputs import bind, show_select
+from workgraph.ui.inputs import Bound, bind, show_select
+from workgraph.ui.markup import show
 from workgraph.ui.session import Session
-from workgraph.ui.tabs.cells import edits_for, help_for, to_cell
+from workgraph.ui.tabs.cells import Fault, edits_for, fault_in, help_for, to_cell
 
 _PLACEHOLDERS = {
     "inputs": "docs/spec.md, src/types.ts",
@@ -22,9 +25,17 @@ _PLACEHOLDERS = {
     "writeSet": "src/api/, tests/api/*.py, or none",
     "check": "pytest tests/api",
     "duration": "30m",
+    "failureRate": "30%",
     "sharedWrites": "CHANGELOG.md",
     "budget": "tokens 2000000",
 }
+
+
+@dataclass
+class _Refused:
+    """A box keeps what was refused, with the reason below it, until it is changed again."""
+
+    by_key: dict[str, Fault] = field(default_factory=dict)
 
 
 def say_if_converted(analysis: Analysis) -> None:
@@ -45,30 +56,39 @@ def dependency_options(analysis: Analysis) -> list[str]:
 
 def show_input(session: Session, section: Section, index: int, data: Mapping[str, Any], name: str, place: str) -> None:
     """`data` holds the values by field name. `place` tells apart two inputs for one field."""
-    assert session.analysis
-    field = FIELDS[section][name]
-    cell = to_cell(field, data.get(name))
-
-    epoch = session.epoch
+    analysis, epoch, refused = session.analysis, session.epoch, session.state(_Refused).by_key
+    assert analysis
+    field, key = FIELDS[section][name], f"{place}-{epoch}-{section}-{index}-{name}"
 
     def change(entered: Any) -> None:
         # If a click has replaced the plan in the same run, the index would now be another task's.
         if session.epoch != epoch:
             return
-        if session.edit(lambda plan: edits_for(plan, section, index, name, entered)) and name == "id":
+        refused.pop(key, None)
+        if reason := session.try_edit(lambda plan: edits_for(plan, section, index, name, entered)):
+            refused[key] = Fault(entered, f"Not changed. {reason}")
+        elif name == "id":
             session.selected = entered.strip()
 
-    key = f"{place}-{epoch}-{section}-{index}-{name}"
-    bound = bind(session, key, cell or "pending" if field.type == "status" else cell, change)
-    label, hint = name, help_for(field)
-    if field.type == "ids":
-        st.multiselect(label, dependency_options(session.analysis), cell, key=key, help=hint, select_all=False)
+    fault = refused.get(key) or fault_in(analysis, section, entries_of(analysis.plan, section)[index], name)
+    cell = fault.entered if fault else to_cell(field, data.get(name))
+    with st.container(gap="xxsmall"):
+        _show_box(analysis, field, bind(session, key, cell or "pending" if field.type == "status" else cell, change))
+        if fault:
+            show("editing.fault", fault.reason)
+
+
+def _show_box(analysis: Analysis, field: Field, bound: Bound) -> None:
+    label, hint, value = field.name, help_for(field), bound["value"]
+    if isinstance(value, list):
+        options = list(dict.fromkeys([*dependency_options(analysis), *value]))
+        st.multiselect(label, options, value, key=bound["key"], help=hint, select_all=False)
     elif field.type == "status":
-        show_select(label, get_args(Status), bound, help=hint)
-    elif "\n" in cell:
+        show_select(label, dict.fromkeys([*get_args(Status), "blocked", "deferred", value]), bound, help=hint)
+    elif field.type == "prose" or "\n" in value:
         st.text_area(label, **bound, help=hint)
     else:
-        st.text_input(label, **bound, help=hint, placeholder=_PLACEHOLDERS.get(name), autocomplete="off")
+        st.text_input(label, **bound, help=hint, placeholder=_PLACEHOLDERS.get(field.name), autocomplete="off")
 
 
 def show_delete(session: Session, indexes: list[int], place: str) -> None:

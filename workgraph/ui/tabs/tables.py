@@ -1,100 +1,163 @@
-"""The tasks and the agents as tables to edit."""
+"""The tasks and the agents as tables to edit.
 
-from dataclasses import dataclass
-from typing import Any, get_args
+table.js numbers each cell that is typed, and sends it with every later one until the server says that it has been
+taken. So none is lost, however slow the browser, the line or the server. `st.data_editor` cannot promise that: it
+drops the keys that are pressed while it opens a cell.
+"""
 
-import pandas as pd
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import msgspec
 import streamlit as st
 
 from workgraph.analysis import Analysis
 from workgraph.editing.changes import FIELDS
-from workgraph.edits import Edit, Section
-from workgraph.fields import Field
+from workgraph.edits import NOUNS, Edit, Section, entries_of
 from workgraph.formats.native.writing import agent_data, task_data
-from workgraph.model import Plan, Status
+from workgraph.model import Plan
 from workgraph.ui.analyses import per_analysis
-from workgraph.ui.session import Session
-from workgraph.ui.tabs.cells import edits_for, help_for, to_cell
-from workgraph.ui.tabs.field_inputs import dependency_options
+from workgraph.ui.inputs import bind_attribute
+from workgraph.ui.markup import component, page_of
+from workgraph.ui.session import Kept, Session
+from workgraph.ui.tabs.cells import Fault, edits_for, fault_in, help_for, to_text
+from workgraph.wording import quote
 
+KEY_PREFIX = "wg-table-"
+_PAGE = 300
+_MOST_ROWS_WITHOUT_SEARCH = 12
 _MOST_OWN_COLUMNS = 12
 _FIRST = ("id", "title", "dependsOn", "writeSet", "duration", "agent", "status")
-_WIDTHS = {"title": 200, "dependsOn": 190, "writeSet": 220, "inputs": 180, "outputs": 180, "check": 200}
-_ROW_PIXELS = 34
+_WIDTHS = {"title": 240, "dependsOn": 170, "writeSet": 240, "inputs": 180, "outputs": 180, "check": 220}
+_WIDTHS |= {"description": 320, "impliedDependsOn": 150, "writeSetGuessed": 140, "allowedWritePrefixes": 240}
+
+
+class _Cell(msgspec.Struct):
+    number: int
+    plan: str  # see `_plan_name`
+    epoch: int
+    index: int
+    id: str  # of its row
+    field: str
+    text: str
 
 
 @dataclass
-class _Refused:
-    """A table would go on showing a change that was refused, so each such change brings a new one."""
+class _Taken(Kept):
+    numbers: dict[str, int] = field(default_factory=dict)  # of the last cell, by section
 
-    changes: int = 0
+
+@dataclass
+class _Table:
+    search: str = ""
+    found: tuple[object, Sequence[int]] = (None, ())  # what was searched, and the rows that it found
+    refused: dict[tuple[int, Section, int, str], Fault] = field(default_factory=dict)  # by epoch and place
+
+
+class _Rows(NamedTuple):
+    columns: list[str]
+    data: list[dict[str, Any]]
 
 
 def show_table(session: Session, analysis: Analysis, section: Section) -> None:
-    """Rows are added and deleted elsewhere: only with fixed rows does Streamlit keep a table whose values change.
-
-    Its state holds each edited cell until the data agrees with it, so a change is what differs from the last state.
-    """
-    frame = _frame(analysis, section)
-    key = f"table-{section}-{session.epoch}-{session.state(_Refused).changes}-{len(frame)}"
-    taken, epoch = _edited_cells(key), session.epoch
+    key, fields, entries = KEY_PREFIX + section, FIELDS[section], entries_of(analysis.plan, section)
+    (columns, data), refused = _rows(analysis, section), session.state(_Table).refused
 
     def watch() -> None:
-        nonlocal taken
-        cells = _edited_cells(key)
-        changed = {place: cell for place, cell in cells.items() if place not in taken or taken[place] != cell}
-        taken = cells
-        if changed and session.epoch == epoch:
-            _apply(session, section, changed)
+        _take(session, section, msgspec.convert(st.session_state[key].get("cells") or [], list[_Cell]))
 
+    def cell(index: int, name: str) -> str | Fault:
+        fault = refused.get((session.epoch, section, index, name)) or fault_in(analysis, section, entries[index], name)
+        return fault or to_text(fields.get(name), data[index].get(name))
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        shown = page_of(_search(session, section, data), _PAGE, f"{key}-page")
+    helps = {name: help_for(fields[name]) if name in fields else "A field of your own." for name in columns}
+    table = {
+        "section": section,
+        "plan": _plan_name(session),
+        "epoch": session.epoch,
+        "taken": session.state(_Taken).numbers.get(section, 0),
+        "columns": [{"name": name, "help": helps[name], "width": _WIDTHS.get(name, 120)} for name in columns],
+        "rows": [{"index": at, "id": entries[at].id, "cells": [cell(at, name) for name in columns]} for at in shown],
+    }
     session.watches[key] = watch
-    st.data_editor(
-        frame,
-        key=key,
-        hide_index=True,
-        height=min(len(frame) + 1, 14) * _ROW_PIXELS + 4,
-        row_height=_ROW_PIXELS,
-        column_config={name: _column(analysis, FIELDS[section].get(name)) for name in frame.columns},
-        placeholder="",
-    )
-
-
-def _edited_cells(key: str) -> dict[tuple[int, str], Any]:
-    rows = st.session_state[key]["edited_rows"] if key in st.session_state else {}
-    return {(int(row), name): cell for row, cells in rows.items() for name, cell in cells.items()}
-
-
-def _apply(session: Session, section: Section, changed: dict[tuple[int, str], Any]) -> None:
-    """A rename goes last and alone, so that it also reaches the dependencies that were picked just before it."""
-    renames = {place: cell for place, cell in changed.items() if place[1] == "id"}
-    others = {place: cell for place, cell in changed.items() if place not in renames}
-    done = True
-    for batch in (others, *({place: cell} for place, cell in renames.items())):
-
-        def build(plan: Plan, batch: dict[tuple[int, str], Any] = batch) -> list[Edit]:
-            return [edit for (row, name), cell in batch.items() for edit in edits_for(plan, section, row, name, cell)]
-
-        done &= session.edit(build)
-    if not done:
-        session.state(_Refused).changes += 1
+    component("table")(key=key, data=table, on_cells_change=lambda: None)
 
 
 @per_analysis
-def _frame(analysis: Analysis, section: Section) -> pd.DataFrame:
+def _rows(analysis: Analysis, section: Section) -> _Rows:
     plan, fields = analysis.plan, FIELDS[section]
-    rows = list(map(task_data, plan.tasks) if section == "tasks" else map(agent_data, plan.agents))
-    nested = {name for row in rows for name, value in row.items() if isinstance(value, list | dict)}
-    own = [name for name in dict.fromkeys(name for row in rows for name in row) if name not in fields.keys() | nested]
-    names = dict.fromkeys([*(name for name in _FIRST if name in fields), *fields, *own[:_MOST_OWN_COLUMNS]])
-    return pd.DataFrame({name: [to_cell(fields.get(name), row.get(name)) for row in rows] for name in names})
+    data = list(map(task_data, plan.tasks) if section == "tasks" else map(agent_data, plan.agents))
+    unfit = fields.keys() | {name for row in data for name, value in row.items() if isinstance(value, list | dict)}
+    own = [name for name in dict.fromkeys(name for row in data for name in row) if name not in unfit]
+    return _Rows(
+        [*dict.fromkeys([*(name for name in _FIRST if name in fields), *fields]), *own[:_MOST_OWN_COLUMNS]], data
+    )
 
 
-def _column(analysis: Analysis, field: Field | None) -> Any:
-    if field is None:
-        return st.column_config.TextColumn(help="A field of your own.")
-    shared: dict[str, Any] = {"help": help_for(field), "width": _WIDTHS.get(field.name, 110)}
-    if field.type == "ids":
-        return st.column_config.MultiselectColumn(options=dependency_options(analysis), **shared)
-    if field.type == "status":
-        return st.column_config.SelectboxColumn(options=get_args(Status), **shared)
-    return st.column_config.TextColumn(pinned=field.type == "id", required=field.type == "id", **shared)
+def _search(session: Session, section: Section, data: Sequence[Mapping[str, Any]]) -> Sequence[int]:
+    """A row that was found stays, even if an edit takes the words out of it: rows must not move under the cursor."""
+    if section != "tasks" or len(data) <= _MOST_ROWS_WITHOUT_SEARCH:
+        return range(len(data))
+    table = session.state(_Table)
+    bound = bind_attribute(session, "search", of=table, key="table-search")
+    look: dict[str, Any] = {"icon": ":material/search:", "label_visibility": "collapsed", "width": 280}
+    st.text_input("Find rows", **bound, placeholder="Find rows", autocomplete="off", **look)
+    if not (words := table.search.strip().casefold()):
+        return range(len(data))
+    if table.found[0] != (searched := (words, session.epoch, len(data))):
+        texts = ("\n".join(map(str, row.values())).casefold() for row in data)
+        table.found = searched, [index for index, text in enumerate(texts) if words in text]
+    st.caption(f"{len(table.found[1]):,} of {len(data):,} tasks", width="content")
+    return table.found[1]
+
+
+def _plan_name(session: Session) -> str:
+    assert session.draft
+    return f"{session.draft.upload.id} {session.draft.source.choice}"
+
+
+def _take(session: Session, section: Section, cells: list[_Cell]) -> None:
+    """Cells that arrive together, as from a paste, are one step. A rename is its own: it also changes other rows."""
+    numbers = session.state(_Taken).numbers
+    cells = [cell for cell in cells if cell.number > numbers.get(section, 0)]
+    if not cells:
+        return
+    numbers[section] = cells[-1].number
+    batches: list[list[_Cell]] = []
+    for cell in cells:
+        if cell.plan == _plan_name(session) and _locate(session, section, cell):
+            if not batches or "id" in (cell.field, batches[-1][0].field):
+                batches.append([])
+            batches[-1].append(cell)
+    for batch in batches:
+        if not _apply(session, section, batch) and len(batch) > 1:
+            for cell in batch:
+                _apply(session, section, [cell])
+
+
+def _locate(session: Session, section: Section, cell: _Cell) -> bool:
+    """If the rows may have moved since the cell was typed, its row is found again by its id."""
+    assert session.analysis
+    if cell.epoch == session.epoch:
+        return True
+    ids = [entry.id for entry in entries_of(session.analysis.plan, section)]
+    if cell.id in ids:
+        cell.index = ids.index(cell.id)
+    else:
+        session.notice = f"{quote(cell.text)} was not entered: the {NOUNS[section]} {quote(cell.id)} is gone."
+    return cell.id in ids
+
+
+def _apply(session: Session, section: Section, cells: list[_Cell]) -> bool:
+    def build(plan: Plan) -> list[Edit]:
+        return [edit for cell in cells for edit in edits_for(plan, section, cell.index, cell.field, cell.text)]
+
+    reason, refused = session.try_edit(build), session.state(_Table).refused
+    for cell in cells:
+        refused.pop(place := (session.epoch, section, cell.index, cell.field), None)
+        if reason:
+            refused[place] = Fault(cell.text, f"Not changed. {reason}")
+    return not reason

@@ -1,0 +1,1 @@
+"""What a browser tab has open, apart from how it is drawn. Nothing here imports Streamlit."""
