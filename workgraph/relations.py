@@ -45,6 +45,10 @@ class Relations:
     def retrospective(self) -> bool:
         return all(task.status == "completed" for task in self.plan.tasks)
 
+    @cached_property
+    def out_of_scope(self) -> Sequence[Task]:
+        return [] if self.scope == "all" else [task for task in self.plan.tasks if task.status == "completed"]
+
     def ids(self, mask: int, most: int | None = None) -> tuple[str, ...]:
         return tuple([self.tasks[node].id for node in (first_members(mask, most) if most else members(mask))])
 

@@ -7,6 +7,7 @@ from workgraph.model import Task
 from workgraph.paths import (
     PathIndex,
     Pattern,
+    are_plain_files,
     fails_as_path,
     granted,
     looks_like_path,
@@ -22,9 +23,13 @@ def written(task: Task) -> dict[Pattern, str]:
     listed = patterns_of(task.write_set or ())
     if not task.outputs or task.is_milestone:
         return listed
-    outputs = patterns_of(filter(looks_like_path, task.outputs))
     folders = tuple(each.text for each in listed if each.text.endswith("/") and not each.without)
-    others = [each for each in outputs if each not in listed and not each.text.startswith(folders)]
+    entries: Iterable[str] = filter(looks_like_path, task.outputs)
+    if are_plain_files(task.outputs):
+        files = {each.text for each in listed}
+        entries = [entry for entry in task.outputs if entry not in files and not entry.startswith(folders)]
+    outputs = patterns_of(entries)
+    others = [each for each in outputs if each not in listed]
     if others and listed:
         index = PathIndex(owners_by_pattern([listed]))
         others = [each for each in others if not index.contains(each)]
@@ -35,12 +40,12 @@ def written(task: Task) -> dict[Pattern, str]:
 def unclear_writes(task: Task) -> list[tuple[str, str]]:
     """Each field and entry that keeps the task's writes from being known in full."""
     entries = task.write_set or ()
+    if are_plain_files([*entries, *(task.outputs or ())]):
+        return []
     found = [("writeSet", entry) for entry in entries if not read_entry(entry).clear]
     if entries and not found and all(entry.startswith("!") for entry in entries):
         found.append(("writeSet", entries[0]))
-    if task.outputs:
-        found += [("outputs", entry) for entry in task.outputs if fails_as_path(entry)]
-    return found
+    return found + [("outputs", entry) for entry in task.outputs or () if fails_as_path(entry)]
 
 
 def declarations(tasks: Sequence[Task], shared_writes: Sequence[str]) -> object:

@@ -1,10 +1,13 @@
+import random
+
 import pytest
 
+import workgraph
+from workgraph.model import Plan, Task
 from workgraph.paths import covering, is_clearly_file, looks_like_path, read_entry
 
 DRESSED = [
     "{} (new)",
-    "{}(new)",
     "{} (new, 40 lines)",
     "{} [NEW]",
     "[NEW] {}",
@@ -22,7 +25,6 @@ DRESSED = [
     "{} lines 10-20",
     "{} (lines 10-20)",
     "{}#L10-L20",
-    "{}#install",
     "{}::test_it",
     "{}:main()",
     "Create: {}",
@@ -41,7 +43,6 @@ DRESSED = [
     "`{}`",
     "'{}'",
     "“{}”",
-    "**{}**",
     "**`{}`**",
     "~~{}~~",
     "<code>{}</code>",
@@ -50,15 +51,19 @@ DRESSED = [
     "[{}]",
     "{}.",
     "{},",
-    "{}?",
     "- **Modify:** `{}:12-30` (the handler)",
     "Create `{}` with the routes",
 ]
 
 
-@pytest.mark.parametrize("path", ["src/a.py", "README.md", "Makefile", "app/(shop)/page.tsx", "src/__init__.py"])
+FOR_FILES = ["{}(new)", "{}#install", "{}?", "**{}**"]
+FILES = ["src/a.py", "README.md", "Makefile", "app/(shop)/[id]/page.tsx", "src/__init__.py", ".env"]
+
+
+@pytest.mark.parametrize("path", [*FILES, "src/api", "src/api/", "**/*.py", "lib/**", "ui/*.{ts,tsx}"])
 def test_dressing_is_shed(path):
-    wrong = {typed: read for dress in DRESSED if (read := read_entry(typed := dress.format(path))) != ((path,), True)}
+    entries = [dress.format(path) for dress in DRESSED + FOR_FILES * (path in FILES)]
+    wrong = {entry: read_entry(entry) for entry in entries if read_entry(entry) != ((path,), True)}
     assert not wrong
 
 
@@ -95,6 +100,7 @@ def test_a_path_is_left_as_it_is(path):
         ("`docs/user guide/a.md`", ["docs/user guide/a.md"]),
         ("Create: docs", ["docs"]),
         ("docs (new folder)", ["docs"]),
+        ("**src/api/**", ["src/api/"]),
         ("tests (new)", ["tests"]),
         ("!`src/gen/` (generated)", ["!src/gen/"]),
         ("src/\\_\\_init\\_\\_.py", ["src/__init__.py"]),
@@ -148,3 +154,28 @@ def test_a_list_covers_literal_names():
     covers = covering(["src/ (all of it)", "!src/gen/**", "src/gen/keep.py", "bin/run", "docs/*.md", "a.py"])
     assert all(map(covers, ["src/a.py", "src/gen/keep.py", "bin/run", "docs/{name}.md", "docs/*.md", "a.py"]))
     assert not any(map(covers, ["src/gen/a.py", "bin/runner", "docs/a.txt", "*", "?.py", "A.py", "docs"]))
+
+
+UNCLEAR = ["tests for {}", "Tweak {}", "{} and its tests", "{} other.py", "{}, etc.", "{} or so", "see <{}>"]
+
+
+def review(write_sets):
+    """Each task's rivals and overlap answer, and the tasks with an entry that was not read."""
+    analysis = workgraph.analyze(Plan(tuple(Task(id, write_set=entries) for id, entries in write_sets.items())))
+    rivals = {id: set(analysis.relations.ids(analysis.relations.conflicts(node))) for node, id in enumerate(write_sets)}
+    warned = {id for finding in analysis.findings if finding.rule == "not-read" for id in finding.tasks}
+    return rivals, {id: analysis.answers(id).overlap.verdict for id in write_sets}, warned
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_dressed_plan_has_the_same_conflicts_or_a_warning(seed):
+    rng = random.Random(seed)
+    paths = ["src/a.py", "src/b_c.py", "src/api/", "src/api/x.ts", "docs/*.md", "docs/a.md", "lib/**", "lib/a.go"]
+    paths += ["Makefile", ".env", "app/[id]/page.tsx", "README.md", "web/App.tsx", "ui/*.{ts,tsx}", "ui/a.ts"]
+    clean = {id: tuple(rng.sample(paths, 2)) for id in "abcde"}
+    dresses = DRESSED + UNCLEAR * (seed % 2)
+    dressed = {id: tuple(rng.choice(dresses).format(path) for path in entries) for id, entries in clean.items()}
+    (rivals, answers, _), (rivals_now, answers_now, warned) = review(clean), review(dressed)
+    for id in clean:
+        assert id in warned or rivals[id] - warned == rivals_now[id] - warned, dressed
+        assert answers_now[id] != "pass" or (answers[id] == "pass" and not warned), dressed

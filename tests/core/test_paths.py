@@ -7,7 +7,16 @@ from wcmatch import glob
 
 from workgraph.errors import ReadError
 from workgraph.graph import members
-from workgraph.paths import PathIndex, common_path, looks_like_path, owners_by_pattern, path_outside, patterns
+from workgraph.paths import (
+    PathIndex,
+    common_path,
+    covering,
+    looks_like_path,
+    owners_by_pattern,
+    path_outside,
+    patterns,
+    patterns_of,
+)
 
 
 def meet(first, second):
@@ -44,6 +53,17 @@ def escapes(entry, *prefixes):
         ("out/{a}{b}/x.py", "out/p/q/x.py", None),
         ("app/[id]/page.tsx", "app/i/page.tsx", None),
         ("app/(shop)/[id]/*.tsx", "app/(shop)/[id]/page.tsx", "app/(shop)/[id]/page.tsx"),
+        ("packages/app-*", "packages/app-web/x.ts", "packages/app-web/x.ts"),
+        ("src/Shop.Api", "src/**/*.cs", "src/Shop.Api/x.cs"),
+        (".github", "**/*.yml", ".github/x.yml"),
+        ("data/a.parquet", "**/*.py", None),
+        ("**/*.test.*", "src/**/index.ts", None),
+        ("src/**/*.[jt]s", "src/a.ts", "src/a.ts"),
+        ("src/**/*.[jt]s", "src/a.cs", None),
+        ("db/[0-9][0-9][0-9][0-9]_*.sql", "db/0031_a.sql", "db/0031_a.sql"),
+        ("src/[!_]*.py", "src/_a.py", None),
+        ("src/[!A-Z]*.py", "src/a.py", "src/a.py"),
+        ("app/[id]/*.tsx", "app/i/a.tsx", None),
         ("**", "../other/x.py", None),
         ("/etc/*", "/etc/hosts.txt", "/etc/hosts.txt"),
     ],
@@ -87,11 +107,12 @@ def test_limits(entry, limit):
         patterns(entry)
 
 
-# Every name has a dot, so that none is a folder and wcmatch's meaning is also ours.
+# Every entry ends in a file's name, so that none may be a folder and wcmatch's meaning is also ours.
 NAMES = ["a.a", "a.b", "b.a", "b.b", "aa.a", "ab.a", "ab.b", "c.c", "a.c", "c.a", "c.b", "cc.a"]
-PIECES = ["a.a", "a.b", "*.a", "*.b", "a*", "a*.a", "?.a", "a?.*", "*b.*", "*.*", "**"]
-FILES = [piece for piece in PIECES[2:] if "." in piece]
+FILES = ["*.a", "*.b", "a*.a", "?.a", "a?.*", "*b.*", "*.*", "*.[ab]", "[!a]*.a", "[a-b]?.b"]
+PIECES = ["a.a", "a.b", "a*", "**", "**", *FILES]
 UNIVERSE = ["/".join(path) for depth in (1, 2, 3) for path in product(NAMES, repeat=depth)]
+FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.NEGATE
 
 
 def random_globs(seed, amount):
@@ -102,13 +123,13 @@ def random_globs(seed, amount):
 
 @cache
 def paths_in(entry):
-    return set(glob.globfilter(UNIVERSE, entry, flags=glob.GLOBSTAR | glob.DOTGLOB))
+    return set(glob.globfilter(UNIVERSE, entry, flags=FLAGS))
 
 
 def test_overlap_agrees_with_enumerated_paths():
     for first, second in combinations(random_globs(1, 110), 2):
         if proof := meet(first, second):
-            assert all(glob.globmatch(proof, entry, flags=glob.GLOBSTAR | glob.DOTGLOB) for entry in (first, second))
+            assert all(glob.globmatch(proof, entry, flags=FLAGS) for entry in (first, second))
         else:
             assert not paths_in(first) & paths_in(second), (first, second)
 
@@ -116,21 +137,62 @@ def test_overlap_agrees_with_enumerated_paths():
 def test_containment_agrees_with_enumerated_paths():
     for inner, outer in product(random_globs(2, 70), repeat=2):
         if proof := escapes(inner, outer):
-            assert glob.globmatch(proof, inner, flags=glob.GLOBSTAR | glob.DOTGLOB)
-            assert not glob.globmatch(proof, outer, flags=glob.GLOBSTAR | glob.DOTGLOB), (inner, outer)
+            assert glob.globmatch(proof, inner, flags=FLAGS)
+            assert not glob.globmatch(proof, outer, flags=FLAGS), (inner, outer)
         else:
             assert paths_in(inner) <= paths_in(outer), (inner, outer)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_index_finds_just_what_trying_each_pair_finds(seed):
-    rng = random.Random(seed)
+def random_lists(seed, amount):
+    rng, globs = random.Random(seed), random_globs(seed, 60)
+    wide = ["**/*.*", "**/*.a", "a.a/**/*.*", "*/*.*", "*.*", "**/a*.a"]
+    return [(rng.choice(wide), *("!" + each for each in rng.sample(globs + wide, 2))) for _ in range(amount)]
+
+
+def test_lists_with_exclusions_agree_with_enumerated_paths():
+    lists = random_lists(3, 45)
+    for entries in lists[:10]:
+        assert set(filter(covering(entries), UNIVERSE[::7])) == paths_in(entries).intersection(UNIVERSE[::7]), entries
+    apart = within = 0
+    for first, second in product(lists, repeat=2):
+        ones, others = patterns_of(first), list(patterns_of(second))
+        if proof := next(filter(None, (common_path(*pair) for pair in product(ones, others))), None):
+            assert all(glob.globmatch(proof, entries, flags=FLAGS) for entries in (first, second)), (first, second)
+        else:
+            apart += 1
+            assert not paths_in(first) & paths_in(second), (first, second)
+        if proof := next(filter(None, (path_outside(one, others) for one in ones)), None):
+            assert glob.globmatch(proof, first, flags=FLAGS), (first, second)
+            assert not glob.globmatch(proof, second, flags=FLAGS), (first, second)
+        else:
+            within += 1
+            assert paths_in(first) <= paths_in(second), (first, second)
+    assert min(apart, within) > 100
+
+
+def mixed_lists(rng):
     pieces = [*PIECES, "A.a", "src", "Src", "lib", "*", "..", "{i}", "x/", "."]
-    entries = ["/".join(rng.choices(pieces, k=rng.randint(1, 4))) for _ in range(130)]
-    index = PathIndex(owners_by_pattern(map(patterns, entries)))
-    folded = [patterns(entry)[0].folded() for entry in entries]
-    for entry, pattern in zip(entries, folded, strict=True):
-        expected = [node for node, other in enumerate(folded) if common_path(pattern, other)]
-        assert list(members(index.owners_meeting(patterns(entry)[0]))) == expected, entry
-        holders = list(members(index.owners_holding(patterns(entry)[0])))
-        assert all(common_path(folded[a], folded[b]) for a, b in combinations(holders[:12], 2)), entry
+    entries = ["/".join(rng.choices(pieces, k=rng.randint(1, 4))) for _ in range(100)]
+    return [[entry, "!" + rng.choice(entries)][: rng.choice([1, 1, 2])] for entry in entries]
+
+
+def lists_from_templates(rng):
+    """Many globs that differ in one segment take the index's shortcuts."""
+    templates = ["p/*/{}/**", "**/t/{}*.ts", "p/a/{}.ts", "**/*{}.ts", "p/*/*{}*.ts", "p/{}?/**/*.ts"]
+    return [[rng.choice(templates).format(f"f{rng.randrange(60)}")] for _ in range(170)]
+
+
+@pytest.mark.parametrize(("make", "seed"), [(mixed_lists, 0), (mixed_lists, 1), (lists_from_templates, 0)])
+def test_the_index_finds_just_what_trying_each_pair_finds(make, seed):
+    listed = [pattern for entries in make(random.Random(seed)) for pattern in patterns_of(entries)]
+    index = PathIndex(owners_by_pattern([pattern] for pattern in listed))
+
+    @cache
+    def meets(one, other):
+        return common_path(one, other) or common_path(one.folded(), other.folded())
+
+    for pattern in listed:
+        expected = [node for node, other in enumerate(listed) if meets(pattern, other)]
+        assert list(members(index.owners_meeting(pattern))) == expected, pattern
+        holders = list(members(index.owners_holding(pattern)))
+        assert all(meets(listed[a], listed[b]) for a, b in combinations(holders[:12], 2)), pattern

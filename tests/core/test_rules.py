@@ -176,7 +176,6 @@ def test_the_smaller_rules():
                 "grep -q 'a || true' notes.txt",
                 'test "$(ls | wc -l)" -eq 3',
                 "if [ -f a ]; then pytest; fi",
-                "pytest\necho done",
                 ["echo start", "pytest"],
             ],
         ),

@@ -7,11 +7,10 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from workgraph.checks.artifacts import Supply
+from workgraph.checks.artifacts import Supply, unclear_inputs
 from workgraph.checks.commands import Judgement
 from workgraph.checks.evidence import Evidence
 from workgraph.model import Task
-from workgraph.paths import fails_as_path
 from workgraph.relations import Relations
 from workgraph.wording import count, listing, names, quote, shorten
 from workgraph.writes import unclear_writes
@@ -57,7 +56,7 @@ def answer_all(relations: Relations, evidence: Evidence) -> list[Answers | None]
         if task.inputs is None:
             inputs = _undeclared_input([quoted[before] for before in relations.graph.predecessors[node]])
         else:
-            inputs = _input(relations, evidence.supplies.get(node, ()))
+            inputs = _input(relations, task, evidence.supplies.get(node, ()))
         overlap = _overlap(relations, node)
         artifact = _artifact(task, evidence.stray_outputs.get(node))
         verifiable = _verifiable(evidence.checks.get(node))
@@ -76,7 +75,7 @@ def _undeclared_input(waits_for: Sequence[str]) -> Answer:
     return Answer("unknown", f"It waits for {known}, but does not say what it reads. Add inputs.", "inputs")
 
 
-def _input(relations: Relations, supplies: Sequence[Supply]) -> Answer:
+def _input(relations: Relations, task: Task, supplies: Sequence[Supply]) -> Answer:
     if racing := next((supply for supply in supplies if supply.unordered), None):
         makers = _who(relations, racing.unordered)
         return Answer("fail", f"{shorten(racing.entry)} may still be changing: it does not wait for {makers}.")
@@ -86,8 +85,8 @@ def _input(relations: Relations, supplies: Sequence[Supply]) -> Answer:
             "Turn that dependency round, or correct inputs."
         )
         return Answer("unknown", reason, "inputs")
-    if unclear := next((supply.entry for supply in supplies if fails_as_path(supply.entry)), None):
-        return Answer("unknown", f"Its input {quote(unclear)} is not a path. Correct inputs.", "inputs")
+    if unclear := unclear_inputs(task):
+        return Answer("unknown", f"Its input {quote(unclear[0])} is not a path. Correct inputs.", "inputs")
     made = [supply for supply in supplies if supply.earlier or supply.completed]
     parts = [
         f"{shorten(s.entry)} comes from {_who(relations, s.earlier) or quote(s.completed or '') + ', completed'}."

@@ -2,18 +2,31 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from workgraph import limits
 from workgraph.lazy import cached_property
 from workgraph.model import Task
-from workgraph.paths import PathIndex, Pattern, looks_like_path, owners_by_pattern, patterns, patterns_of
+from workgraph.paths import (
+    PathIndex,
+    Pattern,
+    are_plain_files,
+    fails_as_path,
+    looks_like_path,
+    owners_by_pattern,
+    patterns,
+    patterns_of,
+)
 from workgraph.relations import Relations
 from workgraph.writes import written
 
 # How an input names a task: "T1", "the output of T1", "T1's result", "schema (from T1)".
 _RESULT_OF = r"(?:.*\b(?:(?:outputs?|results?) of|from) )?(?:task )?(.+?)(?:(?:'s |\.| )(?:outputs?|results?))?\)?"
+
+_Narrowed = tuple[Pattern, ...] | None  # an input's patterns, if its list has exclusions
 
 
 class Supply(NamedTuple):
@@ -29,7 +42,7 @@ class Supply(NamedTuple):
 def supplies(relations: Relations) -> dict[int, list[Supply]]:
     """By node, for the tasks that list inputs."""
     makers = _Makers(relations)
-    known: dict[str | tuple[str, tuple[Pattern, ...]], tuple[Supply, int, int]] = {}
+    usual = cache(makers.supply)
     found: dict[int, list[Supply]] = {}
     for node, task in enumerate(relations.tasks):
         if not task.inputs or task.is_milestone:
@@ -37,24 +50,26 @@ def supplies(relations: Relations) -> dict[int, list[Supply]]:
         found[node], own, ancestors = [], 1 << node, relations.ancestors[node]
         before = ancestors ^ own
         for entry, narrowed in _inputs(task.inputs):
-            key = entry if narrowed is None else (entry, narrowed)
-            if key not in known:
-                known[key] = makers.of(entry, narrowed)
-            supply, outputting, writing = known[key]
+            supply = usual(entry, narrowed)
             # Most readers wait for everyone who makes their input. They share one supply, and so one long mask.
             if supply.earlier & before != supply.earlier:
                 others = supply.earlier & ~own
                 # Tasks that all edit a file in sharedWrites also read it, and have agreed not to wait for each other.
-                merged = writing & own and relations.writes.is_merged(entry)
+                merged = supply.earlier & own and relations.writes.is_merged(entry)
                 unordered = 0 if merged else relations.unordered(node, others)
-                later = outputting & others & relations.descendants[node]
+                later = others & relations.descendants[node]
+                later = later and later & makers.outputting(entry, narrowed)
                 supply = Supply(entry, others & ancestors, unordered, later, supply.completed)
             found[node].append(supply)
     return found
 
 
-def _inputs(entries: Sequence[str]) -> Iterable[tuple[str, tuple[Pattern, ...] | None]]:
-    """Each entry but the exclusions, and its patterns if the list has any exclusion."""
+def unclear_inputs(task: Task) -> list[str]:
+    return [] if not task.inputs or are_plain_files(task.inputs) else list(filter(fails_as_path, task.inputs))
+
+
+def _inputs(entries: Sequence[str]) -> Iterable[tuple[str, _Narrowed]]:
+    """Each entry but the exclusions."""
     if "!" not in "".join(entries):
         return dict.fromkeys(entries).items()
     by_entry = defaultdict(list)
@@ -64,64 +79,76 @@ def _inputs(entries: Sequence[str]) -> Iterable[tuple[str, tuple[Pattern, ...] |
 
 
 class _Outputs:
-    """Who among some tasks outputs what."""
+    """Who outputs what, among some nodes' tasks."""
 
-    def __init__(self, tasks: Sequence[Task]) -> None:
-        self.tasks = tasks
-        self.paths = PathIndex(owners_by_pattern(patterns_of(filter(looks_like_path, t.outputs or ())) for t in tasks))
+    def __init__(self, tasks: Sequence[Task], counts: Callable[[Task], bool] = lambda task: True) -> None:
+        outputs = [task.outputs if task.outputs and counts(task) else () for task in tasks]
+        self.paths = PathIndex(owners_by_pattern(patterns_of(filter(looks_like_path, each)) for each in outputs))
+        self.names: dict[str, int] = defaultdict(int)
+        for node, entries in enumerate(outputs):
+            for entry in filterfalse(looks_like_path, entries):
+                self.names[_plain_name(entry)] |= 1 << node
 
-    @cached_property
-    def by_name(self) -> dict[str, int]:
-        found: dict[str, int] = defaultdict(int)
-        for node, task in enumerate(self.tasks):
-            for entry in task.outputs or ():
-                if not looks_like_path(entry):
-                    found[_plain_name(entry)] |= 1 << node
-        return found
-
-    @cached_property
-    def by_id(self) -> dict[str, int]:
-        return {_plain_name(task.id): node for node, task in enumerate(self.tasks)}
-
-    def named_by(self, name: str) -> int:
-        """The task whose id the input is."""
-        node = self.by_id.get(name)
-        if node is None and _fits_a_path(name) and (result := re.fullmatch(_RESULT_OF, name)):
-            node = self.by_id.get(result[1])
-        return 0 if node is None else 1 << node
+    def of(self, entry: str, narrowed: _Narrowed) -> int:
+        named = self.names.get(_plain_name(entry), 0) if self.names else 0
+        return named | _owners(self.paths, entry, narrowed)
 
 
 class _Makers:
+    """Each index is built when it is first needed."""
+
     def __init__(self, relations: Relations) -> None:
         self._relations = relations
 
-    @cached_property
-    def _outputs(self) -> tuple[_Outputs, _Outputs]:
-        """Of the tasks in scope, and of the others."""
-        relations = self._relations
-        finished = [task for task in relations.plan.tasks if task.status == "completed" and relations.scope != "all"]
-        return _Outputs(relations.tasks), _Outputs(finished)
+    def supply(self, entry: str, narrowed: _Narrowed) -> Supply:
+        """For a reader that waits for them all."""
+        writes, finished = self._relations.writes, self._relations.out_of_scope
+        makers = self._unwritten.of(entry, narrowed)
+        done = self._finished.of(entry, narrowed) if finished else 0
+        completed = finished[done.bit_length() - 1].id if done else None
+        is_path = looks_like_path(entry)
+        if is_path or not (completed or _plain_name(entry) in self._unwritten.names):
+            makers |= _owners(writes.exclusive, entry, narrowed) | _owners(writes.merged, entry, narrowed)
+            if not (is_path and makers) and (id := self._task_named(entry)):
+                node = self._relations.node_of.get(id)
+                makers, completed = (makers, id) if node is None else (makers | 1 << node, completed)
+        return Supply(entry, makers, 0, 0, completed)
 
-    def of(self, entry: str, narrowed: tuple[Pattern, ...] | None) -> tuple[Supply, int, int]:
-        """The supply for a reader that waits for them all; those who output the input; and those who write it."""
-        (current, past), writes = self._outputs, self._relations.writes
-        outputting = writing = done = 0
-        wanted = narrowed if narrowed is not None else patterns(entry) if _fits_a_path(entry) else ()
-        if not (is_path := looks_like_path(entry)):
-            name = _plain_name(entry)
-            outputting, done = current.by_name.get(name, 0), past.by_name.get(name, 0)
-            if outputting or done:
-                wanted = ()
-            else:
-                writing, done = current.named_by(name), past.named_by(name)
-        for pattern in wanted:
+    def outputting(self, entry: str, narrowed: _Narrowed) -> int:
+        return self._all_outputs.of(entry, narrowed)
+
+    def _task_named(self, entry: str) -> str | None:
+        name = _plain_name(entry)
+        if name not in self._ids and _fits_a_path(name) and (result := re.fullmatch(_RESULT_OF, name)):
+            name = result[1]
+        return self._ids.get(name)
+
+    @cached_property
+    def _ids(self) -> dict[str, str]:
+        return {_plain_name(task.id): task.id for task in self._relations.plan.tasks}
+
+    @cached_property
+    def _unwritten(self) -> _Outputs:
+        """Plain files among the outputs are found as writes, and need no second index."""
+        return _Outputs(self._relations.tasks, lambda t: t.is_milestone or not are_plain_files(t.outputs or ()))
+
+    @cached_property
+    def _all_outputs(self) -> _Outputs:
+        return _Outputs(self._relations.tasks)
+
+    @cached_property
+    def _finished(self) -> _Outputs:
+        return _Outputs(self._relations.out_of_scope)
+
+
+def _owners(index: PathIndex, entry: str, narrowed: _Narrowed) -> int:
+    found = 0
+    if index.owners and _fits_a_path(entry):
+        for pattern in patterns(entry) if narrowed is None else narrowed:
             # A word such as `src` is a folder only if someone names it as one: `**/*.py` would meet any word.
-            find = PathIndex.owners_meeting if is_path or pattern.kind != "folder" else PathIndex.owners_within
-            outputting |= find(current.paths, pattern)
-            writing |= find(writes.exclusive, pattern) | find(writes.merged, pattern)
-            done |= find(past.paths, pattern)
-        completed = past.tasks[done.bit_length() - 1].id if done else None
-        return Supply(entry, outputting | writing, 0, 0, completed), outputting, writing
+            is_word = pattern.kind == "folder" and not looks_like_path(entry)
+            found |= index.owners_within(pattern) if is_word else index.owners_meeting(pattern)
+    return found
 
 
 def _fits_a_path(entry: str) -> bool:
@@ -135,4 +162,5 @@ def _plain_name(entry: str) -> str:
 def outputs_outside_write_set(task: Task) -> list[str]:
     if not task.outputs or task.write_set is None or task.write_set_guessed:
         return []
-    return [entry for entry in dict.fromkeys(written(task).values()) if entry not in task.write_set]
+    declared = set(task.write_set)
+    return [entry for entry in dict.fromkeys(written(task).values()) if entry not in declared]

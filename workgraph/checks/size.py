@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from workgraph import limits
 from workgraph.errors import LimitError
 from workgraph.model import Location, Plan
-from workgraph.paths import exclusions, patterns
+from workgraph.paths import are_plain_files, exclusions, patterns
 
 
 def enforce_limits(plan: Plan) -> None:
@@ -19,6 +19,10 @@ def enforce_limits(plan: Plan) -> None:
             for id in ids:
                 if len(id) > longest:
                     limits.NAME_LENGTH.enforce(longest := len(id))
+            if entries and are_plain_files(entries):
+                limits.NAME_LENGTH.enforce(max(map(len, entries)))
+                limits.PATHS.enforce(paths := paths + len(entries))
+                continue
             for entry in entries:
                 paths += len(patterns(entry) or exclusions(entry))
                 limits.PATHS.enforce(paths)
@@ -32,10 +36,9 @@ def _names(plan: Plan) -> Iterator[tuple[Location, Sequence[str], Sequence[str]]
     for agent in plan.agents:
         yield agent.location, (agent.id,), agent.allowed_write_prefixes or ()
     for task in plan.tasks:
-        entries = task.write_set or ()
+        yield task.location, (task.id, *task.depends_on, *task.implied_depends_on), task.write_set or ()
         if task.inputs or task.outputs:
-            entries += tuple(filter(_may_be_path, (task.inputs or ()) + (task.outputs or ())))
-        yield task.location, (task.id, *task.depends_on, *task.implied_depends_on), entries
+            yield task.location, (), list(filter(_may_be_path, (*(task.inputs or ()), *(task.outputs or ()))))
 
 
 def _may_be_path(entry: str) -> bool:

@@ -5,13 +5,17 @@ Most entries are a bare path, so the expressions for the others are left to be c
 
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from workgraph import limits
-from workgraph.paths.names import DOCUMENTS, EXTENSIONS, is_clearly_file, is_wild
+from workgraph.paths.names import DOCUMENTS, EXTENSIONS, FOLDER_ENDINGS, is_clearly_file, is_wild
 
-_PLAIN = re.compile(r"(?:[\w+-][\w@+.-]*+/)*+[\w+-][\w@+.-]*+")
+_NAME = r"[\w+-][\w@+-]*+"
+_FOLDERS = rf"(?:\.?(?:{_NAME}\.?)++/)*+"
+_FILES = re.compile(rf"(?:{_FOLDERS}(?:{_NAME}\.)++(?!(?:{'|'.join(FOLDER_ENDINGS)})\0)[a-z][a-z0-9]*+\0)*+")
+_TIDY = re.compile(r"(?=.*/)(?:(?:\*\*(?!/\*\*)|\.?(?:(?:[\w-]++|\*(?!\*))\.?)++)(?:/|\Z))++(?<!\.)")
 _PATH_LIKE = re.compile(r"[/\\]|\.[A-Za-z{*\[][\w{},*?\[\]]*$")
 
 _VERBS = frozenset(
@@ -30,13 +34,16 @@ _ARROWS = frozenset({"->", "→", "=>", "to"})
 _JOINERS = _ARROWS | {",", ";", "and", "&", "+", "|"}
 
 _SPACE = "\x1f"  # stands for a space within quotes, so that the name stays one word
-_LINK = r"\[([^\[\]]++)\]\(((?:[^()\s]|\([^()\s]*+\))++)\)(?![\w/])"
+_LINK = r"\[((?:[^\[\]]|\[[^\[\]]*+\])++)\]\(((?:[^()\s]|\([^()\s]*+\))++)\)(?![\w/])"
+_BOLD = r"~~|(?<![^ ])\*\*(\w[^ *]*/[^ *]*)\*\*(?![^ ,;:])"  # where it cannot be part of a glob
 _QUOTED = r"""(?<![\w/])(?:`++([^`]++)`++|"([^"]++)"|'([^']++)'(?!\w)|“([^”]++)”|<code>([^<]++)</code>)"""
 _GIT_RENAME = r"\{([^{}=]*) => ([^{}]*)\}"
 _ARROW = r"-{1,2}>|=>|[→⟶➜➔⇒]"
 _BULLET = r"^(?:(?:[-*+•]|\d+[.)]|\[[ xX]?\]) +)+"
-_IN_BRACKETS = (
-    r"(?:(?<![^ ])|(?<=\w)(?=\([^()/]*+\)$))[*_]*+[(\[]((?:[^()\[\]]|\([^()]*+\))*+)[)\]][*_]*+(?![^ ,;:.]|\.\w)"
+_IN_BRACKETS = (  # a remark, unlike `(shop)` in `app/(shop)/page.tsx`
+    r"(?:(?<![^ ])|(?<=[\w}])(?=\([^()/]*+\)$))[*_]*+"
+    r"[(\[]((?:[^()\[\]]|[(\[][^()\[\]]*+[)\]])*+)[)\]]"
+    r"[*_]*+(?![^ ,;:.]|\.\w)"
 )
 _WORD = r"(?:[^ ,;{]++|\{(?:[^{}]|\{[^{}]*+\})*+\}|\{)++|[,;]"
 _LINES = r"(?<=\d), ?(?=L?\d+(?:[-–]L?\d+)?(?![\w./]))"
@@ -53,17 +60,26 @@ class Entry(NamedTuple):
 
 def is_plain_file(entry: str) -> bool:
     """Whether there is nothing to shed or to normalise, as in most entries."""
-    stem, _, ending = entry.rpartition(".")
-    return ending in EXTENSIONS and bool(stem) and ".." not in entry and bool(_PLAIN.fullmatch(entry))
+    return bool(_FILES.fullmatch(entry + "\0"))
+
+
+def are_plain_files(entries: Iterable[str]) -> bool:
+    """The same for a whole list in one step, which spares a large plan most of the work on each entry."""
+    return bool(_FILES.fullmatch("\0".join([*entries, ""])))
+
+
+def is_tidy(entry: str) -> bool:
+    """Whether it is a folder or a glob with nothing to shed or to normalise."""
+    return bool(_TIDY.fullmatch(entry)) and entry.lower() != "n/a" and not (entry[0] in "*_" and entry[-1] == entry[0])
 
 
 @lru_cache(maxsize=1 << 16)
 def read_entry(entry: str) -> Entry:
     """Sheds a verb, a remark, a line range, an anchor and Markdown. A rename is both paths."""
-    if is_plain_file(entry):
-        return Entry((entry,))
     if len(entry) > limits.NAME_LENGTH.most:
         return Entry((), clear=False)
+    if is_plain_file(entry) or is_tidy(entry):
+        return Entry((entry,))
     text = entry.strip()
     if text.startswith("!") and not text.startswith("!("):
         paths, clear = _read(text.lstrip("! "))
@@ -113,6 +129,8 @@ def _read(text: str) -> Entry:
 def _without_markdown(text: str) -> str:
     text = re.sub(_BULLET, "", " ".join(text.replace("\n", ", ").split()))
     text = re.sub(_LINK, lambda link: link[1] if _is_path(_bare(link[1])) else link[2], text)
+    text = re.sub(r"\*\*(`[^`]++`)(:?)\*\*", r"\1\2", text)
+    text = re.sub(_BOLD, r"\1", text)
     text = re.sub(_QUOTED, lambda quoted: _as_one_word(quoted[quoted.lastindex or 0]), text)
     text = re.sub(_GIT_RENAME, r"{\1,\2}", text)
     return re.sub(_LINES, "-", re.sub(_ARROW, " → ", text))
@@ -184,14 +202,15 @@ def _leading_paths(words: list[str], labelled: bool) -> tuple[list[str], list[st
 def _bare(word: str) -> str:
     """A word without emphasis, the punctuation of its sentence, a line range or an anchor."""
     word = re.sub(r"(?<=[\w/*}])[.:]$", "", word) if len(word) > 2 else word
-    emphasised = re.fullmatch(r"(\*\*|__|~~|[*_])([^*/](?:.*[^*/])?):?\1", word)
-    if emphasised and (emphasised[1] == "~~" or is_clearly_file(re.split("[:#]", emphasised[2])[0])):
+    emphasised = re.fullmatch(r"(\*\*|__|[*_])([^*/](?:.*[^*/])?):?\1", word)
+    if emphasised and is_clearly_file(re.split("[:#]", emphasised[2])[0]):
         word = emphasised[2].rstrip(":")
     if "://" not in word:
         verb, colon, path = word.partition(":")
         word = path if colon and verb.lower() in _VERBS and _is_path(path) else word
         file = re.split(r"(?<=..)[:#](?![/\\])|\?$", word)[0]
-        word = file if is_clearly_file(file) and not (is_wild(file) and word.endswith("?")) else word
+        is_anchor = is_clearly_file(file) or ("/" in file and word.startswith(":", len(file)))
+        word = file if is_anchor and not (is_wild(file) and word.endswith("?")) else word
         word = re.sub(r"(?::L?|#L)\d[\dL:+–-]*$", "", word)
     word = word.replace("\\_", "_") if "/" in word or "\\_\\_" in word else word  # Markdown's escape, not Windows
     return word.replace(_SPACE, " ")

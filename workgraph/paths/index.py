@@ -1,94 +1,31 @@
 """Which of many patterns meet a given one, whatever their letter case, without trying each pair.
 
-Plain paths are looked up by their leading folders. Globs take the walk of `overlap._common`, but against every
-indexed pattern at once: each pair of positions holds the mask of the patterns that can reach it.
+Plain paths are looked up by their leading folders, and globs are left to `walk`.
 """
 
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from operator import attrgetter
+from typing import NamedTuple
 
 from workgraph.graph import mask_of, members
 from workgraph.lazy import cached_property
-from workgraph.paths.names import is_wild
 from workgraph.paths.overlap import common_path, path_outside
-from workgraph.paths.pattern import ANY_DEPTH, Pattern
+from workgraph.paths.pattern import Pattern
+from workgraph.paths.walk import Walk
 
 _CHUNK_BITS = 256
 _MOST_SECOND_LOOKS = 50_000  # past this many in one index, classes and exclusions keep no more patterns apart
 
 
-class _Columns:
-    """Numbered sequences, of segments or of characters, by what each holds at each position."""
+class _Met(NamedTuple):
+    """The numbers of the patterns that meet one, by how they were found."""
 
-    def __init__(self, sequences: Iterable[tuple[Sequence[str], Sequence[int]]], star: str) -> None:
-        self.star = star
-        self.holding: list[dict[str, list[int]]] = []
-        ending: dict[int, list[int]] = defaultdict(list)
-        for sequence, numbers in sequences:
-            self.holding += (defaultdict(list) for _ in range(len(sequence) - len(self.holding)))
-            for column, item in zip(self.holding, sequence, strict=False):
-                column[item] += numbers
-            ending[len(sequence)] += numbers
-        self.stars = [*(mask_of(column.pop(star, ())) for column in self.holding), 0]
-        self.ends = [mask_of(ending[length]) for length in range(len(self.stars))]
-
-    def meeting(self, query: Sequence[str], among: int, matching: Callable[[int, str], int]) -> int:
-        """`matching(position, item)` gives the sequences whose item there, not a star, can be the same as `item`."""
-        last = len(self.holding)
-        row = self._slide([among] + [0] * last)
-        for item in query:
-            if item == self.star:
-                reached = 0
-                for position, mask in enumerate(row):
-                    row[position] = reached = reached | mask
-                continue
-            following = [0] * (last + 1)
-            for position, mask in enumerate(row[:last]):
-                if mask:
-                    following[position] |= mask & self.stars[position]
-                    following[position + 1] = mask & matching(position, item)
-            if not any(following):
-                return 0
-            row = self._slide(following)
-        met = 0
-        for mask, ends in zip(row, self.ends, strict=True):
-            met |= mask & ends
-        return met
-
-    def _slide(self, row: list[int]) -> list[int]:
-        """A star may stand for nothing."""
-        for position, stars in enumerate(self.stars):
-            if stars and row[position]:
-                row[position + 1] |= row[position] & stars
-        return row
-
-
-class _Names:
-    """The segments that the indexed patterns have at one depth."""
-
-    def __init__(self, holding: Mapping[str, list[int]]) -> None:
-        self._holding = holding
-        self._wild = mask_of(number for name, numbers in holding.items() if is_wild(name) for number in numbers)
-        self._with_character = lru_cache(maxsize=4096)(self._find_character)
-        self.meeting = lru_cache(maxsize=2048)(self._meeting)
-
-    @cached_property
-    def _characters(self) -> _Columns:
-        return _Columns(self._holding.items(), "*")
-
-    def _find_character(self, position: int, character: str) -> int:
-        column = self._characters.holding[position]
-        lists = column.values() if character == "?" else (column.get(character, ()), column.get("?", ()))
-        return mask_of(number for numbers in lists for number in numbers)
-
-    def _meeting(self, name: str) -> int:
-        if is_wild(name):
-            return self._characters.meeting(name, -1, self._with_character)
-        same = mask_of(self._holding.get(name, ()))
-        return same | self._characters.meeting(name, self._wild, self._with_character) if self._wild else same
+    above: list[int]  # plain ones, at or above it
+    beneath: Sequence[int]  # all that lie beneath it, if it is plain
+    usual: int  # a mask of those that the walk found, and finds for many others
+    walked: int  # and a mask of the rest
 
 
 def owners_by_pattern(patterns_by_node: Iterable[Iterable[Pattern]]) -> dict[Pattern, list[int]]:
@@ -108,21 +45,20 @@ class PathIndex:
         keyed = sorted([(pattern.folded().stem, pattern) for pattern in sorted(owners, key=attrgetter("text"))])
         self._stems = [stem for stem, _ in keyed]
         self._patterns = [pattern for _, pattern in keyed]
-        self._globs = mask_of(number for number, pattern in enumerate(self._patterns) if pattern.kind == "glob")
-        self._outside = mask_of(number for number, pattern in enumerate(self._patterns) if pattern.outside)
-        self._narrowed = mask_of(number for number, each in enumerate(self._patterns) if each.widened() != each)
-        self._second_looks: dict[tuple[Pattern, int], bool] = {}
         self._plain: dict[tuple[str, ...], list[int]] = {}
         for number, (stem, pattern) in enumerate(keyed):
             if pattern.kind != "glob":
                 self._plain.setdefault(stem, []).append(number)
         self._plain_depths = sorted(set(map(len, self._plain)))
+        self._has_globs = any(pattern.kind == "glob" for pattern in owners)
         self._deepest = max([len(stem) + (pattern.kind == "glob") for stem, pattern in keyed], default=0)
+        self._second_looks: dict[tuple[Pattern, int], bool] = {}
         self._owners_of_chunk = lru_cache(maxsize=4096)(self._find_owners_of_chunk)
+        self._owners_of_usual = lru_cache(maxsize=256)(self._owners_of_mask)
 
     def crowded(self) -> Iterator[Pattern]:
         """The patterns that may meet another, or have several owners. Most are files of one task's own, and do not."""
-        if self._globs:
+        if self._has_globs:
             yield from self.owners
             return
         alone = set()
@@ -137,93 +73,92 @@ class PathIndex:
 
     def meeting(self, pattern: Pattern) -> list[Pattern]:
         """The indexed patterns that have a path in common with this one."""
-        above, beneath, wild = self._search(pattern)
-        return [self._patterns[number] for number in dict.fromkeys([*above, *beneath, *members(wild)])]
-
-    def owners_meeting(self, pattern: Pattern) -> int:
-        """The mask of the owners of those patterns."""
-        if not self.owners:
-            return 0
-        above, beneath, wild = self._search(pattern)
-        return self._owners_of([*above, *beneath]) | self._owners_of_mask(wild)
-
-    def owners_within(self, folder: Pattern) -> int:
-        """Of those, the ones whose pattern starts with the folder's name."""
-        stem = folder.folded().stem
-        above, beneath, _ = self._search(folder)
-        return self._owners_of([*beneath, *(at for at in above if self._stems[at] == stem)])
+        above, beneath, usual, walked = self._search(pattern)
+        return [self._patterns[number] for number in dict.fromkeys([*above, *beneath, *members(usual | walked)])]
 
     def contains(self, pattern: Pattern) -> bool:
         """Whether every path of the pattern lies in some indexed one."""
         return not path_outside(pattern, self.meeting(pattern))
 
+    def owners_meeting(self, pattern: Pattern) -> int:
+        """The mask of the owners of the patterns that meet this one."""
+        if not self.owners:
+            return 0
+        above, beneath, usual, walked = self._search(pattern)
+        owners = self._owners_of([*above, *beneath]) if above or beneath else 0
+        if usual:
+            owners |= self._owners_of_usual(usual)
+        return owners | self._owners_of_mask(walked) if walked else owners
+
+    def owners_within(self, folder: Pattern) -> int:
+        """Of those, the ones whose pattern starts with the folder's name."""
+        stem = folder.folded().stem
+        return self._owners_of([*self._plain.get(stem, ()), *self._beneath(stem)])
+
     def owners_holding(self, pattern: Pattern) -> int:
         """Of those, some that plainly hold all of the pattern, and therefore all meet each other."""
-        above, _, wild = self._search(pattern)
         own = mask_of(self.owners.get(pattern, ()))
+        above = [at for at in self._above(pattern.folded()) if not self._patterns[at].without]
         if pattern.kind != "file":
-            return own | self._owners_of(at for at in above if not self._patterns[at].without)
+            return own | self._owners_of(above)
+        usual, walked = self._walk.meeting(pattern.folded(), globs_only=True) if self._has_globs else (0, 0)
         # To a glob, an entry such as `next.js` is a file, so the two need not meet although both hold this one.
         depth = len(pattern.segments)
         plain = (at for at in above if self._patterns[at].kind == "folder" or len(self._stems[at]) == depth)
-        return own | self._owners_of(plain) | self._owners_of_mask(wild)
+        return own | self._owners_of(plain) | self._owners_of_mask((usual | walked) & ~self._narrowed)
 
-    def _search(self, pattern: Pattern) -> tuple[list[int], Sequence[int], int]:
-        """The plain entries at or above the pattern, all entries beneath it if it is plain, and what globs add.
-
-        The index knows no classes or exclusions, so it finds too many where they occur, and each gets a second look.
-        """
+    def _search(self, pattern: Pattern) -> _Met:
         widened = pattern.widened()
-        above, beneath, wild = self._search_widely(widened.folded())
-        doubtful = self._narrowed if widened == pattern else -1
-        if not doubtful:
-            return above, beneath, wild
+        query = widened.folded()
+        plain = query.kind != "glob" and query.stem
+        # Two plain patterns meet only if one lies in the other, so a plain one takes the walk against globs alone.
+        walks = self._walk.meeting(query, globs_only=bool(plain)) if self._has_globs or not plain else (0, 0)
+        met = _Met(self._above(query), self._beneath(plain) if plain else (), *walks)
+        return met if widened is pattern and not self._narrowed else self._second_look(pattern, met)
+
+    def _above(self, folded: Pattern) -> list[int]:
+        found: list[int] = []
+        stem = folded.stem if self._plain else ()
+        for depth in self._plain_depths:
+            if depth > len(stem):
+                break
+            if depth or not folded.outside:
+                found += self._plain.get(stem[:depth], ())
+        return found
+
+    def _beneath(self, stem: tuple[str, ...]) -> range:
+        if not 0 < len(stem) < self._deepest:
+            return range(0)
+        start = bisect_left(self._stems, stem)
+        return range(start, bisect_left(self._stems, (*stem[:-1], stem[-1] + "\0"), start))
+
+    def _second_look(self, pattern: Pattern, met: _Met) -> _Met:
+        """The search knows no classes or exclusions, and so finds too many where there are some."""
+        found = mask_of([*met.above, *met.beneath]) | met.usual | met.walked
         apart = set()
-        for number in members((mask_of([*above, *beneath]) | wild) & doubtful):
+        for number in members(found & self._narrowed if pattern.widened() is pattern else found):
+            other = self._patterns[number]
+            if other == pattern:
+                continue
             if (pattern, number) not in self._second_looks:
                 if len(self._second_looks) >= _MOST_SECOND_LOOKS:
                     break
-                other = self._patterns[number]
                 meet = common_path(pattern, other) or common_path(pattern.folded(), other.folded())
                 self._second_looks[pattern, number] = bool(meet)
             if not self._second_looks[pattern, number]:
                 apart.add(number)
-        return (
-            [at for at in above if at not in apart],
-            [at for at in beneath if at not in apart],
-            wild & ~mask_of(apart),
-        )
-
-    def _search_widely(self, pattern: Pattern) -> tuple[list[int], range, int]:
-        stem = pattern.stem
-        above: list[int] = []
-        for depth in self._plain_depths:
-            if depth > len(stem):
-                break
-            if depth or not pattern.outside:
-                above += self._plain.get(stem[:depth], ())
-        beneath = range(0)
-        if 0 < len(stem) < self._deepest and pattern.kind != "glob":
-            start = bisect_left(self._stems, stem)
-            beneath = range(start, bisect_left(self._stems, (*stem[:-1], stem[-1] + "\0"), start))
-        among = self._globs if stem and pattern.kind != "glob" else -1
-        if not among:
-            return above, beneath, 0
-        among &= self._outside if pattern.outside else ~self._outside
-        return above, beneath, self._segments.meeting(pattern.segments, among, self._with_segment)
+        if not apart:
+            return met
+        above, beneath = ([number for number in numbers if number not in apart] for numbers in met[:2])
+        return _Met(above, beneath, 0, (met.usual | met.walked) & ~mask_of(apart))
 
     @cached_property
-    def _segments(self) -> _Columns:
-        return _Columns(
-            ((p.widened().folded().segments, (number,)) for number, p in enumerate(self._patterns)), ANY_DEPTH
-        )
+    def _narrowed(self) -> int:
+        return mask_of(number for number, pattern in enumerate(self._patterns) if pattern.widened() is not pattern)
 
     @cached_property
-    def _names(self) -> list[_Names]:
-        return [_Names(column) for column in self._segments.holding]
-
-    def _with_segment(self, depth: int, segment: str) -> int:
-        return self._names[depth].meeting(segment)
+    def _walk(self) -> Walk:
+        return Walk([pattern.widened().folded() for pattern in self._patterns])
 
     def _owners_of(self, numbers: Iterable[int]) -> int:
         return mask_of({owner for number in numbers for owner in self.owners[self._patterns[number]]})

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from workgraph.paths.entry import is_plain_file
+from workgraph.paths.names import EXTENSIONS
 
 _CHANGES = frozenset("update modify edit change extend patch rewrite refactor create delete".split())  # "update a.py"
 _PUTS = _CHANGES | frozenset(  # "register it in a.py"
@@ -39,7 +40,7 @@ def files_edited_in(text: str) -> Iterator[str]:
 def _is_one_file(word: str) -> bool:
     is_library = word.endswith(".js") and word[0].isupper()  # Node.js
     is_vague = "/" not in word and (is_library or word.partition(".")[0].lower() in _IN_MANY_FOLDERS)
-    return len(word) < 200 and is_plain_file(word) and not is_vague
+    return len(word) < 200 and word.rpartition(".")[2] in EXTENSIONS and is_plain_file(word) and not is_vague
 
 
 def _says_edit(before: list[str]) -> bool:

@@ -7,7 +7,7 @@ EXTENSIONS = frozenset(
     "mdx mjs php prisma proto ps1 py r rb rs scala scss sh sql svelte swift tf toml ts tsx txt vue xml yaml yml".split()
 )
 DOCUMENTS = frozenset("csv doc docx gif html jpeg jpg json md pdf png ppt pptx svg txt xls xlsx".split())
-_FOLDER_ENDINGS = frozenset(
+FOLDER_ENDINGS = frozenset(
     "d git io com org net dev app api core web ui client server common shared test tests bundle framework lproj "
     "xcodeproj xcworkspace xcassets imageset appiconset colorset".split()
 )
@@ -21,6 +21,12 @@ _DOT_FILE = r"\.(?:env.*|.*(?:rc|ignore|config|keep|-version|-versions)|git(?:at
 
 def is_wild(segment: str) -> bool:
     return "*" in segment or "?" in segment
+
+
+def fixed_ends(segment: str) -> tuple[str, str]:
+    """What stands before the first wildcard, and after the last. Both are all of a plain segment."""
+    parts = segment.replace("?", "*").split("*")
+    return parts[0], parts[-1]
 
 
 def is_clearly_file(path: str) -> bool:
@@ -37,4 +43,4 @@ def is_clearly_file(path: str) -> bool:
         return is_wild(stem) or "." in stem
     if ending.isupper():
         return ending.lower() in EXTENSIONS | DOCUMENTS
-    return ending.islower() and ending not in _FOLDER_ENDINGS and (is_wild(ending) or "-" not in ending)
+    return ending.islower() and ending not in FOLDER_ENDINGS and (is_wild(ending) or "-" not in ending)

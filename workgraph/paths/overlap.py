@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from itertools import product
+from itertools import islice, product
 
-from workgraph.paths.names import is_wild
+from workgraph.paths.names import fixed_ends, is_wild
 from workgraph.paths.pattern import ANY_DEPTH, CLASS, Pattern
 
 _FRESH = "\0"  # a character that only a wildcard matches
@@ -27,8 +27,11 @@ def common_path(first: Pattern, second: Pattern) -> str | None:
         parts = _intersection(first.segments, second.segments, ANY_DEPTH, _segment_intersection)
     except OverflowError:
         return example
-    globs = (Pattern("", part, "glob" if any(map(is_wild, part)) else "file", first.outside) for part in parts)
-    return next(filter(None, (path_outside(g._replace(text="/".join(g.segments)), without) for g in globs)), None)
+    texts = map("/".join, parts)
+    globs = (
+        Pattern(text, tuple(text.split("/")), "glob" if is_wild(text) else "file", first.outside) for text in texts
+    )
+    return next(filter(None, (path_outside(glob, without) for glob in globs)), None)
 
 
 def _common_but_for_exclusions(first: Pattern, second: Pattern) -> str | None:
@@ -51,11 +54,29 @@ def _example(first: Pattern, second: Pattern) -> str | None:
     return ("/".join(segments) or ".") + ("/" if whole_folder else "")
 
 
+def segments_meet(first: str, second: str) -> bool:
+    """Quicker than finding a proof: unless something stands between two wildcards, the two ends decide."""
+    if first == second:
+        return True
+    both = first + second
+    if "?" in both or "[" in both:
+        return _common_segment(first, second) is not None
+    glob, other = (first, second) if "*" in first else (second, first)
+    (start, end), (other_start, other_end) = fixed_ends(glob), fixed_ends(other)
+    if "*" in other:
+        starts_agree = start.startswith(other_start) or other_start.startswith(start)
+        return starts_agree and (end.endswith(other_end) or other_end.endswith(end))
+    fits = "*" in glob and other.startswith(start) and other.endswith(end) and len(other) >= len(start) + len(end)
+    return fits and (glob.count("*") == 1 or _common_segment(first, second) is not None)
+
+
 @lru_cache(maxsize=1 << 14)
 def _common_segment(first: str, second: str) -> str | None:
     first, second = first.replace(ANY_DEPTH, "*"), second.replace(ANY_DEPTH, "*")
     if not is_wild(first) and not is_wild(second):
         return first if first == second else None
+    if "*" in (first, second) and not is_wild(other := second if first == "*" else first):
+        return other or None
     # `.py` lies in `*.py`, but `x.py` makes the better example.
     for one, other in ((first.replace("*", "?*"), second.replace("*", "?*")), (first, second)):
         if characters := _common(_characters(one), _characters(other), "*", _common_character):
@@ -79,7 +100,7 @@ def _members(character: str) -> str:
 def _accepts(character: str, plain: str) -> bool:
     if len(character) == 1:
         return character in "*?" or character == plain
-    return plain != _FRESH and fnmatchcase(plain, character.replace("[^", "[!"))
+    return fnmatchcase(plain, character.replace("[^", "[!"))
 
 
 def _common_character(first: str, second: str) -> str | None:
@@ -153,7 +174,9 @@ def _segment_intersection(first: str, second: str) -> list[str]:
     if plain := [segment for segment in (first, second) if not is_wild(segment)]:
         return plain[:1]
     parts = _intersection(_characters(first), _characters(second), "*", _character_intersection)
-    return ["".join(part) for part in parts]
+    # Without a wildcard beside it, a class would be plain text, so its members are spelt out.
+    spelt = (each for part in parts for each in ([part] if {"*", "?"} & {*part} else product(*map(_members, part))))
+    return list(islice(map("".join, spelt), _MOST_INTERSECTIONS + 1))
 
 
 def _character_intersection(first: str, second: str) -> list[str]:
@@ -184,7 +207,7 @@ def _probes(inner: Pattern, globs: list[tuple[str, ...]]) -> Iterator[tuple[str,
     """The least and the most that each wildcard can stand for, in characters that only a wildcard matches.
 
     A glob that takes in both can do so only with a wildcard of its own there, and so takes in all between.
-    A class stands for each of its members in turn.
+    A class stands for each of its members in turn, and a wildcard also for what a glob's `[!…]` refuses.
     """
     if inner.kind == "file":
         yield inner.segments
@@ -193,18 +216,21 @@ def _probes(inner: Pattern, globs: list[tuple[str, ...]]) -> Iterator[tuple[str,
     longest = max(("".join(glob).count("?") for glob in globs), default=0) + 1
     classes = [each for segment in inner.segments if "[" in segment for each in _characters(segment)]
     turns = max([len(_members(each)) for each in classes], default=1)
-    for depth, length, turn in product((1, 0, deepest), dict.fromkeys((1, 0, longest)), range(turns)):
+    refused = re.findall(r"\[[!^](.)", "/".join(segment for glob in globs for segment in glob))
+    lengths = dict.fromkeys((1, 0, longest))
+    for filler, depth, length, turn in product([_FRESH, *refused], (1, 0, deepest), lengths, range(turns)):
         probe: list[str] = []
         for segment in inner.segments:
-            probe += [_FRESH * max(length, 1)] * depth if segment == ANY_DEPTH else [_filled(segment, length, turn)]
+            filled = _filled(segment.replace(ANY_DEPTH, "*"), filler, length, turn)
+            probe += [filled] * (depth if segment == ANY_DEPTH else 1)
         # A final `**` at depth 0 is the folder's own name, which is no file to write.
         if probe and (depth or inner.segments[-1] != ANY_DEPTH or inner.segments[-2:-1] == ("*",)):
             yield tuple(probe)
 
 
-def _filled(segment: str, length: int, turn: int) -> str:
+def _filled(segment: str, filler: str, length: int, turn: int) -> str:
     if "[" in segment:
         choices = (_members(each) or _FRESH for each in _characters(segment))
         segment = "".join(members[turn % len(members)] for members in choices)
-    filler = _FRESH * (length if segment.strip("*.") else max(length, 1))  # "" and "." are no names
-    return segment.replace("*", filler).replace("?", _FRESH)
+    run = filler * (length if segment.strip("*.") else max(length, 1))  # "" and "." are no names
+    return segment.replace("*", run).replace("?", filler)

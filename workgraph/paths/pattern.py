@@ -7,8 +7,8 @@ from itertools import accumulate, groupby
 from typing import Literal, NamedTuple
 
 from workgraph import limits
-from workgraph.paths.entry import is_plain_file, read_entry
-from workgraph.paths.names import is_clearly_file, is_wild
+from workgraph.paths.entry import is_plain_file, is_tidy, read_entry
+from workgraph.paths.names import fixed_ends, is_clearly_file, is_wild
 
 ANY_DEPTH = "**"
 CLASS = r"\[[!^]?[^\[\]/*?]+\]"  # `[jt]`, `[0-9]`, `[!_]`
@@ -34,14 +34,14 @@ class Pattern(NamedTuple):
         """The segments before the first wildcard."""
         if self.kind != "glob":
             return self.segments if self.kind == "file" else self.segments[:-1]
-        return self.segments[: next(at for at, segment in enumerate(self.segments) if is_wild(segment))]
+        return self.segments[: fixed_ends("/".join(self.segments))[0].count("/")]
 
     def widened(self) -> "Pattern":
         """With `?` for each class, and no exclusions."""
         if "[" not in self.text and not self.without:
             return self
         segments = tuple(re.sub(CLASS, "?", each) if is_wild(each) else each for each in self.segments)
-        return self._replace(segments=segments, without=())
+        return self._replace(segments=segments, without=()) if self.without or segments != self.segments else self
 
     def folded(self) -> "Pattern":
         """The same on a file system that ignores letter case."""
@@ -63,6 +63,8 @@ def patterns(entry: str) -> tuple[Pattern, ...]:
     limits.NAME_LENGTH.enforce(len(entry))
     if is_plain_file(entry):
         return (Pattern(entry, tuple(entry.split("/")), "file"),)
+    if is_tidy(entry):
+        return (_pattern(entry, entry.rstrip("/"), entry.rstrip("/").split("/")),)
     return _expand([path for path in read_entry(entry).paths if not path.startswith("!")])
 
 
@@ -74,7 +76,7 @@ def exclusions(entry: str) -> tuple[Pattern, ...]:
 def _expand(paths: list[str]) -> tuple[Pattern, ...]:
     slashed = (path.replace("\\", "/") for path in paths)
     return tuple(
-        dict.fromkeys(_pattern(one) for path in slashed for one in (_choices(path) if "{" in path else [path]))
+        dict.fromkeys(_normalised(one) for path in slashed for one in (_choices(path) if "{" in path else [path]))
     )
 
 
@@ -89,23 +91,28 @@ def _choices(entry: str) -> list[str]:
         raise
 
 
-def _pattern(choice: str) -> Pattern:
+def _normalised(choice: str) -> Pattern:
     text = posixpath.normpath(re.sub("//+", "/", choice))
-    outside = bool(_OUTSIDE.match(text))
     segments = [] if text == "." else [_segment(written) for written in text.rstrip("/").split("/")]
-    wild = any(map(is_wild, segments))
+    pattern = _pattern(choice, text, segments)
+    runs = groupby(pattern.segments)
+    kept = tuple(one for segment, run in runs for one in ([segment] if segment == ANY_DEPTH else run))
+    return pattern._replace(segments=kept, outside=bool(_OUTSIDE.match(text)))
+
+
+def _pattern(typed: str, text: str, segments: list[str]) -> Pattern:
+    wild = is_wild("".join(segments))
     last = segments[-1] if segments else ""
-    slashed = choice.endswith(("/", "/.", "/..")) or last == ".."
+    slashed = typed.endswith(("/", "/.", "/..")) or last == ".."
     if slashed and is_wild(last) and last != ANY_DEPTH:
         segments += ["*", ANY_DEPTH]  # `src/*/` names folders, so it must not meet `src/a.py`
-    elif slashed or not is_clearly_file(last):
+    elif last != ANY_DEPTH and (slashed or not is_clearly_file(last)):
         segments.append(ANY_DEPTH)
     elif not wild:
-        return Pattern(text, tuple(segments), "file", outside)
+        return Pattern(text, tuple(segments), "file")
     if slashed or not (wild or "." in last):
         text = text.rstrip("/") + "/"
-    segments = [kept for segment, run in groupby(segments) for kept in ([segment] if segment == ANY_DEPTH else run)]
-    return Pattern(text, tuple(segments), "glob" if wild else "folder", outside)
+    return Pattern(text, tuple(segments), "glob" if wild else "folder")
 
 
 def _segment(written: str) -> str:

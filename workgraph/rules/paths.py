@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from workgraph.checks.artifacts import unclear_inputs
 from workgraph.graph import members
 from workgraph.model import Location
-from workgraph.paths import fails_as_path, read_entry
+from workgraph.paths import read_entry
 from workgraph.relations import Relations
 from workgraph.wording import listing, quote
 from workgraph.writes import unclear_writes
@@ -36,7 +37,7 @@ def unclear_entries(relations: Relations) -> Iterator[Unclear]:
             message = _message(entry, f"the {field} of {quote(task.id)}", "what the task writes is not known in full")
             yield Unclear(message, (task.id,), task.place_of(field), field, entry)
     for task in relations.tasks:
-        for entry in filter(fails_as_path, task.inputs or ()):
+        for entry in unclear_inputs(task):
             message = _message(entry, f"the inputs of {quote(task.id)}", "what the task reads is not known in full")
             yield Unclear(message, (task.id,), task.place_of("inputs"), "inputs", entry)
 
