@@ -9,13 +9,14 @@ from pathlib import Path
 from workgraph import limits
 from workgraph.errors import LimitError, ReadError
 from workgraph.formats import side_file
-from workgraph.formats.discovery import Found, choose, discover, labels
+from workgraph.formats.discovery import Found, choose, discover, is_example, labels
 from workgraph.formats.files.unpacking import SPOILT, Assumed, decode_files, decode_text, files_at
-from workgraph.formats.reader import SHEET_SUFFIX, File, import_note, uniform
+from workgraph.formats.reader import File, import_note, origins_of, uniform
 from workgraph.formats.registry import FORMAT_NAMES, FORMATS, readable
+from workgraph.formats.sources import source_at
 from workgraph.model import Finding, Location, Plan, Source
 from workgraph.rules.reading import IMPORT_NOTE, NOT_READ
-from workgraph.wording import listing, quote
+from workgraph.wording import listing, names, quote
 
 __all__ = [
     "FORMAT_NAMES",
@@ -36,35 +37,6 @@ def load(path: str | Path, tag: str | None = None, format: str | None = None) ->
     `tag` chooses where there are several. `format`, such as "taskmaster", overrides the guess.
     """
     return read_source(source_at(path, tag, format))
-
-
-def source_at(path: str | Path, tag: str | None = None, format: str | None = None) -> Source:
-    """The text of a file, or of all the files in a folder or a ZIP that may hold a plan."""
-    root = Path(path)
-    files = decode_files(files_at(root))
-    is_folder = root.is_dir() or root.name not in _origins(files)  # a ZIP counts as one
-    folder = root if is_folder else root.parent
-    if companions := _companions(root):
-        above, paths = companions
-        files = {(folder / name).relative_to(above).as_posix(): text for name, text in files.items()}
-        files |= decode_files({path.relative_to(above).as_posix(): files_at(path)[path.name] for path in paths})
-        folder = above
-    if folder.is_absolute() and folder.is_relative_to(Path.cwd()):
-        folder = folder.relative_to(Path.cwd())
-    return Source(files, tag, format, folder.as_posix() if folder.parts else "")
-
-
-def _companions(root: Path) -> tuple[Path, list[Path]] | None:
-    """The files that a tool keeps beside the path, such as its statuses, and the folder that holds them all."""
-    for format in FORMATS:
-        for ending, globs in format.beside.items():
-            if root.match(ending):
-                above = root.parents[ending.count("/")]
-                if paths := [
-                    path for glob in globs for path in above.glob(glob) if path.is_file() and not path.is_symlink()
-                ]:
-                    return above, paths
-    return None
 
 
 def read_bytes(files: Mapping[str, bytes], tag: str | None = None, format: str | None = None) -> Plan:
@@ -99,7 +71,7 @@ def _read(source: Source, sides: Collection[str] = ()) -> Plan:
     limits.INPUT_BYTES.enforce(sum(map(len, source.files.values())))
     if source.format and source.format not in readable():
         raise ReadError(f"There is no format called {quote(source.format)}. Choose {_all_of(readable(), 'or')}.")
-    alone = len(_origins(source.files)) == 1
+    alone = len(origins_of(source.files)) == 1
     spoilt = [ReadError(text[1:], name) for name, text in source.files.items() if text.startswith(SPOILT)]
     files = {
         name: File(name, uniform(text), alone=alone, told=source.format, folder=source.folder)
@@ -111,15 +83,19 @@ def _read(source: Source, sides: Collection[str] = ()) -> Plan:
         raise spoilt[0] if spoilt else _no_plan(source)
 
     candidates = [candidate for candidate, _ in found]
-    taken, plan, failures = _read_one(found, choose(candidates, source.choice) if source.choice else None)
     named = labels(candidates)
+    if not source.choice and is_example(found[0], alone):
+        examples = names(named, word="or")
+        cause = f"No plan was found here, only what look like examples. To read one, give --tag {examples}."
+        raise ReadError(cause)
+    taken, plan, failures = _read_one(found, choose(candidates, source.choice) if source.choice else None)
     choices = tuple(label for at, label in enumerate(named) if at not in failures and not candidates[at].damage)
     # Readers see uniform text. Where one has cut nothing, the user's own stands.
     own = {name: source.files[name] if text == files[name].text else text for name, text in plan.source.files.items()}
     kinds = set(map(_kind, own))
     notes = [_left_out(error, _kind(error.file) in kinds) for error in (*spoilt, *failures.values())]
     notes += [_encoding_note(files[name]) for name in own if isinstance(source.files[name], Assumed)]
-    if candidates[taken].name not in own or len(own) > 1:  # a folder's plan may lack a task, also when read again
+    if candidates[taken].folder is not None:  # the plan may lack a task, which must also show when it is read again
         own |= {error.file: source.files[error.file] for error in spoilt if _kind(error.file) in kinds}
     return replace(
         plan,
@@ -130,17 +106,12 @@ def _read(source: Source, sides: Collection[str] = ()) -> Plan:
     )
 
 
-def _origins(names: Iterable[str]) -> set[str]:
-    """The files as the user knows them: a workbook is one, whatever its sheets."""
-    return {SHEET_SUFFIX.sub("", name) for name in names}
-
-
 def _all_of(items: Collection[str], word: str) -> str:
     return listing(items, most=len(items), word=word)
 
 
 def _no_plan(source: Source) -> ReadError:
-    origins = _origins(source.files)
+    origins = origins_of(source.files)
     if source.format:
         cause = f"No plan was found here in the format {FORMAT_NAMES[source.format]}."
     else:
@@ -173,7 +144,8 @@ def _encoding_note(file: File) -> Finding:
 def _read_one(found: list[Found], chosen: int | None) -> tuple[int, Plan, dict[int, ReadError]]:
     """Reads the chosen plan, or else the likeliest that can be read. No lesser kind stands in for a damaged one."""
     failures = {at: each.damage for at, (each, _) in enumerate(found) if each.damage}
-    peers = [at for at, (_, standing) in enumerate(found) if standing == found[0].standing]
+    best = found[0].standing, is_example(found[0])
+    peers = [at for at, (_, standing) in enumerate(found) if (standing, is_example(found[at])) == best]
     tried = peers if chosen is None else [chosen]
     for position in tried:
         try:

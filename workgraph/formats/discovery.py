@@ -9,13 +9,16 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from workgraph.errors import ReadError
+from workgraph.formats.places import is_in_docs, is_manual, is_sample, suggests_a_plan
 from workgraph.formats.reader import Candidate, File, Sureness
 from workgraph.formats.registry import FORMATS, Format
 from workgraph.model import Plan, Source
 from workgraph.wording import names, quote
 
 _PLAIN_DATA = ("json", "yaml", "csv")  # a block of these counts as the format "markdown"
-_SAMPLE_FOLDERS = frozenset({"test", "tests", "fixtures", "testdata", "examples", "samples", "archive", "archived"})
+_MANY_FILES = 200  # among more, a document is searched for a plan only if its path or its tool suggests one
+_DOCUMENTS = (".md", ".mdx", ".markdown", ".txt")
+_PLAN_KEYS = re.compile(r"(?i)tasks|depend|deps|needs|after|blocked|requires|write|predecessor")
 
 
 class Found(NamedTuple):
@@ -26,10 +29,20 @@ class Found(NamedTuple):
 def discover(files: Sequence[File], told: str | None = None) -> list[Found]:
     """Every plan, or every plan in the format that the user named, the likeliest first."""
     found, unclaimed = _offer(files, [format for format in FORMATS if told in (None, format.name)])
+    lists = {each.candidate.name for each in found if each.standing == Sureness.LOOSE_LIST}
     for file in filter(_may_have_blocks, unclaimed):
-        found += _in_fences(file)
+        found += _in_fences(file, file.name in lists)
     # Prose that merely fails to be YAML is worth a word only if nothing else was found.
     return sorted([each for each in found if not _is_mere_prose(each.candidate)] or found, key=_likelihood)
+
+
+def is_example(found: Found, alone: bool = False) -> bool:
+    """Whether it seems only to illustrate something, so that it is not taken unless the user chooses it."""
+    name = found.candidate.name
+    if alone:
+        return found.standing == Sureness.DOUBTFUL and found.candidate.part is not None and is_manual(name)
+    is_part = found.standing > Sureness.OUTLINE or found.candidate.damage is not None
+    return is_part and (is_sample(name) or is_manual(name))
 
 
 def _may_have_blocks(file: File) -> bool:
@@ -41,9 +54,10 @@ def _is_mere_prose(candidate: Candidate) -> bool:
     return candidate.doubtful and candidate.damage is not None
 
 
-def _likelihood(found: Found) -> tuple[int, bool, bool, int]:
-    folders = found.candidate.name.split("/")[:-1]
-    return found.standing, bool(found.candidate.damage), not _SAMPLE_FOLDERS.isdisjoint(folders), len(folders)
+def _likelihood(found: Found) -> tuple[int, ...]:
+    (name, *_), standing = found
+    is_damaged, whole_or_part = found.candidate.damage is not None, max(standing, Sureness.OUTLINE)
+    return is_example(found), whole_or_part, is_damaged, is_sample(name), standing, is_in_docs(name), name.count("/")
 
 
 def _offer(files: Sequence[File], formats: Sequence[Format]) -> tuple[list[Found], Sequence[File]]:
@@ -59,12 +73,14 @@ def _offer(files: Sequence[File], formats: Sequence[Format]) -> tuple[list[Found
         # Between formats that are equally sure, the names decide.
         for name, candidate in sorted(waiting[sureness], key=itemgetter(0)):
             if owners.get(candidate.files[0], name) == name:
-                found.append(
-                    Found(candidate, Sureness.DOUBTFUL if candidate.doubtful else max(sureness, Sureness.LIST))
-                )
-                if sureness <= Sureness.LIST and not _is_mere_prose(candidate):
+                standing = Sureness.DOUBTFUL if candidate.doubtful else max(sureness, Sureness.LIST)
+                found.append(Found(candidate, standing))
+                if sureness <= Sureness.OUTLINE and not _is_mere_prose(candidate):
                     owners |= dict.fromkeys(candidate.files, name)
-        files = [file for file in files if file.name not in owners]
+        if waiting[sureness]:
+            files = [file for file in files if file.name not in owners]
+        if sureness == Sureness.TOOL and len(files) > _MANY_FILES:
+            files = [file for file in files if not file.name.endswith(_DOCUMENTS) or suggests_a_plan(file.name)]
     return found, files
 
 
@@ -74,7 +90,7 @@ def _find(format: Format, files: Sequence[File]) -> Iterator[Candidate]:
         yield from format.load().find(files if format.spans_files else signed)
 
 
-def _in_fences(file: File) -> Iterator[Found]:
+def _in_fences(file: File, has_list: bool) -> Iterator[Found]:
     from workgraph.formats.tables import markdown
 
     found, best = _in_blocks(markdown.blocks(file), file.told), Sureness.IN_PROSE
@@ -82,6 +98,12 @@ def _in_fences(file: File) -> Iterator[Found]:
     if not found and (unwrapped := markdown.unwrapped(file)):
         found, best = _in_blocks(markdown.blocks(unwrapped), file.told), Sureness.DIAGRAM
     for number, block, (candidate, standing) in found:
+        if not _PLAN_KEYS.search(block.text):  # more likely a sample of data
+            if candidate.damage:
+                continue
+            standing = max(standing, Sureness.DIAGRAM) if has_list else standing
+        elif has_list and candidate.damage:
+            standing = Sureness.DOUBTFUL
         part = f"block {number} {candidate.part}" if candidate.part else f"block {number}"
         read = partial(_read_block, candidate, block)
         yield Found(candidate._replace(name=file.name, part=part, read=read), max(standing, best))

@@ -5,7 +5,7 @@ That recognises its plans by content, cheaply, and leaves the real work to `Cand
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import Any, NamedTuple, NoReturn
@@ -26,13 +26,14 @@ SHEET_SUFFIX = re.compile(r"(?<=\.xls[xm])/[^/]*$", re.IGNORECASE)
 class Sureness(IntEnum):
     """How surely a find is a plan, the surest first.
 
-    Down to `LIST`, a find is the whole of its files, and no format that is less sure gets to read them.
+    Down to `OUTLINE`, a find is the whole of its files, and no format that is less sure gets to read them.
     """
 
     TOOL = auto()  # it has keys or a layout that only one tool writes
     DATA = auto()  # tasks in YAML or JSON
     CELLS = auto()  # rows and columns, which much other text can pass for
     LIST = auto()  # a document that is one list of tasks
+    OUTLINE = auto()  # the same, in no tool's own shape
     IN_PROSE = auto()  # a table or a block within a document
     LOOSE_LIST = auto()  # perhaps just remarks on such a table
     DIAGRAM = auto()
@@ -93,6 +94,11 @@ class File:
         return bool(self.front_matter)
 
 
+def origins_of(names: Iterable[str]) -> set[str]:
+    """The files as the user knows them: a workbook is one, whatever its sheets."""
+    return {SHEET_SUFFIX.sub("", name) for name in names}
+
+
 def uniform(text: str) -> str:
     """The user's text as a `File` holds it."""
     if not text.isascii():  # text copied from a web page is often indented with no-break spaces
@@ -110,6 +116,18 @@ class Candidate(NamedTuple):
     doubtful: bool = False  # it has ids, but nothing else that marks a plan
     damage: ReadError | None = None  # what `read` will raise, where that is known already
     sureness: Sureness = Sureness.TOOL  # it counts only where it is less sure than its format's
+    folder: str | None = None  # set where the plan is a folder of files, however few
+
+
+def folder_plan(folder: str, files: Iterable[str], read: Callable[[], Plan]) -> Candidate:
+    """The folder that the user gave has no name, so there the first file stands for it."""
+    claimed = tuple(dict.fromkeys(files))
+    return Candidate(folder or claimed[0], claimed, read, folder=folder)
+
+
+def unfinished_first(found: Iterable[tuple[bool, Candidate]]) -> Iterator[Candidate]:
+    """Takes each plan with whether it is finished, so that the default is the first that has work left."""
+    return (candidate for _, candidate in sorted(found, key=lambda each: each[0]))
 
 
 def damaged(file: File, error: ReadError, doubtful: bool = False) -> Candidate:

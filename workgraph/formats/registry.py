@@ -45,6 +45,7 @@ def _is_sheet(file: File) -> bool:
 
 _TASK_MASTER_KEYS = _holds('"subtasks"', '"testStrategy"', '"details"', '"master"', '"metadata"', '"currentTag"')
 _GSD_KEYS = _in_front_matter("wave", "depends", "modified")
+_STATUS_KEY = _in_front_matter("status")
 _CCPM_KEYS = _in_front_matter("depends", "parallel", "conflicts", "github:")
 _TASK_MASTER_FILES = {".taskmaster/tasks/tasks.json": [".taskmaster/state.json"]}
 _BACKLOG_FILES = {"backlog/tasks": ["backlog.config.yml", "backlog/config.yml", "backlog/completed/*.md"]}
@@ -62,19 +63,12 @@ FORMATS = [
     Format("beads", "Beads", "tools.beads", _holds('"issue_type"', '"depends_on_id"', '"priority"')),
     Format("gsd", "GSD", "tools.gsd", lambda file: _GSD_KEYS(file) or "<objective>" in file.text, spans_files=True),
     Format("ccpm", "CCPM", "tools.ccpm", _CCPM_KEYS, spans_files=True),
-    Format(
-        "backlogmd",
-        "Backlog.md",
-        "tools.backlogmd",
-        _in_front_matter("status"),
-        spans_files=True,
-        beside=_BACKLOG_FILES,
-    ),
+    Format("backlogmd", "Backlog.md", "tools.backlogmd", _STATUS_KEY, spans_files=True, beside=_BACKLOG_FILES),
     Format("speckitty", "Spec Kitty", "tools.speckitty", _holds("work_package"), spans_files=True, beside=_KITTY_FILES),
     Format("cursor", "Cursor", "tools.cursor", _in_front_matter("todos:")),
     Format("ralph", "Ralph", "tools.ralph", _holds('"userStories"', '"user_stories"', '"stories"')),
     Format("claude", "Claude Code", "tools.claude", _holds('"subject"'), spans_files=True),
-    Format("github", "GitHub issues", "tools.github", _holds('"number"', "\tURL", "URL\t", '"URL"\t', '\t"URL"')),
+    Format("github", "GitHub issues", "tools.github", _holds('"number"', "/issues/")),
     Format("crewai", "CrewAI", "tools.crewai", _holds("expected_output")),
     Format("speckit", "Spec Kit", "tools.speckit.reading", _matches(r"\[[ xX]\].{0,30}?T(?:ASK)?-?\d"), Sureness.LIST),
     Format("speckit", "Spec Kit", "tools.speckit.reading", _matches(r"T(?:ASK)?-?\d"), Sureness.LOOSE_LIST),

@@ -8,7 +8,7 @@ from functools import partial
 
 from workgraph import limits
 from workgraph.fields import loose_id
-from workgraph.formats.reader import Candidate, File
+from workgraph.formats.reader import Candidate, File, folder_plan
 from workgraph.formats.shared.common import Notes, base_name, by_folder, finish, state_of, text_of, unique
 from workgraph.formats.shared.entries import with_other_fields
 from workgraph.formats.shared.front_matter import FrontMatter
@@ -38,7 +38,7 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
         config = next(filter(None, map(named.get, settings)), None) if name == "tasks" else None
         readme = named.get(posixpath.join(folder, "readme.md"))  # the tool's own, with a sample task in it
         claimed = tuple(file.name for file in [*(front.file for front in fronts), *filter(None, [config, readme])])
-        yield Candidate(folder or claimed[0], claimed, partial(_read, fronts, config))
+        yield folder_plan(folder, claimed, partial(_read, fronts, config))
 
 
 def _is_task(front: FrontMatter) -> bool:

@@ -9,7 +9,7 @@ from functools import partial
 
 from workgraph import limits
 from workgraph.fields import loose_id
-from workgraph.formats.reader import Candidate, File
+from workgraph.formats.reader import Candidate, File, folder_plan, unfinished_first
 from workgraph.formats.shared.common import Notes, base_name, by_folder, duration_of, finish, state_of, text_of, unique
 from workgraph.formats.shared.cycles import graph_of
 from workgraph.formats.shared.entries import with_other_fields
@@ -43,9 +43,8 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
         claimed = [front.file.name for front in tasks]
         claimed += [file.name for file in members if re.match(r"\d+-|epic\.|github-mapping\.", base_name(file))]
         finished = all(status_named(front.text("status") or "") == "completed" for front in tasks)
-        epics.append((finished, Candidate(folder or tasks[0].file.name, unique(claimed), partial(_read, tasks, epic))))
-    # The default is the first epic that has work left.
-    yield from (candidate for _, candidate in sorted(epics, key=lambda epic: epic[0]))
+        epics.append((finished, folder_plan(folder, claimed, partial(_read, tasks, epic))))
+    return unfinished_first(epics)
 
 
 def _is_task(front: FrontMatter) -> bool:

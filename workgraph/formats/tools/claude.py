@@ -7,7 +7,7 @@ from functools import partial
 
 from workgraph import limits
 from workgraph.errors import LimitError, ReadError
-from workgraph.formats.reader import Candidate, File
+from workgraph.formats.reader import Candidate, File, folder_plan
 from workgraph.formats.shared.common import Notes, base_name, by_folder, finish, joined, state_of, text_of, unique
 from workgraph.formats.shared.entries import lines_of, references, with_other_fields
 from workgraph.formats.shared.file_lists import with_listed_files
@@ -23,7 +23,7 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
     numbered = [file for file in files if _NUMBERED.fullmatch(base_name(file)) or (file.alone and file.told)]
     for folder, members in by_folder(numbered).items():
         if any(file.told or ('"subject"' in file.text and '"block' in file.text) for file in members):
-            yield Candidate(folder or members[0].name, tuple(file.name for file in members), partial(_read, members))
+            yield folder_plan(folder, (file.name for file in members), partial(_read, members))
 
 
 def _read(files: Sequence[File]) -> Plan:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from workgraph.formats.reader import Candidate, File
+from workgraph.formats.reader import Candidate, File, unfinished_first
 from workgraph.formats.shared.common import Notes, finish, one_after_another, state_of, text_of
 from workgraph.formats.shared.entries import dependency_key, identified, lines_of, references, with_other_fields
 from workgraph.formats.shared.file_lists import with_named_files
@@ -21,10 +21,9 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
     for front in map(FrontMatter, files):
         todos = front.raw("todos") + front.raw("phases")
         if "content" in todos or ("id:" in todos and front.file.name.endswith(".plan.md")):
-            found.append((not _UNFINISHED.search(todos), front))
-    # The default is the first that has work left.
-    for _, front in sorted(found, key=lambda each: each[0]):
-        yield Candidate(front.file.name, (front.file.name,), partial(_read, front))
+            candidate = Candidate(front.file.name, (front.file.name,), partial(_read, front))
+            found.append((not _UNFINISHED.search(todos), candidate))
+    return unfinished_first(found)
 
 
 def _read(front: FrontMatter) -> Plan:

@@ -8,7 +8,7 @@ from functools import partial
 
 from workgraph import limits
 from workgraph.fields import loose_id
-from workgraph.formats.reader import Candidate, File
+from workgraph.formats.reader import Candidate, File, folder_plan, unfinished_first
 from workgraph.formats.shared.common import Notes, base_name, besides, by_folder, finish, natural_order, text_of, unique
 from workgraph.formats.shared.entries import with_other_fields
 from workgraph.formats.shared.front_matter import FrontMatter, unquoted
@@ -44,11 +44,10 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
         claimed = [front.file for front in (*plans, *summaries.values())]
         claimed += [file for file in members if _COMPANION.fullmatch(base_name(file)) or _NO_PLAN.search(file.name)]
         read = partial(_read, plans, summaries)
-        candidate = Candidate(folder or plans[0].file.name, unique(file.name for file in claimed), read)
+        candidate = folder_plan(folder, (file.name for file in claimed), read)
         finished = all(_state(front, summaries.get(front.file.name), Notes()).status == "completed" for front in plans)
         phases.append((finished, candidate))
-    # The default is the first phase that has work left.
-    yield from (candidate for _, candidate in sorted(phases, key=lambda phase: phase[0]))
+    return unfinished_first(phases)
 
 
 def _summaries(plans: Sequence[FrontMatter], files: Sequence[File]) -> dict[str, FrontMatter]:

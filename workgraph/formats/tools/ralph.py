@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from workgraph.errors import ReadError
-from workgraph.formats.reader import Candidate, File, damaged
+from workgraph.formats.reader import Candidate, File, damaged, unfinished_first
 from workgraph.formats.shared.common import Notes, finish, joined, one_after_another, state_of, text_of, unique
 from workgraph.formats.shared.entries import dependency_key, identified, lines_of, references, with_other_fields
 from workgraph.formats.shared.file_lists import with_named_files
@@ -35,8 +35,7 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
         if key and (file.told or "tasks" not in document):
             finished = all(isinstance(story, Record) and story.get("passes") is True for story in document[key])
             found.append((finished, Candidate(file.name, (file.name,), partial(_read, file, key))))
-    # The default is the first that has work left.
-    yield from (candidate for _, candidate in sorted(found, key=lambda each: each[0]))
+    return unfinished_first(found)
 
 
 def _read(file: File, key: str) -> Plan:

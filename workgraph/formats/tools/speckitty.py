@@ -9,7 +9,7 @@ from functools import partial
 
 from workgraph import limits
 from workgraph.errors import ReadError
-from workgraph.formats.reader import Candidate, File
+from workgraph.formats.reader import Candidate, File, folder_plan, unfinished_first
 from workgraph.formats.shared.common import (
     Notes,
     base_name,
@@ -50,9 +50,8 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
             claimed = unique([*(file.name for file in members), f"{prefix}tasks.md", log.name if log else None])
             lanes = set(_lanes(log, Notes()).values()) if log else {_own_lane(file) for file in members}
             finished = bool(lanes) and lanes <= {"done", "approved", "canceled"}
-            found.append((finished, Candidate(folder or claimed[0], claimed, partial(_read, members, log))))
-    # The default is the first mission that has work left.
-    yield from (candidate for _, candidate in sorted(found, key=lambda mission: mission[0]))
+            found.append((finished, folder_plan(folder, claimed, partial(_read, members, log))))
+    return unfinished_first(found)
 
 
 def _is_package(file: File) -> bool:

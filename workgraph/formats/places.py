@@ -1,0 +1,28 @@
+"""What its path says about a file: whether a plan in it is likely to be the project's own."""
+
+import re
+
+_SAMPLES = re.compile(r"(?i)(?:^|/)(?:tests?|__tests__|fixtures|testdata|examples?|samples?|archived?)(?:/|$)")
+_DOCS = re.compile(r"(?i)(?:^|/)(?:docs?|documentation|guides?)/")
+_INSTRUCTIONS = re.compile(r"(?i)(?:^|/)(?:skills|commands|prompts|agents|workflows|references?)/")
+_FRONT_PAGE = re.compile(r"(?i)(?:^|/)(?:readme|contributing|changelog|architecture|agents|claude)\b[^/]*$")
+_PLAN_WORD = re.compile(r"(?i)plans?(?![a-z])|planning|task|roadmap|todo|epic|backlog|sprint|milestone|issues|specs/")
+
+
+def is_sample(name: str) -> bool:
+    return bool(_SAMPLES.search(name))
+
+
+def is_in_docs(name: str) -> bool:
+    return bool(_DOCS.search(name))
+
+
+def is_manual(name: str) -> bool:
+    """Whether the file explains something, to people or to agents."""
+    if _INSTRUCTIONS.search(name):
+        return True
+    return bool(_DOCS.search(name) or _FRONT_PAGE.search(name)) and not _PLAN_WORD.search(name)
+
+
+def suggests_a_plan(name: str) -> bool:
+    return bool(_PLAN_WORD.search(name))
