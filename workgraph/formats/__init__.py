@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from workgraph.formats import side_file
 from workgraph.formats.discovery import Found, choose, discover, is_example, labels
 from workgraph.formats.files.unpacking import SPOILT, Assumed, decode_files, decode_text, files_at
 from workgraph.formats.reader import File, import_note, origins_of, uniform
-from workgraph.formats.registry import FORMAT_NAMES, FORMATS, readable
+from workgraph.formats.registry import FORMAT_NAMES, readable
 from workgraph.formats.sources import source_at
 from workgraph.model import Finding, Location, Plan, Source
 from workgraph.rules.reading import IMPORT_NOTE, NOT_READ

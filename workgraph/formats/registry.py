@@ -43,15 +43,24 @@ def _is_sheet(file: File) -> bool:
     return SHEET_SUFFIX.search(file.name) is not None
 
 
+def _may_be_outline(file: File) -> bool:
+    is_called_so = file.alone or re.search(r"(?i)plan|tasks|todo|roadmap|breakdown", file.name + file.text[:100])
+    return bool(is_called_so and re.search(r"(?m)^ *+(?:\d++[.)]|[-*+#T].{0,30}?(?:\d|Task [A-Z]))", file.text))
+
+
 _TASK_MASTER_KEYS = _holds('"subtasks"', '"testStrategy"', '"details"', '"master"', '"metadata"', '"currentTag"')
 _GSD_KEYS = _in_front_matter("wave", "depends", "modified")
 _STATUS_KEY = _in_front_matter("status")
 _CCPM_KEYS = _in_front_matter("depends", "parallel", "conflicts", "github:")
+_BOX_OR_ID = _matches(r"T(?:ASK)?-?\d|\[[ xX]\] ")
+_NUMBERED_BOX = _matches(r"\]\\?\*? [*_]*(?:Task )?\d")
+
 _TASK_MASTER_FILES = {".taskmaster/tasks/tasks.json": [".taskmaster/state.json"]}
 _BACKLOG_FILES = {"backlog/tasks": ["backlog.config.yml", "backlog/config.yml", "backlog/completed/*.md"]}
 _KITTY_FILES = dict.fromkeys(["tasks", "tasks.md", "wps.yaml"], ("tasks/**/WP*.md", "status.events.jsonl"))
+_BMAD_FILES = {"planning-artifacts/epics.md": ["*/sprint-status.yaml"], "epics.md": ["sprint-status.yaml"]}
 
-# The order does not matter. A format that has several modules has a line for each.
+# The order does not matter.
 FORMATS = [
     Format("yaml", "YAML", "native.reading", lambda file: file.syntax == "yaml", Sureness.DATA),
     Format("json", "JSON", "native.reading", lambda file: file.syntax == "json", Sureness.DATA),
@@ -70,9 +79,14 @@ FORMATS = [
     Format("claude", "Claude Code", "tools.claude", _holds('"subject"'), spans_files=True),
     Format("github", "GitHub issues", "tools.github", _holds('"number"', "/issues/")),
     Format("crewai", "CrewAI", "tools.crewai", _holds("expected_output")),
-    Format("speckit", "Spec Kit", "tools.speckit.reading", _matches(r"\[[ xX]\].{0,30}?T(?:ASK)?-?\d"), Sureness.LIST),
-    Format("speckit", "Spec Kit", "tools.speckit.reading", _matches(r"T(?:ASK)?-?\d"), Sureness.LOOSE_LIST),
-    Format("speckit", "Spec Kit", "tools.speckit.checklist", _matches(r"\[[ xX]\] "), Sureness.DOUBTFUL),
+    Format("speckit", "Spec Kit", "outlines.speckit", _BOX_OR_ID, Sureness.LIST, writer="outlines"),
+    Format("kiro", "Kiro", "outlines.kiro", _NUMBERED_BOX, writer="outlines"),
+    Format("openspec", "OpenSpec", "outlines.openspec", _NUMBERED_BOX, writer="outlines"),
+    Format("superpowers", "Superpowers", "outlines.superpowers", _holds("# Task "), writer="outlines"),
+    Format(
+        "bmad", "BMAD", "outlines.bmad", _holds("# Story "), spans_files=True, beside=_BMAD_FILES, writer="outlines"
+    ),
+    Format("outline", "Outline", "outlines.plain", _may_be_outline, Sureness.OUTLINE, writer="outlines"),
 ]
 
 

@@ -6,10 +6,7 @@ from workgraph.formats.reader import File
 
 
 def candidates(format, files):
-    module = import_module(
-        "workgraph.formats.tools."
-        + {"speckit": "speckit.reading", "checklist": "speckit.checklist"}.get(format, format)
-    )
+    module = import_module(f"workgraph.formats.{'outlines' if format == 'speckit' else 'tools'}.{format}")
     return list(module.find([File(name, text) for name, text in files.items()]))
 
 

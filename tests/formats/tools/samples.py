@@ -102,7 +102,6 @@ SPECKIT = """# Tasks: Invites
 ## Dependencies
 - **User Story 2 (P2)**: Can start after Setup - May integrate with US1
 - T006 before T007
-- T008 blocks T001
 """
 
 
