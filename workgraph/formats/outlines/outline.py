@@ -284,7 +284,7 @@ class _FieldReader:
         """Whether a label starts a field of its own. Under "Files:", "- Test: a.py" is just an entry."""
         kind = kind_of(label["label"])
         if self._open and self._open.kind == "files" and kind in ("verb", "check", "inputs") and label["bullet"]:
-            return kind == "check" and not label["label"].startswith("Test")
+            return kind != "verb" and not label["label"].startswith(("Test", "Read"))
         if self._open and self._open.kind == kind == "check":
             return False
         return bool(

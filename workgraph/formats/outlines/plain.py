@@ -56,7 +56,7 @@ def _outline(file: File) -> Outline | None:
         needs_no_labels = file.told or (may_be_plan and word is not None and re.search(word, called, re.IGNORECASE))
         if not (has_labels or needs_no_labels) or not any(map(pattern.match, lines)):
             continue
-        outline = parse(file, pattern, Sureness.LIST if file.alone or word == "" else Sureness.LOOSE_LIST)
+        outline = parse(file, pattern, Sureness.OUTLINE if file.alone or word == "" else Sureness.LOOSE_LIST)
         labelled = _labelled(outline)
         if labelled and word is None:
             outline.disown(_other_lists(outline.items, labelled))

@@ -10,8 +10,8 @@ from workgraph.formats.outlines.order import Order, top_to_bottom
 from workgraph.formats.outlines.outline import Item, Outline, Section
 from workgraph.formats.outlines.references import References
 from workgraph.formats.outlines.remarks import read_statements, warn_of_lost_tasks
-from workgraph.formats.outlines.tasks import BOXES, task_of
-from workgraph.formats.outlines.waits import Mention, in_fields, in_phrases, written_on
+from workgraph.formats.outlines.tasks import BOXES, steps_of, task_of
+from workgraph.formats.outlines.waits import Mention, awaited, in_fields, in_phrases, written_on
 from workgraph.formats.reader import Candidate, File, Sureness
 from workgraph.formats.shared.common import NO_TIME, Notes, finish, natural_order, text_of, unique
 from workgraph.formats.shared.prose import without_bullet
@@ -69,22 +69,6 @@ class Dialect:
         return finish(self.name, order.result(), notes, [file], text_of(title))
 
 
-def mentions_by_item(outline: Outline, references: References) -> Iterator[tuple[Item, list[Mention]]]:
-    above: list[str] = []
-    for item in outline.items:
-        yield item, written_on(item, references, above)
-        above.append(item.id)
-
-
-def awaited(item: Item, mention: Mention) -> list[str]:
-    """A range or a phase may take in the task itself, its parents, or in a phase's case the tasks below it."""
-    ids = mention.ids
-    if len(ids) > 1 and item.id in ids:
-        ids = ids[: ids.index(item.id)] if re.search(r"(?i)phase|epic", mention.text) else ids
-        return [id for id in ids if not f"{item.id}.".startswith(f"{id}.")]
-    return [id for id in ids if not (item.parent and item.id.startswith(f"{id}."))]
-
-
 def _is_loose(mention: Mention) -> bool:
     """Whether its label is as often about tools and settings as about tasks."""
     return bool(mention.field and not mention.ids and re.match("after|requires|needs|prereq", mention.field.label))
@@ -93,7 +77,10 @@ def _is_loose(mention: Mention) -> bool:
 def _tasks(outline: Outline, boxes: Mapping[str, State], references: References, notes: Notes) -> list[Task]:
     file, tasks = outline.file, []
     lines = file.text.split("\n")
-    for item, mentions in mentions_by_item(outline, references):
+    earlier: list[str] = []
+    for item in outline.items:
+        mentions = written_on(item, references, earlier)
+        earlier.append(item.id)
         for mention in mentions:
             if not mention.understood and not _is_loose(mention):
                 place = Location(file.name, mention.line)
@@ -114,6 +101,12 @@ def _tasks(outline: Outline, boxes: Mapping[str, State], references: References,
                 group=task.group or (item.parent.id if item.parent else text_of(phase.title) if phase else None),
                 check=unique([*(task.check or ()), test]) or None,
             )
+        )
+    # Steps that were left unticked further up are more likely forgotten than under way.
+    at = next((at for at in reversed(range(len(tasks))) if any(steps_of(outline.items[at]))), None)
+    if at is not None and outline.items[at].level and not outline.items[at].labelled("status"):
+        tasks[at] = (
+            replace(tasks[at], status="running") if tasks[at].status == "pending" and not tasks[at].hold else tasks[at]
         )
     return tasks
 

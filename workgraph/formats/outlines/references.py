@@ -75,6 +75,7 @@ class References:
             gap = text[end : token.start()] if 0 <= token.start() - end < 12 and last_id else "\n"
             is_range = bool(_RANGE.fullmatch(gap))
             follows = is_range or bool(_COMMA.fullmatch(gap) or (gap == " " and token["prefix"]))
+            follows &= is_range or not (token["noun"] or "").endswith("s")  # "After Task 1, Tasks 2 and 3 start"
             id, group = token["id"], token["group"] or (last_group if follows and not token["noun"] else None)
             if follows and not token["noun"] and not token["prefix"]:
                 id = self._continued(last_id, id, gap, text[token.end() : token.end() + 12])

@@ -11,7 +11,7 @@ from workgraph.formats.outlines.tasks import CHECKBOX
 from workgraph.formats.shared.common import Notes
 from workgraph.formats.shared.cycles import graph_of
 from workgraph.formats.shared.prose import guess_paths, without_bullet
-from workgraph.formats.syntax.markdown import Line
+from workgraph.formats.syntax.markdown import Line, fences
 from workgraph.lazy import cached_property
 from workgraph.model import Location, Task
 from workgraph.wording import quote
@@ -190,13 +190,14 @@ def _without_ids(outline: Outline, references: References) -> Iterator[Line]:
 def _damage(outline: Outline, references: References) -> Iterator[tuple[int, str]]:
     """What a file that is cut short or badly merged leaves behind."""
     lines = [*(line for line, _ in outline.loose), *(line for item in outline.items for line in item.body)]
+    for fence in fences(outline.file.text, outline.file.first_line):
+        if not fence.closed:
+            yield fence.line, "A code block is never closed, so nothing below it is read: {}."
     following = _next_ids([item.id for item in outline.items])
     for line in lines:
         if line.text.startswith(_CONFLICT_MARK):
             yield line.number, "A merge conflict is not resolved, so both of its sides were read: {}."
-        elif line.fence and not line.fence.closed:
-            yield line.fence.line, "A code block is never closed, so nothing below it is read: {}."
-        elif line.fence and (task := outline.shape.match(line.text)):
+        elif line.fence and line.fence.closed and (task := outline.shape.match(line.text)):
             is_marked = task["hashes"] or task["box"] is not None
             if is_marked and task["id"] in following and not references.knows(task["id"]):
                 yield line.number, "The next task lies inside a code block, which may lack its end: {}."

@@ -55,7 +55,7 @@ def task_of(item: Item, text: Sequence[str], file: str, boxes: Mapping[str, Stat
     files = [listed_files(each.prose, each.label) for each in item.labelled("files", "verb") if each.prose]
     written = unique(path for listed in files for path in listed.written)
     outputs = [path for listed in files for path in listed.created]
-    sentences = [_MARKS.sub("", head, count=1), *(line.text for line in item.prose)]
+    sentences = [_without_asides(_MARKS.sub("", head, count=1)), *(line.text for line in item.prose)]
     # A file in the title that the list lacks puts the list in doubt.
     unlisted = _unlisted(title, files) if files else ()
     if not files:
@@ -65,7 +65,7 @@ def task_of(item: Item, text: Sequence[str], file: str, boxes: Mapping[str, Stat
     inputs = [*_artifacts(item, "inputs"), *(path for listed in files for path in listed.read)]
     status, hold = _state(item, head, place, boxes, notes)
     description = textwrap.dedent("\n".join(text[1:])).strip().removesuffix("---").rstrip()
-    if len(title) < len(sentences[0].replace("**", "")) - 3 and not ASIDE.search(head):
+    if len(title) < len(sentences[0].replace("**", "")) - 3:
         description = f"{sentences[0]}\n{description}"
     story = re.search(r"\[(US ?\d+)", marks)
     mark = PARALLEL_MARK.search(head if item.box != "P" else "[P]") or PARALLEL_MARK.search(marks)
@@ -105,8 +105,13 @@ def _title(item: Item) -> tuple[str, str]:
     )
     title = _MARKS.sub("", text, count=1)
     marks = item.head[0] + text.removesuffix(title)
-    title = ASIDE.sub(lambda aside: " (" * aside[0].endswith(";"), title).replace("( ", "(")
+    title = _without_asides(title)
     return shorten(title.replace("**", "") if "/**" not in title else title, 300).strip(), marks
+
+
+def _without_asides(text: str) -> str:
+    """Without "(depends on …)", so that a task keeps its title when its dependencies change."""
+    return ASIDE.sub(lambda aside: " (" * aside[0].endswith(";"), text).replace("( ", "(") if "(" in text else text
 
 
 def _guessed(sentences: Sequence[str]) -> tuple[str, ...]:
@@ -205,5 +210,10 @@ def _state(item: Item, head: str, place: Location, boxes: Mapping[str, State], n
         said = state_named(found[1] or found[2] or "done")
     if item.box is not None:
         return said if said and said.status != "completed" else State("pending")
-    steps = [box[1] for line in item.body if not line.fence and (box := CHECKBOX.match(line.text))]
-    return said or State("completed" if steps and set(steps) <= set("xX") else "pending")
+    steps = steps_of(item)
+    return said or State("completed" if steps and all(steps) else "pending")
+
+
+def steps_of(item: Item) -> list[bool]:
+    """Whether each checkbox under it is ticked."""
+    return [box[1] in "xX" for line in item.body if not line.fence and (box := CHECKBOX.match(line.text))]

@@ -19,7 +19,7 @@ ASIDE = re.compile(
     r" ?\((?:depends|dependent|deps|blocked by)\b(?: (?:only )?on\b)?:? *+((?:[^();]|\([^()]*+\))*+)[;)]", re.I
 )
 NOTHING = re.compile(r"(?i)[\W_]*+(?:$|(?:none|nothing|no|n/a|nil)\b|无|なし)")
-_OTHER_MATTER = re.compile(r"(?i)\b(?:parallel|blocks|not|before|independent|see)\b")
+_OTHER_MATTER = re.compile(r"(?i)\b(?:(?:can run )?(?:in )?parallel|blocks|not|before|independent|see)\b")
 _ALL_ABOVE = re.compile(
     r"(?i)\b(?:(?:all|every)(?: of)?(?: the)? (?:(?:previous|prior|preceding|earlier|other|above)(?: \w+)?|tasks)"
     r"|everything(?: above| else)?|^all$|(?P<one>(?:the )?previous (?:task|step|story)\b))"
@@ -73,6 +73,15 @@ def written_on(item: Item, references: References, above: Sequence[str]) -> list
     if item.scope:  # a number alone is that of a task in the same phase
         return [each._replace(ids=tuple(_in_scope(id, item, references) for id in each.ids)) for each in mentions]
     return mentions
+
+
+def awaited(item: Item, mention: Mention) -> list[str]:
+    """A range or a phase may take in the task itself, its parents, or in a phase's case the tasks below it."""
+    ids = mention.ids
+    if len(ids) > 1 and item.id in ids:
+        ids = ids[: ids.index(item.id)] if re.search(r"(?i)phase|epic", mention.text) else ids
+        return [id for id in ids if not f"{item.id}.".startswith(f"{id}.")]
+    return [id for id in ids if not (item.parent and item.id.startswith(f"{id}."))]
 
 
 def _in_scope(id: str, item: Item, references: References) -> str:

@@ -1,1 +1,0 @@
-"""Spec Kit's tasks.md, and checklists that are read like it."""
