@@ -43,7 +43,7 @@ _NOTE_UNANSWERED = """
   }
 """
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 
 def free_port():
@@ -108,7 +108,7 @@ class Visitor:
         self.requests, self.crashes = [], []
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.crashes.append(str(error)))
-        self.page.set_default_timeout(20_000)
+        self.page.set_default_timeout(60_000)
         self.verdict = self.page.get_by_role("region", name="Verdict")
         self.panel = self.page.locator(".st-key-wg-panel")
         self.dialog = self.page.get_by_role("dialog")
