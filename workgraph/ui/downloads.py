@@ -12,16 +12,14 @@ from workgraph.errors import WorkgraphError
 from workgraph.formats.native.writing import refuse_if_unread
 from workgraph.model import Plan
 from workgraph.render import exports
-from workgraph.render.dot import to_dot
-from workgraph.render.html import to_html
 from workgraph.render.json_report import to_json
 from workgraph.render.markdown import literal, to_markdown
-from workgraph.ui.markup import complain, component
+from workgraph.ui.markup import complain
 from workgraph.ui.session import Session
 from workgraph.ui.state.returning import own_files
+from workgraph.ui.tabs.drawn import offer_drawn
 from workgraph.wording import listing
 
-_GRAPH_GOES_HERE = "<svg/>"
 _MIME, _ICON = "application/octet-stream", ":material/download:"
 _SUFFIXES = {"mermaid": "mmd"}
 _NAMES = {"dot": "DOT", "mermaid": "Mermaid"}
@@ -44,7 +42,7 @@ def show_downloads(session: Session) -> None:
         _offer("JSON report", partial(to_json, analysis), f"{stem}-report.json")
         for form in exports.GRAPH_WRITERS:
             _offer(_NAMES[form], partial(_graph_text, analysis, form), f"{stem}.{_SUFFIXES.get(form, form)}")
-    _offer_drawn(analysis, stem)
+    offer_drawn(analysis, stem)
 
 
 def _offer_own_files(session: Session, plan: Plan, stem: str) -> None:
@@ -87,12 +85,3 @@ def _graph_text(analysis: Analysis, form: str) -> str:
 
 def _offer(label: str, data: Callable[[], str | bytes], name: str) -> None:
     st.download_button(label, data, name, _MIME, on_click="ignore", icon=_ICON)
-
-
-def _offer_drawn(analysis: Analysis, stem: str) -> None:
-    """The browser lays the graph out, unseen, and makes these two files itself, so the server needs no Graphviz."""
-    picture = exports.bounded_picture(analysis)
-    report = to_html(analysis, picture, _GRAPH_GOES_HERE)
-    with st.container(key="wg-drawn"):
-        component("drawn")(data={"report": report.split(_GRAPH_GOES_HERE), "stem": stem})
-        st.graphviz_chart(to_dot(picture))
