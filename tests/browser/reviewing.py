@@ -1,6 +1,7 @@
 """Steps that the tests of links, reviews and login share."""
 
 from contextlib import closing
+from copy import copy
 
 from playwright.sync_api import expect
 
@@ -31,6 +32,13 @@ def new_review(store):
 
 def box(user, label):
     return user.page.get_by_role("textbox", name=label, exact=True).filter(visible=True).last
+
+
+def second_tab(user, url):
+    other = copy(user)
+    other.page = user.context.new_page()
+    other.page.goto(url)
+    return other
 
 
 def has_title(user, title):

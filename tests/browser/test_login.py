@@ -4,7 +4,6 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from copy import copy
 
 import pytest
 from playwright.sync_api import expect
@@ -17,6 +16,7 @@ from tests.browser.reviewing import (
     is_on_tab,
     new_review,
     retitle,
+    second_tab,
     status,
     store_of,
     write_secrets,
@@ -61,13 +61,6 @@ def log_out(user):
         user.button("Log out").click()
     expect(user.button("Log in")).to_be_visible()
     user.see("You have logged out")
-
-
-def second_tab(user, url):
-    other = copy(user)
-    other.page = user.context.new_page()
-    other.page.goto(url)
-    return other
 
 
 def is_at_the_first_page(user, base):

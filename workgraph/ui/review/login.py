@@ -24,7 +24,7 @@ _NOTICES = {  # by a login's standing, or by the notice of `guards`
     "ended-here": "You have logged out in this browser. Copies of the login end once the database works again.",
     "expired": "Your login has expired. Log in again to go on where you were.",
     "unknown": "Your login cannot be checked, because the server's database is not working. Reload in a moment.",
-    "unreachable": f"The login provider cannot be reached. Try again in a moment. {_ASK} check it if this lasts.",
+    "unreachable": f"The login provider cannot be reached, or is set up wrongly. Try again. {_ASK} read its log.",
     "refused": "The login provider refused the login, or it was cancelled. Try again, or use another account.",
     "unfinished": f"The login could not be completed. Try again. {_ASK} read its log if this lasts.",
 }
