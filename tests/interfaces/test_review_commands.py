@@ -1,6 +1,9 @@
 """The commands that take a review, and what they put into a link."""
 
 import json
+import os
+import runpy
+import sys
 
 import pytest
 
@@ -33,3 +36,28 @@ def test_a_link_to_the_second_of_two_bare_tags_opens(run, tmp_path):
     source = snapshot.decode(run("link", "tasks.json", "--tag", "side").stdout.partition("#")[2]).source
     assert [task.title for task in read_source(source).tasks] == ["Task of side"]
     assert "Task of master" not in str(source)
+
+
+def test_a_named_format_is_part_of_both_kinds_of_link(run):
+    fragment = run("link", "-", "--from", "csv", plan="id\na\n").stdout.partition("#")[2]
+    assert snapshot.decode(fragment).source.format == "csv"
+    link = run("share", "-", "--from", "csv", plan="id\na\n").stdout
+    assert json.loads(run("reviews", "show", link).stdout)["revisions"][0]["format"] == "csv"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "public", "may_save"),
+    [
+        (["plan.yaml"], "", True),
+        (["plan.yaml"], BASE, False),
+        (["plan.yaml", "--host", "::"], "", False),
+        (["-"], "", False),
+    ],
+)
+def test_only_a_private_server_may_write_to_its_plan(run, tmp_path, monkeypatch, arguments, public, may_save):
+    (tmp_path / "plan.yaml").write_text("- {id: a}")
+    monkeypatch.setattr(os, "environ", {"WORKGRAPH_SAVE": "1", "WORKGRAPH_PUBLIC_URL": public})
+    monkeypatch.setattr(runpy, "run_module", lambda *_, **__: None)  # no server starts
+    monkeypatch.setattr(sys, "argv", [])
+    assert run("serve", *arguments, plan="- {id: a}").exit_code == 0
+    assert ("WORKGRAPH_SAVE" in os.environ) is may_save

@@ -1,4 +1,4 @@
-"""link, share and reviews."""
+"""The `link`, `share` and `reviews` commands."""
 
 import getpass
 import json
@@ -32,11 +32,14 @@ base_option = click.option(
 @console.agents_option
 @console.all_option
 @console.tag_option
-def link(path: str, base_url: str | None, agents: int | None, whole: bool, tag: str | None) -> None:
+@console.from_option
+def link(
+    path: str, base_url: str | None, agents: int | None, whole: bool, tag: str | None, source_format: str | None
+) -> None:
     """Print a link that holds the plan itself."""
     from workgraph.sharing import addresses, snapshot
 
-    base, plan = _base(base_url), read_plan(path, tag)
+    base, plan = _base(base_url), read_plan(path, tag, source_format)
     source, what = _to_share(plan)
     made = addresses.snapshot_link(base, snapshot.Snapshot(source, whole, agents))
     write(made + "\n")
@@ -54,14 +57,23 @@ def link(path: str, base_url: str | None, agents: int | None, whole: bool, tag: 
 @click.option("--name", help="Who is sharing. [default: your user name]")
 @console.all_option
 @console.tag_option
-def share(path: str, review: str | None, base_url: str | None, name: str | None, whole: bool, tag: str | None) -> None:
+@console.from_option
+def share(
+    path: str,
+    review: str | None,
+    base_url: str | None,
+    name: str | None,
+    whole: bool,
+    tag: str | None,
+    source_format: str | None,
+) -> None:
     """Store a plan for review, and print its link."""
     from workgraph.sharing import addresses
     from workgraph.sharing.reviews import Author
     from workgraph.sharing.snapshot import Snapshot
 
     review, link_base = (None, None) if review is None else addresses.read_review_link(review)
-    base, plan = _base(base_url or link_base), read_plan(path, tag)
+    base, plan = _base(base_url or link_base), read_plan(path, tag, source_format)
     source, what = _to_share(plan)
     shared, author = Snapshot(source, whole), Author(name or _user_name())
     with _store() as store:

@@ -1,4 +1,4 @@
-"""serve."""
+"""The `serve` command."""
 
 import os
 import sys
@@ -11,6 +11,7 @@ from workgraph.cli import console
 from workgraph.cli.console import tell
 
 _LAUNCHER = Path(__file__).parents[1] / "ui" / "launcher" / "app.py"
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _EVERY_INTERFACE = ("0.0.0.0", "::")
 
 
@@ -19,21 +20,34 @@ _EVERY_INTERFACE = ("0.0.0.0", "::")
 @click.option("--host", default="localhost", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(1, 65535), help="[default: 8501, or the next that is free]")
 @console.tag_option
-def serve(path: str | None, host: str, port: int | None, tag: str | None) -> None:
+@console.from_option
+def serve(path: str | None, host: str, port: int | None, tag: str | None, source_format: str | None) -> None:
     """Open the dashboard, with PLAN in it if one is given."""
     import runpy
     import tempfile
 
     options = streamlit_options(host, port)
+    os.environ.pop("WORKGRAPH_SAVE", None)
+    if path not in (None, "-") and is_private(host):
+        os.environ["WORKGRAPH_SAVE"] = "1"  # the page may then write to the plan's files
     with tempfile.TemporaryDirectory() as folder:
         if path == "-":
             path = str(Path(folder, "stdin"))
             Path(path).write_bytes(console.input_files("-")["stdin"])
         if path:
-            formats.load(path, tag)  # to fail here, where the user is looking
-            os.environ.update(WORKGRAPH_PLAN=str(Path(path).absolute()), WORKGRAPH_TAG=tag or "")
+            formats.load(path, tag, source_format)  # to fail here, where the user is looking
+            os.environ.update(
+                WORKGRAPH_PLAN=str(Path(path).absolute()), WORKGRAPH_TAG=tag or "", WORKGRAPH_FORMAT=source_format or ""
+            )
         sys.argv = ["streamlit", "run", str(_LAUNCHER), *options]
         runpy.run_module("streamlit", run_name="__main__")
+
+
+def is_private(host: str) -> bool:
+    """Whether only this machine can reach the page. A public address means that a proxy passes others on."""
+    from workgraph.sharing import addresses
+
+    return host in _LOOPBACK and not addresses.public_url()
 
 
 def streamlit_options(host: str, port: int | None) -> list[str]:
@@ -43,7 +57,7 @@ def streamlit_options(host: str, port: int | None) -> list[str]:
     from workgraph.sharing import addresses
 
     public = addresses.public_url()
-    hosts = ["localhost", "127.0.0.1", "::1", *([] if host in _EVERY_INTERFACE else [host])]
+    hosts = [*_LOOPBACK, *([] if host in _EVERY_INTERFACE else [host])]
     options = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]
     if public:
         hosts.append(addresses.host_name(public))

@@ -75,9 +75,8 @@ def show_save(session: Session) -> None:
     assert feed and draft and draft.revision and analysis
 
     def save(author: Author, note: str) -> None:
-        shared = snapshot_of(session)
-        saved = store().save(feed.id, shared, author, note, based_on=draft.revision)
-        session.mark_saved(shared.source, review_query(ReviewAddress(feed.id)), saved.number)
+        saved = store().save(feed.id, snapshot_of(session), author, note, based_on=draft.revision)
+        session.mark_shared(review_query(ReviewAddress(feed.id)), saved.number)
         last, focus = session.state(_Saved), session.state(Focus)
         last.revision, last.missed, focus.before, focus.after = saved, None, None, None
         session.dialog = "missed" if saved.missed else None

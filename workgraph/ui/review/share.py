@@ -92,10 +92,9 @@ def _show_snapshot_link(session: Session, analysis: Analysis, base: str) -> None
 
 def _offer_review(session: Session, analysis: Analysis) -> None:
     def create(author: Author, _: str) -> None:
-        shared = snapshot_of(session)
-        new = store().create(plan_name(analysis.plan), shared, author)
+        new = store().create(plan_name(analysis.plan), snapshot_of(session), author)
         session.state(Outbox).delete_keys[new.id] = new.delete_key
-        session.mark_saved(shared.source, addresses.review_query(ReviewAddress(new.id)), 1)
+        session.mark_shared(addresses.review_query(ReviewAddress(new.id)), 1)
         session.dialog = "shared"  # a change of dialog runs the whole page again, which is now a review's
 
     with st.container(horizontal=True, vertical_alignment="bottom", key="wg-create"):
@@ -147,7 +146,8 @@ def _offer_deletion(session: Session, feed: Feed) -> None:
     def delete(*_: object) -> None:
         store().delete(feed.id, sharing.typed_key)
         feed.refresh()
-        session.mark_saved(snapshot_of(session).source, "", None)
+        session.state(Outbox).delete_keys.pop(feed.id, None)
+        session.mark_shared("", None)
         session.dialog, sharing.typed_key = None, ""
         st.toast("The review was deleted.")
 

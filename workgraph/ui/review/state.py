@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from workgraph.ui.session import Kept
+
 
 @dataclass
-class Focus:
+class Focus(Kept):
     """What the Review tab shows."""
 
     view: str = "Discussion"
@@ -18,10 +20,13 @@ class Focus:
 
 
 @dataclass
-class Outbox:
+class Outbox(Kept):
     """What the store does not have, and so only this tab could lose."""
 
     name: str = ""
     unsent: dict[str, str] = field(default_factory=dict)  # by the place where it was typed
     writes: dict[str, int] = field(default_factory=dict)  # how many have succeeded, by place
     delete_keys: dict[str, str] = field(default_factory=dict)  # by review id, until their owner has kept them
+
+    def holds_unsaved(self) -> bool:
+        return bool(self.delete_keys) or any(text.strip() for text in self.unsent.values())

@@ -1,6 +1,6 @@
 """The Review tab."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import streamlit as st
 
@@ -29,7 +29,7 @@ class _LastReview:
 def show_tab(session: Session, analysis: Analysis) -> None:
     feed, draft = current_feed(session), session.draft
     if not (feed and draft and draft.revision) or feed.gone:
-        _invite(session, analysis)
+        _invite(session)
         return
     if not (review := feed.review):
         st.caption("The discussion appears here as soon as the review can be read.")
@@ -57,24 +57,24 @@ def _show_discussion(session: Session, analysis: Analysis, review: Review, shown
         threads.show_threads(session, analysis, review)
 
 
-def _invite(session: Session, analysis: Analysis) -> None:
+def _invite(session: Session) -> None:
     show("review.invitation")
     with st.container(horizontal=True, gap="xsmall"):
         dialog_button(session, "Share for review", "share", ":material/group:", primary=True, key="share-for-review")
-        _offer_last_review(session, analysis)
+        _offer_last_review(session)
 
 
-def _offer_last_review(session: Session, analysis: Analysis) -> None:
+def _offer_last_review(session: Session) -> None:
     """A plan is often rewritten elsewhere, by a model or in an editor, and then opened here again."""
     left = next((draft for draft in reversed(session.past) if draft.revision), None)
     if not (left and (review_id := review_id_of(left))):
         return
     feed = session.state(_LastReview).feed = feed_of(review_id)
-    (feed.poll if feed.review or feed.failure else feed.refresh)()
+    if not (feed.review or feed.failure):
+        feed.refresh()
     if feed.review:
-        revised = replace(left, source=analysis.plan.source, unparsed=None)
         label = literal(f"Take it into the review {quote(feed.review.title)}")
-        action_button(session, label, "revise", lambda: session.open_draft(revised, session.whole))
+        action_button(session, label, "revise", lambda: session.revise(left))
 
 
 def _show_decision(session: Session, review: Review, revision: int, edited: bool) -> None:
