@@ -146,4 +146,9 @@ class Plan(Written):
     without_side: "Plan | None" = field(default=None, compare=False)  # as its own files give it, if it has a side file
 
 
+def shared_files(first: str, second: str) -> str:
+    """The resource that stands for the files which a plan says that two tasks share, without naming them."""
+    return f"files shared by {first} and {second}"
+
+
 DEFAULTS = {each.name: each.default for model in (Plan, Agent, Task) for each in fields(model)}  # by attribute

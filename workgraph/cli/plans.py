@@ -9,6 +9,7 @@ from workgraph import api
 from workgraph.analysis import Analysis
 from workgraph.cli import console
 from workgraph.cli.console import Refusal, analyse, read_plan, tell, working, write
+from workgraph.render.text import finding_line
 
 
 @click.command()
@@ -88,6 +89,9 @@ def export(path: str, to: str, whole: bool, tag: str | None, source_format: str 
     plan = read_plan(path, tag, source_format)
     if to in exports.PLAN_WRITERS:
         write(exports.PLAN_WRITERS[to](plan))
+        for finding in plan.findings:
+            if finding.severity == "warning":
+                tell(finding_line(finding._replace(location=plan.source.locate(finding.location))))
         return
     analysis = analyse(plan, whole)
     picture = exports.whole_picture(analysis) if to in exports.GRAPH_WRITERS else exports.bounded_picture(analysis)

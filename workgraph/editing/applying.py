@@ -136,9 +136,11 @@ def _explain(got: Task, wanted: Task, name: str, is_asked: bool, is_new: bool, e
     if is_asked:
         what = f"workgraph cannot set {name} of {quote(got.id)} in this {FORMAT_NAMES[edited.format]} plan"
         raise UnwritableError(f"{what}. Change it in the plan itself.", *place)
+    if name == "title" and not is_asked and (wanted.title or "").startswith(got.title or ""):
+        return  # a dependency that was dropped stood in its words
     guess = name.startswith("writeSet") and (wanted.write_set_guessed or wanted.write_set is None)
-    # A new list of files may bring outputs, since a file to create is one.
-    if not (is_new or guess or name in _DERIVED or (name == "outputs" and wanted.outputs is None)):
+    # A change to the files may change the outputs, since a file to create is one.
+    if not (is_new or guess or name in _DERIVED or name == "outputs"):
         raise EditError(f"Nothing was changed: {name} of {quote(got.id)} would not read back as it was.", *place)
 
 

@@ -33,19 +33,14 @@ def _stem(name: str) -> tuple[str, str]:
     return folder, file.partition(".")[0]
 
 
-def side_name(candidate: Candidate, own_files: Collection[str], sides: Collection[str]) -> str:
+def side_name(candidate: Candidate, *_: object) -> str:
     """`tasks.workgraph.yaml`, or `tasks.feature.workgraph.yaml` where the file holds several plans."""
-    if candidate.name not in own_files:
-        folders = dict.fromkeys(map(posixpath.dirname, candidate.files))
-        homes = [candidate.name, *folders] if candidate.name in folders else folders
-        options = [posixpath.join(folder, _IN_A_FOLDER + SIDE_SUFFIX) for folder in homes]
-    else:
-        stem = posixpath.splitext(SHEET_SUFFIX.sub("", candidate.name))[0]
-        sheet = SHEET_SUFFIX.search(candidate.name)
-        part = sheet[0][1:] if sheet else candidate.part or ""
-        infix = "" if _FIRST_PART.fullmatch(part) else "." + re.sub(r"[^\w-]+", "-", part)
-        options = [stem + infix + SIDE_SUFFIX]
-    return next((name for name in options if name in sides), options[0])
+    if candidate.folder is not None:
+        return posixpath.join(candidate.folder, _IN_A_FOLDER + SIDE_SUFFIX)
+    stem = posixpath.splitext(SHEET_SUFFIX.sub("", candidate.name))[0]
+    sheet = SHEET_SUFFIX.search(candidate.name)
+    part = sheet[0][1:] if sheet else candidate.part or ""
+    return stem + ("" if _FIRST_PART.fullmatch(part) else "." + re.sub(r"[^\w-]+", "-", part)) + SIDE_SUFFIX
 
 
 def declares(owner: Task | Plan, field: Field) -> bool:
