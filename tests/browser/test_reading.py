@@ -7,7 +7,6 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from benchmarks.plans import make_tasks
 from benchmarks.tool_plans import GENERATORS
 from tests.dashboard import fetch, serving
 
@@ -167,16 +166,6 @@ def test_a_folder_and_a_zip_of_several_plans(user, tmp_path):
     user.see("YAML: 1 task")
 
 
-def test_a_large_plan_opens_on_a_bounded_view_that_search_can_leave(user):
-    user.upload("large.json", json.dumps(make_tasks("layered", 1200)))
-    user.see("Not drawn:")
-    expect(user.page.locator(".node").first).to_be_attached()
-    assert user.page.locator(".node").count() <= 60
-    user.page.get_by_role("combobox", name="Find a task").fill("number 1199")
-    user.page.get_by_role("option", name="t1199: Task number 1199").click()
-    expect(user.page.locator(".wg-selected")).to_contain_text("Task number 1199")
-
-
 def test_the_contracts_example(user):
     user.click("Agents with contracts")
     expect(user.verdict).to_contain_text("write-not-allowed")
@@ -193,7 +182,7 @@ def test_the_contracts_example(user):
     user.see('The bottleneck is "builder": one more instance would save 45 min.')
     user.see("labels → builder")
     user.tab("Progress")
-    expect(user.page.locator(".st-key-wg-briefs")).to_contain_text("Agent: builder\nInputs: src/search/parser.py")
+    expect(user.page.locator(".st-key-wg-briefs")).to_contain_text("Agent: builder\nRead: src/search/parser.py")
 
 
 def test_the_map_and_reduce_example(user):
@@ -238,9 +227,8 @@ def test_the_keyboard_alone_reaches_a_tasks_answers(user):
     tab_to(user.button("A hidden write conflict"))
     user.page.keyboard.press("Enter")
     user.node("Build invoices").wait_for()
-    tab_to(user.page.get_by_role("combobox", name="Find a task"))
-    user.page.keyboard.type("invoices:")
-    user.page.keyboard.press("Enter")
+    tab_to(user.page.get_by_role("searchbox", name="Find a task"))
+    user.page.keyboard.type("Build invoices")
     expect(user.panel).to_contain_text('It can run beside "audit"')
     fitted = view_box(user)
     tab_to(user.page.locator(".st-key-wg-graph"))

@@ -59,7 +59,7 @@ def hostile():
     ],
 )
 def test_golden(run, example, command, golden):
-    output = run(*command.split(), EXAMPLES / f"{example}.yaml").stdout
+    output = run(*command.split(), shutil.copy(EXAMPLES / f"{example}.yaml", ".")).stdout
     if os.environ.get("UPDATE_GOLDEN"):
         (GOLDEN / golden).write_text(output, encoding="utf-8")
     assert output == (GOLDEN / golden).read_text(encoding="utf-8")
@@ -123,7 +123,7 @@ def test_our_mermaid_reads_back_with_its_order_and_no_more():
     assert [len(task.depends_on) for task in again.tasks] == [len(task.depends_on) for task in analysis.plan.tasks]
 
 
-def links(analysis, view=View(), **options):  # noqa: B008
+def links(analysis, view=View("every"), **options):  # noqa: B008
     picture = draw(analysis, view, **options)
     return {(picture.boxes[start].id, picture.boxes[end].id): kind for start, end, kind in picture.links}
 
@@ -142,11 +142,6 @@ def test_each_kind_of_edge_is_drawn_as_itself_and_redundant_ones_only_on_request
     assert links(analysis, redundant=True) == expected | {("a", "c"): "redundant"}
 
 
-def test_groups_fold_into_one_box_each():
-    tasks = [{"id": n, "group": f"phase {n // 3}", "dependsOn": [n - 3] if n > 2 else []} for n in range(9)]
-    assert list(links(workgraph.analyze(tasks), View("groups"))) == [("phase 0", "phase 1"), ("phase 1", "phase 2")]
-
-
 @pytest.mark.parametrize("tangle", TANGLES)
 def test_a_tangle_gives_a_report_that_a_person_can_read(tangle):
     analysis = workgraph.analyze(json.loads(json.dumps(TANGLES[tangle](600))))
@@ -159,7 +154,7 @@ def test_a_tangle_gives_a_report_that_a_person_can_read(tangle):
 def test_a_large_cycle_is_not_unrolled_into_hundreds_of_columns():
     rng = random.Random(0)
     tasks = [{"id": f"t{at}", "dependsOn": [f"t{other}" for other in rng.sample(range(300), 2)]} for at in range(300)]
-    text = to_dot(draw(workgraph.analyze(tasks), View(), redundant=True))
+    text = to_dot(draw(workgraph.analyze(tasks), View("every"), redundant=True))
     ranked = nx.DiGraph(re.findall(r"(n\d+) -> (n\d+) (?!.*constraint=false)", text))
     assert text.count(" -> ") == 600
     assert 5 < nx.dag_longest_path_length(ranked) < 40

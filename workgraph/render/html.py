@@ -1,8 +1,7 @@
 """HTML, escaped by Jinja: the parts that the page shows, and the report that holds them all in one file."""
 
-from collections.abc import Sequence
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
 from markupsafe import Markup
@@ -10,15 +9,14 @@ from markupsafe import Markup
 from workgraph import wording
 from workgraph.analysis import Analysis
 from workgraph.checks.answers import QUESTIONS
-from workgraph.estimate.figures import Slot
-from workgraph.render import summary
+from workgraph.render import advice, summary
+from workgraph.render.boxes import GREY, PINK
 from workgraph.render.dot import LINK_STYLES
-from workgraph.render.picture import GREY, Picture
+from workgraph.render.gantt import gantt_of, ticks
+from workgraph.render.picture import Picture
 from workgraph.rules import RULES
 
 STYLE = (files(__package__) / "templates/parts.css").read_text(encoding="utf-8")
-_MOST_LANES = 40
-_MOST_BARS = 1500
 _LINK_MEANINGS = {
     "critical": "critical path",
     "implied-critical": "critical path, implied",
@@ -29,29 +27,6 @@ _LINK_MEANINGS = {
     "conflict": "write conflict",
     "guessed-conflict": "conflict on a guessed path",
 }
-
-
-class Lanes(NamedTuple):
-    """A schedule, as much of it as can be drawn."""
-
-    slots: dict[str, list[Slot]]  # by agent
-    end: float
-    omitted: int
-
-
-def lanes_of(slots: Sequence[Slot]) -> Lanes:
-    """A long schedule is cut off in time, so that the bars that are drawn stay wide enough to see."""
-    agents = sorted({slot.agent for slot in slots}, key=_in_natural_order)[:_MOST_LANES]
-    lanes: dict[str, list[Slot]] = {agent: [] for agent in agents}
-    drawn = sorted((slot for slot in slots if slot.agent in lanes), key=lambda slot: slot.start)[:_MOST_BARS]
-    for slot in drawn:
-        lanes[slot.agent].append(slot)
-    return Lanes(lanes, max((slot.end for slot in drawn), default=0) or 1, len(slots) - len(drawn))
-
-
-def _in_natural_order(agent: str) -> tuple[str, int]:
-    role, _, instance = agent.rpartition("#")
-    return (role, int(instance)) if instance.isdecimal() else (agent, 0)
 
 
 def link_legend(picture: Picture) -> list[tuple[str, str]]:
@@ -71,7 +46,8 @@ def environment(*packages: str) -> jinja2.Environment:
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     shared: dict[str, Any] = {"summary": summary, "wording": wording, "QUESTIONS": QUESTIONS, "RULES": RULES}
-    made.globals.update(shared, zip=zip, lanes_of=lanes_of, link_legend=link_legend)
+    made.globals.update(shared, advice=advice, zip=zip, link_legend=link_legend)
+    made.globals.update(gantt_of=gantt_of, ticks=ticks, PINK=PINK)
     made.auto_reload = False
     return made
 

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from workgraph.analysis import Analysis
 from workgraph.checks.answers import QUESTIONS
 from workgraph.render import summary
-from workgraph.render.mermaid import to_mermaid
-from workgraph.render.picture import draw
+from workgraph.render.mermaid import embeddable, to_mermaid
 from workgraph.render.text import printable
-from workgraph.render.views import opening_view
 from workgraph.wording import shorten
 
-# A comment on GitHub holds 65,536 characters, and Mermaid draws 500 edges.
+# A comment on GitHub holds 65,536 characters.
 _MOST_FINDINGS_OF_A_RULE = 8
 _MOST_TASKS = 60
 _PLAIN_WORD = re.compile(r"""(?!.*(?i:www)\.)["(]?(?:[^\W_]+(?:['._-][^\W_]+)*…?|[\d.,]+[%×]?|[→…·≤])[",.:;?)]*""")
@@ -55,7 +53,7 @@ def to_markdown(analysis: Analysis) -> str:
     if analysis.findings:
         blocks += ["### Findings", "\n".join(_findings(analysis))]
     if analysis.plan.tasks:
-        picture = draw(analysis, opening_view(analysis, _MOST_TASKS))
+        picture = embeddable(analysis)
         blocks += ["### Graph", f"```mermaid\n{to_mermaid(picture)}```", picture.omitted]
     if summary.answered(analysis):
         blocks += ["### Five questions", _questions(analysis)]

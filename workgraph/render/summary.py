@@ -7,6 +7,7 @@ from typing import NamedTuple
 from workgraph.analysis import Analysis
 from workgraph.checks.answers import QUESTIONS, Answers
 from workgraph.estimate.figures import Estimate, Schedule, Team, UsageTotals
+from workgraph.estimate.headline import risk_sentences
 from workgraph.fields import USAGE_NOUNS
 from workgraph.formats import FORMAT_NAMES
 from workgraph.model import Finding, Location, Plan, Task, Usage
@@ -91,41 +92,46 @@ def figures(analysis: Analysis) -> list[Figure]:
     estimate = analysis.estimate
     if not estimate:
         return []
-    at_most = "≤ " if analysis.relations.undeclared and estimate.useful_agents > 1 else ""
-    finish = next(point.finish for point in estimate.curve if point.agents == estimate.useful_agents)
-    steps = estimate.unit == "steps"
+    at_most = "≤ " if estimate.at_most and estimate.useful_agents > 1 else ""
     return [
         Figure(
             "Useful agents", f"{at_most}{estimate.useful_agents:,}", "The fewest that finish within 5% of the best."
         ),
-        Figure("Finish", length(finish, estimate.unit), "With that many agents, and no two on one file."),
-        Figure(
-            "Work",
-            count(round(estimate.work), "step") if steps else length(estimate.work, estimate.unit),
-            "What one agent alone would take.",
-        ),
+        Figure("Finish", length(estimate.finish, estimate.unit), "With that many agents, and no two on one file."),
+        *_risk_figures(estimate),
+        Figure("Work", length(estimate.work, estimate.unit), "What one agent alone would take."),
         Figure("Critical path", length(estimate.span, estimate.unit), "The longest chain of dependencies."),
         Figure("Width", f"{estimate.width:,}", "The most workers of which none waits for another."),
     ]
 
 
-def _finish_sentence(analysis: Analysis, who: str, timing: Schedule | Team, unit: str) -> str:
+def _risk_figures(estimate: Estimate) -> list[Figure]:
+    if not (risk := estimate.risk):
+        return []
+    team = "" if risk.agents == estimate.useful_agents else f" with {count(risk.agents, 'agent')}"
+    return [
+        Figure(f"P50{team}", length(risk.p50, estimate.unit), "Half of the simulated runs end within this."),
+        Figure(f"P90{team}", length(risk.p90, estimate.unit), "Nine in ten end within this."),
+    ]
+
+
+def _finish_sentence(who: str, timing: Schedule | Team, estimate: Estimate) -> str:
     if timing.finish > timing.lower_bound:
-        proof = f"and no schedule can beat {length(timing.lower_bound, unit)}"
+        proof = f"and no schedule can beat {length(timing.lower_bound, estimate.unit)}"
     else:
-        proof = "which is optimal" + (" for what is declared" if analysis.relations.undeclared else "")
-    return f"With {who} it takes {length(timing.finish, unit)}, {proof}."
+        proof = "which is optimal" + (" for what is declared" if estimate.at_most else "")
+    return f"With {who} it takes {length(timing.finish, estimate.unit)}, {proof}."
 
 
-def schedule_sentence(analysis: Analysis, schedule: Schedule, estimate: Estimate) -> str:
-    sentence = _finish_sentence(analysis, count(schedule.agents, "agent"), schedule, estimate.unit)
+def schedule_sentence(schedule: Schedule, estimate: Estimate) -> str:
+    sentence = _finish_sentence(count(schedule.agents, "agent"), schedule, estimate)
     if schedule.wave_finish > schedule.finish:
         sentence += f" Run wave by wave, it takes {length(schedule.wave_finish, estimate.unit)}."
     return sentence
 
 
-def team_sentences(analysis: Analysis, team: Team, estimate: Estimate) -> list[str]:
-    sentences = [_finish_sentence(analysis, "the plan's own team", team, estimate.unit)]
+def team_sentences(team: Team, estimate: Estimate) -> list[str]:
+    sentences = [_finish_sentence("the plan's own team", team, estimate)]
     if team.bottleneck:
         saving = length(team.saving, estimate.unit)
         sentences.append(f"The bottleneck is {names([team.bottleneck])}: one more instance would save {saving}.")
@@ -137,6 +143,13 @@ def team_sentences(analysis: Analysis, team: Team, estimate: Estimate) -> list[s
         pairs = listing((" with ".join(pair) for pair in team.never_together), most=3)
         sentences.append(f"Roles that can never work at the same time: {pairs}.")
     return sentences
+
+
+def potential_sentences(estimate: Estimate) -> list[str]:
+    if not (potential := estimate.potential):
+        return []
+    agents, finish = count(potential.useful_agents, "agent"), length(potential.finish, estimate.unit)
+    return [f"Without the order that comes only from the list, {agents} could take {finish}.", *potential.assumptions]
 
 
 def amounts(usage: Usage) -> str:
@@ -173,30 +186,14 @@ def estimate_sentences(analysis: Analysis) -> list[str]:
     estimate = analysis.estimate
     if not estimate:
         return []
-    sentences = [schedule_sentence(analysis, estimate.schedule, estimate)] if estimate.work else []
+    sentences = [schedule_sentence(estimate.schedule, estimate)] if estimate.work else []
+    if estimate.risk:
+        sentences.append(" ".join(risk_sentences(estimate.risk, estimate.unit)))
+    if estimate.potential:
+        sentences.append(" ".join(potential_sentences(estimate)))
     if estimate.team:
-        sentences.append(" ".join(team_sentences(analysis, estimate.team, estimate)))
+        sentences.append(" ".join(team_sentences(estimate.team, estimate)))
     if estimate.usage:
         sentences.append(" ".join(usage_sentences(estimate.usage, analysis.plan.budget)))
     assumed = [f"Assumptions: {' '.join(estimate.assumptions)}"] if estimate.assumptions else []
     return [*sentences, *progress_sentences(analysis), *assumed]
-
-
-def brief(task: Task, proposed_agent: str | None = None) -> str:
-    """What to hand to the agent that will do the task."""
-
-    def entries(values: Sequence[str] | None, empty: str) -> str:
-        return "not declared" if values is None else ", ".join(values) or empty
-
-    guessed = " (guessed from the task's text)" if task.write_set_guessed else ""
-    lines = [f"Task {task.id}: {task.title}" if task.title else f"Task {task.id}"]
-    lines += [f"Agent: {task.agent or proposed_agent}"] if task.agent or proposed_agent else []
-    lines += [f"Workers: {task.fan_out}"] if task.fan_out > 1 else []
-    lines += [
-        f"Inputs: {entries(task.inputs, 'none')}",
-        f"Outputs: {entries(task.outputs, 'none')}",
-        f"Change only: {entries(task.write_set, 'nothing, this task is read-only')}{guessed}",
-        *(f"Check: {check}" for check in task.check or ["not declared"]),
-        f"Attempts: {task.max_attempts}",
-    ]
-    return "\n".join(lines)

@@ -1,54 +1,57 @@
-"""Which tasks to draw. Layout takes seconds past a few hundred, and nobody can read that many."""
+"""Which tasks a picture is of."""
 
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from workgraph.analysis import Analysis
-from workgraph.rules.structure import CYCLE
+from workgraph.model import Task
 
-MOST_TASKS = 300
-_MOST_IN_A_PART = 60
+MOST_UNFOLDED = 300  # a layout takes seconds past a few hundred boxes, and nobody can read that many
 
 
 class View(NamedTuple):
-    kind: Literal["all", "critical", "around", "groups"] = "all"
+    """The whole plan and the tasks around some are folded to fit a frame. The other two have a box for each task."""
+
+    kind: Literal["whole", "around", "every", "critical"] = "whole"
     focus: tuple[str, ...] = ()  # the tasks that "around" is around
-    most: int = MOST_TASKS
+    opened: tuple[str, ...] = ()  # the ids of the folds that were opened, the latest last
 
 
-def opening_view(analysis: Analysis, most: int = MOST_TASKS) -> View:
-    """Everything if it fits; otherwise the critical path or, for a broken plan, the worst finding."""
-    if len(analysis.relations.tasks) <= most:
-        return View(most=most)
-    if analysis.estimate:
-        return View("critical", most=most)
-    return View("around", next((finding.tasks for finding in analysis.findings if finding.tasks), ()), most)
+def waits_for(task: Task) -> Sequence[str]:
+    return list(dict.fromkeys(task.depends_on + task.implied_depends_on))
 
 
-def tasks_in(analysis: Analysis, view: View) -> list[str]:
-    """By id, the most important first."""
-    relations = analysis.relations
-    in_order = (relations.tasks[node].id for node in relations.graph.order)
+def with_neighbours(analysis: Analysis, ids: Collection[str]) -> set[str]:
+    """These tasks, those that they name as dependencies, and those that name them."""
+    centre, found = set(ids), set(ids)
+    for task in analysis.plan.tasks:
+        if task.id in centre:
+            found.update(waits_for(task))
+        if not centre.isdisjoint(task.depends_on + task.implied_depends_on):
+            found.add(task.id)
+    return found
+
+
+def related_to(analysis: Analysis, id: str) -> set[str]:
+    """The task, all that it waits for and that waits for it, and its rivals."""
+    relations, found = analysis.relations, with_neighbours(analysis, [id])
+    if (node := relations.node_of.get(id)) is not None:
+        found.update(relations.ids(relations.ancestors[node] | relations.descendants[node] | relations.conflicts(node)))
+    return found
+
+
+def tasks_in(analysis: Analysis, view: View) -> list[Task]:
+    """In the file's order. Of tasks that share an id, the first."""
+    by_id: dict[str, Task] = {}
+    for task in analysis.plan.tasks:
+        by_id.setdefault(task.id, task)
+    chosen: Collection[str] = by_id
     if view.kind == "critical" and analysis.estimate:
-        return _with_neighbours(analysis, analysis.estimate.critical_path, min(view.most, _MOST_IN_A_PART), rings=1)
-    if view.kind == "around" and view.focus:
-        return _with_neighbours(analysis, view.focus, min(view.most, _MOST_IN_A_PART), rings=2)
-    # Completed tasks have left the graph, but those next to what is left, or in a cycle, help to read it.
-    in_cycles = (id for finding in CYCLE.among(analysis.findings) for id in finding.tasks)
-    known = {task.id for task in analysis.plan.tasks}
-    just_done = (id for task in relations.tasks for id in task.depends_on + task.implied_depends_on if id in known)
-    ids = list(dict.fromkeys(chain(in_order, in_cycles, just_done)))
-    return ids if view.kind == "groups" else ids[: view.most]
-
-
-def _with_neighbours(analysis: Analysis, ids: Iterable[str], most: int, rings: int) -> list[str]:
-    relations = analysis.relations
-    chosen = dict.fromkeys(list(ids)[:most])
-    for _ in range(rings):
-        for node in [relations.node_of[id] for id in chosen if id in relations.node_of]:
-            for other in chain(relations.graph.predecessors[node], relations.graph.successors[node]):
-                if len(chosen) >= most:
-                    return list(chosen)
-                chosen[relations.tasks[other].id] = None
-    return list(chosen)
+        chosen = set(analysis.estimate.critical_path[:MOST_UNFOLDED])
+    elif view.kind == "around" and not by_id.keys().isdisjoint(view.focus):
+        chosen = with_neighbours(analysis, view.focus)
+    elif view.kind == "every":
+        # Completed tasks have left the graph, but those next to what is left, or at fault, help to read it.
+        chosen = {id for task in analysis.relations.tasks for id in (task.id, *waits_for(task))}
+        chosen |= {id for finding in analysis.findings if finding.severity != "info" for id in finding.tasks}
+    return [task for id, task in by_id.items() if id in chosen]

@@ -1,11 +1,11 @@
-// Saves the Graphviz chart that shares a container with this component, alone or inside the HTML report.
+// Saves the Graphviz charts that share a container with this component: the first in the HTML report, the last alone.
 
 export default function ({ data, parentElement }) {
   const container = parentElement.closest(".st-key-wg-drawn")
 
-  async function drawing() {
+  async function drawing(at) {
     for (let waited = 0; waited < 300; waited++) {
-      const svg = container.querySelector(".stGraphVizChart svg:has(.graph)")
+      const svg = [...container.querySelectorAll(".stGraphVizChart")].at(at)?.querySelector("svg:has(.graph)")
       if (svg) return new XMLSerializer().serializeToString(svg)
       await new Promise((resume) => setTimeout(resume, 100))
     }
@@ -14,7 +14,8 @@ export default function ({ data, parentElement }) {
 
   for (const button of parentElement.querySelectorAll("button")) {
     button.onclick = async () => {
-      const [svg, asReport] = [await drawing(), button.dataset.file === "html"]
+      const asReport = button.dataset.file === "html"
+      const svg = await drawing(asReport ? 0 : -1)
       const link = document.createElement("a")
       link.href = URL.createObjectURL(new Blob([asReport ? data.report.join(svg) : svg]))
       link.download = data.stem + (asReport ? "-report.html" : ".svg")

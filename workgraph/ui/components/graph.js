@@ -1,123 +1,115 @@
-// Adds zoom, pan and selection to the Graphviz chart that shares a frame with this component.
+// Adds zoom, pan, selection and folding to the Graphviz chart that shares a frame with this component.
 // Zoom and pan edit the viewBox, and selection sets classes, so neither needs a new layout.
 
-const LARGEST_FIT = 1.3 // pixels per point: a plan of three tasks should not fill the frame
-const SMALLEST_FIT = 0.45 // a picture that would be smaller opens on a part that can be read
-const READABLE = 0.75
+const LARGEST_FIT = 1.25 // pixels per point: a plan of three tasks should not fill the frame
+const READABLE = 0.92 // labels of 12 points are 11 pixels
 const DRAG_PIXELS = 4
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }
+const ZOOM_STEP = 1.4
+const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const frame = parentElement.closest(".st-key-wg-graph")
-  const graph = (frame.workgraph ??= attach(frame))
-  graph.report = (node) => setTriggerValue("click", node ?? -1)
-  graph.show(data)
+  frame.workgraph ??= attach(frame)
+  frame.workgraph(data, setTriggerValue)
 }
 
+// The chart, and the data that tells what its boxes stand for, arrive apart and in either order.
 function attach(frame) {
-  const graph = { selected: null }
-  const map = frame.querySelector(".wg-map")
-  let svg, whole, camera // the camera is a centre and a scale, or null while the picture is fitted to the frame
+  const camera = makeCamera(frame)
+  let newest, report, svg, shown // `shown` is the latest data that was about `svg`
+  let refocus = null // the box that had the keyboard's focus when its chart was replaced
 
-  function fitted() {
-    const scale = Math.min(frame.clientWidth / whole.width, frame.clientHeight / whole.height, LARGEST_FIT)
-    return { x: whole.width / 2, y: whole.height / 2, scale }
+  function update() {
+    if (!frame.clientWidth) return // behind another tab, nothing can be measured
+    const top = frame.getBoundingClientRect().top + frame.closest("[data-testid=stMain]").scrollTop
+    frame.style.setProperty("--top", `${Math.round(top)}px`)
+    const chart = frame.querySelector(".stGraphVizChart svg:has(.graph)")
+    if (chart?.querySelector(".graph > title").textContent !== newest.name) return camera.aim()
+    const [before, fresh] = [shown, chart !== svg]
+    svg = chart
+    shown = newest
+    if (fresh) adopt(before)
+    const selected = boxOf(shown.selected)
+    light(svg, selected, shown.boxes)
+    if (selected && shown.found && (fresh || shown.selected !== before.selected)) {
+      camera.centre(selected, neighboursOf(svg, selected))
+    }
+    camera.aim()
+    askForABetterFit()
   }
 
-  function aim() {
-    if (!svg || !frame.clientWidth) return
-    const { x, y, scale } = camera ?? fitted()
-    const [width, height] = [frame.clientWidth / scale, frame.clientHeight / scale]
-    const seen = { x: x - width / 2, y: y - height / 2, width, height }
-    svg.setAttribute("viewBox", Object.values(seen).join(" "))
-    for (const side in seen) map.lastChild.setAttribute(side, seen[side])
-    map.style.display = width < whole.width - 1 || height < whole.height - 1 ? "" : "none"
+  function boxOf(id) {
+    const at = shown.boxes.findIndex((box) => box.id === id)
+    return svg.querySelector(at < 0 ? `#f${shown.openFolds.indexOf(id)}` : `#n${at}`)
   }
 
-  // Puts a point of the picture in the middle, as far as that does not bring empty space into the frame.
-  function centreOn({ x, y }, scale) {
-    const within = (at, size, seen) => (seen >= size ? size / 2 : Math.min(Math.max(at, seen / 2), size - seen / 2))
-    const [width, height] = [frame.clientWidth / scale, frame.clientHeight / scale]
-    camera = { x: within(x, whole.width, width), y: within(y, whole.height, height), scale }
-    aim()
+  function adopt(before) {
+    for (const element of svg.querySelectorAll(".node, .cluster")) {
+      const words = [...element.querySelectorAll("text")].map((text) => text.textContent).join(" ")
+      element.setAttribute("role", "button")
+      element.setAttribute("aria-label", words)
+      element.setAttribute("tabindex", "0")
+      if (element.matches(".fold, .cluster")) element.setAttribute("aria-expanded", element.matches(".cluster"))
+    }
+    const sameBoxes = String(before?.boxes.map((box) => box.id)) === String(shown.boxes.map((box) => box.id))
+    const start = boxOf(shown.lastOpened) ?? svg.querySelector(".error") ?? svg.querySelector(".critical, .node")
+    camera.take(svg, sameBoxes, start)
+    boxOf(refocus)?.focus({ preventScroll: true })
+    refocus = null
   }
 
-  function pan(dx, dy) {
-    const { x, y, scale } = camera ?? fitted()
-    camera = { x: x - dx / scale, y: y - dy / scale, scale }
-    aim()
+  function askForABetterFit() {
+    if (!shown.frame) return
+    const size = [frame.clientWidth, frame.clientHeight]
+    const ratios = size.map((side, at) => side / shown.frame[at])
+    const cramped = camera.fitted().scale < READABLE && Math.min(...ratios) < 0.99
+    const roomy = Math.max(...ratios) > 1.25 && svg.querySelector(".fold")
+    if ((cramped || roomy) && String(size) !== frame.dataset.asked) report("frame", size)
+    frame.dataset.asked = cramped || roomy ? size : ""
   }
 
-  function offset(clientX, clientY) {
-    const box = frame.getBoundingClientRect()
-    return [clientX - box.left - box.width / 2, clientY - box.top - box.height / 2]
-  }
-
-  function zoom(factor, [dx, dy] = [0, 0]) {
-    pan(-dx, -dy)
-    camera.scale = Math.min(4, Math.max(fitted().scale / 2, camera.scale / factor))
-    pan(dx, dy)
-  }
-
-  function bringIntoView(node) {
-    const box = node.getBoundingClientRect()
-    const [dx, dy] = offset(box.left + box.width / 2, box.top + box.height / 2)
-    const hidden = Math.abs(dx) > frame.clientWidth / 2 || Math.abs(dy) > frame.clientHeight / 2
-    const { scale } = camera ?? fitted()
-    if (hidden || scale < SMALLEST_FIT) centreOn(middleOf(node), Math.max(scale, READABLE))
-  }
-
-  function select(node, reveal) {
-    graph.selected = node
-    const element = svg?.querySelector(`#n${node}`)
-    if (svg) light(svg, element ? node : null)
-    if (element && reveal && frame.clientWidth) bringIntoView(element)
-  }
-
-  function adoptNewChart() {
-    const found = frame.querySelector(".stGraphVizChart svg:has(.graph)")
-    if (!found || found === svg || !frame.clientWidth) return // behind another tab, nothing can be measured
-    const { width, height } = found.viewBox.baseVal
-    // After a small edit the picture is much the same, and the user keeps their place in it.
-    if (!whole || Math.abs(width / whole.width - 1) + Math.abs(height / whole.height - 1) > 0.15) camera = null
-    svg = found
-    whole = { width, height }
-    const nodes = [...svg.querySelectorAll(".node")]
-    map.setAttribute("viewBox", `0 0 ${width} ${height}`)
-    map.firstChild.setAttribute("d", nodes.map(middleOf).map(({ x, y }) => `M${x - 70} ${y - 22}h140v44h-140z`).join(""))
-    const start = svg.querySelector(".in_cycle") ?? svg.querySelector(".critical")
-    if (!camera && nodes.length && fitted().scale < SMALLEST_FIT) centreOn(middleOf(start ?? nodes[0]), READABLE)
-    aim()
-    select(graph.selected, true)
-  }
-
-  graph.show = ({ selected }) => {
-    if (selected !== graph.told) select(selected, selected !== graph.selected)
-    graph.told = selected
+  function activate(target) {
+    const element = target.closest(".node:not(.missing), .cluster")
+    const at = Number(element?.id.slice(1))
+    if (!element) return shown.selected === null || report("click", { task: null })
+    if (element.matches(".cluster")) return report("click", { fold: shown.openFolds[at] })
+    if (element.matches(".fold")) return report("click", { fold: shown.boxes[at].id })
+    outline(svg, element)
+    report("click", { task: shown.boxes[at].id })
   }
 
   frame.tabIndex = 0
-  frame.setAttribute("aria-label", "Task graph. Arrow keys pan, plus and minus zoom.")
+  frame.setAttribute("role", "group")
+  frame.setAttribute("aria-label", "Task graph. Tab moves between boxes, arrow keys pan, plus and minus zoom.")
   frame.addEventListener("keydown", (event) => {
-    if (!svg) return
-    if (ARROWS[event.key]) pan(...ARROWS[event.key].map((step) => step * -60))
-    else if ("+=-".includes(event.key)) zoom(event.key === "-" ? 1.43 : 0.7)
-    else return
+    if (!svg || event.ctrlKey || event.metaKey) return
+    if (ARROWS[event.key]) camera.pan(...ARROWS[event.key].map((step) => step * 60))
+    else if ("+=-".includes(event.key)) camera.zoom(event.key === "-" ? 1 / ZOOM_STEP : ZOOM_STEP)
+    else if (["Enter", " "].includes(event.key) && svg.contains(event.target)) {
+      const at = Number(event.target.id.slice(1))
+      if (event.target.matches(".fold, .cluster")) {
+        refocus = event.target.matches(".fold") ? shown.boxes[at].id : shown.openFolds[at]
+      }
+      activate(event.target)
+    } else return
     event.preventDefault()
+  })
+  frame.addEventListener("focusin", (event) => {
+    if (event.target.matches(".node:focus-visible")) camera.reveal(event.target)
   })
   frame.addEventListener(
     "wheel",
     (event) => {
-      if (!svg) return
+      if (!svg?.contains(event.target)) return
       event.preventDefault()
-      zoom(Math.exp(Math.max(-100, Math.min(100, event.deltaY)) / 400), offset(event.clientX, event.clientY))
+      camera.zoom(Math.exp(Math.max(-100, Math.min(100, -event.deltaY)) / 400), event)
     },
     { passive: false },
   )
 
   let press = null
   frame.addEventListener("pointerdown", (event) => {
-    if (svg?.contains(event.target) && event.button === 0) press = { x: event.clientX, y: event.clientY, moved: false }
+    press = svg?.contains(event.target) && event.button === 0 ? { x: event.clientX, y: event.clientY } : null
   })
   frame.addEventListener("pointermove", (event) => {
     if (!press || !event.buttons) return
@@ -125,59 +117,143 @@ function attach(frame) {
     if (!press.moved && Math.hypot(dx, dy) < DRAG_PIXELS) return
     frame.setPointerCapture(event.pointerId)
     press = { x: event.clientX, y: event.clientY, moved: true }
-    pan(dx, dy)
+    camera.pan(dx, dy)
   })
   frame.addEventListener("click", (event) => {
-    const [dragged, action] = [press?.moved, event.target.dataset?.zoom]
+    const [dragged, action] = [press?.moved, event.target.dataset.zoom]
     press = null
     if (!svg || dragged) return
-    if (action === "fit") (camera = null), aim()
-    else if (action) zoom(Number(action))
-    else if (map.contains(event.target)) {
-      centreOn(new DOMPoint(event.clientX, event.clientY).matrixTransform(map.getScreenCTM().inverse()), camera.scale)
-    } else if (svg.contains(event.target)) {
-      const element = event.target.closest(".node")
-      const node = element ? Number(element.id.slice(1)) : null
-      if (node === graph.selected) return
-      select(node, false)
-      graph.report(node)
-    }
+    if (action === "fit") camera.fit()
+    else if (action) camera.zoom(action === "in" ? ZOOM_STEP : 1 / ZOOM_STEP)
+    else if (event.target.closest(".wg-map")) camera.jump(event)
+    // An open fold closes at its name, and not at a click that just missed a box inside it.
+    else if (svg.contains(event.target)) activate(event.target.matches(".cluster path") ? svg : event.target)
   })
 
-  new MutationObserver(adoptNewChart).observe(frame, { childList: true, subtree: true })
-  new ResizeObserver(() => (adoptNewChart(), aim())).observe(frame)
-  adoptNewChart()
-  return graph
-}
-
-function middleOf(node) {
-  const { x, y, width, height } = node.getBBox()
-  return new DOMPoint(x + width / 2, y + height / 2).matrixTransform(node.parentNode.transform.baseVal.consolidate().matrix)
-}
-
-// Dims all but the node, what it waits for, what waits for it, and its rivals. An edge's id is "e" + start-end-kind.
-function light(svg, node) {
-  svg.classList.toggle("wg-dimmed", node !== null)
-  for (const element of svg.querySelectorAll(".wg-lit")) element.classList.remove("wg-lit", "wg-selected")
-  if (node === null) return
-  const edges = [...svg.querySelectorAll(".edge")].map((element) => {
-    const [start, end] = element.id.slice(1).split("-").map(Number)
-    return { element, start, end, rivalry: element.id.endsWith("conflict") }
-  })
-  const lit = new Set([node])
-  for (const [from, to] of [["start", "end"], ["end", "start"]]) {
-    const leaving = new Map()
-    for (const edge of edges) leaving.get(edge[from])?.push(edge) ?? leaving.set(edge[from], [edge])
-    const reached = new Set([node])
-    for (const here of reached) {
-      for (const edge of leaving.get(here) ?? []) {
-        if (edge.rivalry && here !== node) continue
-        edge.element.classList.add("wg-lit")
-        lit.add(edge[to])
-        if (!edge.rivalry) reached.add(edge[to])
-      }
-    }
+  new MutationObserver(update).observe(frame, { childList: true, subtree: true })
+  new ResizeObserver(update).observe(frame)
+  return (data, setTriggerValue) => {
+    newest = data
+    report = setTriggerValue
+    update()
   }
-  for (const each of lit) svg.querySelector(`#n${each}`).classList.add("wg-lit")
-  svg.querySelector(`#n${node}`).classList.add("wg-selected")
+}
+
+// What part of the picture the frame shows, and the small map that says so. Lengths are in the picture's points.
+function makeCamera(frame) {
+  const map = frame.querySelector(".wg-map")
+  let svg, whole
+  let aimed = null // a centre and a scale, or null while the picture is fitted to the frame
+
+  const scaleFor = (width, height) => Math.min(frame.clientWidth / width, frame.clientHeight / height, LARGEST_FIT)
+  const fitted = () => ({ x: whole.width / 2, y: whole.height / 2, scale: scaleFor(whole.width, whole.height) })
+  const now = () => aimed ?? fitted()
+
+  function aim(at = aimed) {
+    aimed = at
+    if (!svg || !frame.clientWidth) return
+    const { x, y, scale } = now()
+    const [width, height] = [frame.clientWidth / scale, frame.clientHeight / scale]
+    const seen = { x: x - width / 2, y: y - height / 2, width, height }
+    svg.setAttribute("viewBox", Object.values(seen).join(" "))
+    for (const side in seen) map.lastChild.setAttribute(side, seen[side])
+    map.style.display = width < whole.width - 1 || height < whole.height - 1 ? "" : "none"
+  }
+
+  // Puts a point in the middle, as far as that does not bring empty space into the frame.
+  function aimWithin({ x, y }, scale) {
+    const within = (at, size, seen) => (seen >= size ? size / 2 : Math.min(Math.max(at, seen / 2), size - seen / 2))
+    const [width, height] = [frame.clientWidth / scale, frame.clientHeight / scale]
+    aim({ x: within(x, whole.width, width), y: within(y, whole.height, height), scale })
+  }
+
+  function pan(dx, dy) {
+    const { x, y, scale } = now()
+    aim({ x: x - dx / scale, y: y - dy / scale, scale })
+  }
+
+  return {
+    aim,
+    fitted,
+    pan,
+    fit: () => aim(null),
+
+    // A picture too large to read opens on `start`. With the same boxes as the last, the user keeps their place.
+    take(chart, sameBoxes, start) {
+      const { width, height } = chart.viewBox.baseVal
+      svg = chart
+      whole = { width, height }
+      map.setAttribute("viewBox", `0 0 ${width} ${height}`)
+      const outlines = [...svg.querySelectorAll(".node")].map(boundsOf)
+      const path = outlines.map(({ x, y, width, height }) => `M${x - width / 2} ${y - height / 2}h${width}v${height}h${-width}z`)
+      map.firstChild.setAttribute("d", path.join(""))
+      if (sameBoxes) return
+      if (fitted().scale >= READABLE) return aim(null)
+      // Of an open fold that is larger than the frame, its top left corner.
+      const part = boundsOf(start)
+      const overflow = (size, seen) => Math.max(0, size + 20 - seen / READABLE) / 2
+      const x = part.x - overflow(part.width, frame.clientWidth)
+      aimWithin({ x, y: part.y - overflow(part.height, frame.clientHeight) }, READABLE)
+    },
+
+    // The box in the very middle, unless its neighbours would then be out of sight or too small to read.
+    centre(box, neighbours) {
+      const { x, y } = boundsOf(box)
+      const all = [box, ...neighbours].map(boundsOf)
+      const width = Math.max(...all.map((each) => 2 * Math.abs(each.x - x) + each.width))
+      const height = Math.max(...all.map((each) => 2 * Math.abs(each.y - y) + each.height))
+      const scale = scaleFor(width + 16, height + 16)
+      aim(scale < READABLE && fitted().scale >= READABLE ? null : { x, y, scale: Math.max(scale, READABLE) })
+    },
+
+    reveal(box) {
+      const [inner, outer] = [box.getBoundingClientRect(), frame.getBoundingClientRect()]
+      const hidden = inner.left < outer.left || inner.right > outer.right || inner.top < outer.top || inner.bottom > outer.bottom
+      if (hidden) aimWithin(boundsOf(box), now().scale)
+    },
+
+    // About the pointer, if there is one.
+    zoom(factor, pointer) {
+      const { left, top, width, height } = frame.getBoundingClientRect()
+      const [dx, dy] = pointer ? [pointer.clientX - left - width / 2, pointer.clientY - top - height / 2] : [0, 0]
+      pan(-dx, -dy)
+      aimed.scale = Math.min(4, Math.max(fitted().scale / 2, aimed.scale * factor))
+      pan(dx, dy)
+    },
+
+    jump({ clientX, clientY }) {
+      aimWithin(new DOMPoint(clientX, clientY).matrixTransform(map.getScreenCTM().inverse()), now().scale)
+    },
+  }
+}
+
+// The middle of an element, and its size.
+function boundsOf(element) {
+  const { x, y, width, height } = element.getBBox()
+  const { matrix } = element.closest(".graph").transform.baseVal.consolidate()
+  const middle = new DOMPoint(x + width / 2, y + height / 2).matrixTransform(matrix)
+  return { x: middle.x, y: middle.y, width: width * matrix.a, height: height * matrix.d }
+}
+
+// An edge's id is "e" + start-end-kind.
+function endsOf(svg, edge) {
+  return edge.id.slice(1).split("-", 2).map((at) => svg.getElementById(`n${at}`))
+}
+
+function neighboursOf(svg, box) {
+  return [...svg.querySelectorAll(".edge")].map((edge) => endsOf(svg, edge)).filter((ends) => ends.includes(box)).flat()
+}
+
+function outline(svg, selected) {
+  for (const box of svg.querySelectorAll(".node")) box.classList.toggle("wg-selected", box === selected)
+}
+
+// Dims all but the selected task and what is related to it.
+function light(svg, selected, boxes) {
+  svg.classList.toggle("wg-dimmed", Boolean(selected))
+  outline(svg, selected)
+  boxes.forEach(({ lit }, at) => svg.getElementById(`n${at}`).classList.toggle("wg-lit", lit))
+  for (const edge of svg.querySelectorAll(".edge")) {
+    edge.classList.toggle("wg-lit", endsOf(svg, edge).every((end) => end?.matches(".wg-lit")))
+  }
 }

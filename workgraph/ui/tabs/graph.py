@@ -4,27 +4,41 @@ import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from random import randrange
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
 import streamlit as st
 
 from workgraph.analysis import Analysis
+from workgraph.render.boxes import ColourBy, Mark, natural_colouring
 from workgraph.render.dot import to_dot
-from workgraph.render.picture import ColourBy, Picture, draw, natural_colouring
-from workgraph.render.views import View, opening_view
+from workgraph.render.layout import Frame
+from workgraph.render.picture import Picture, draw
+from workgraph.render.search import find
+from workgraph.render.views import MOST_UNFOLDED, View, related_to, with_neighbours
 from workgraph.ui.analyses import per_analysis, task_labels
 from workgraph.ui.inputs import bind, bind_attribute, show_select
 from workgraph.ui.markup import component, show
+from workgraph.ui.review.second_look import changed_tasks
 from workgraph.ui.session import Session
 from workgraph.ui.tabs import task_panel
 from workgraph.wording import names
 
 _KEY = "graph"
 _PLACES = 8  # for the chart; more than two, since the browser may not hear of a run that was abandoned
+_LAPTOP = Frame(990, 565)  # in a window of 1440 × 900. The browser says so where it has much more room, or less.
+_SMALLEST, _LARGEST = Frame(300, 300), Frame(2400, 1400)
 
 
-class Drawing(NamedTuple):
+class _Notes(NamedTuple):
+    """What is drawn on the graph that is not in the plan."""
+
+    threads: tuple[tuple[str, int], ...]
+    marks: tuple[Mark, ...]
+
+
+class _Drawing(NamedTuple):
     picture: Picture
+    name: str  # by which the script tells the chart that it has been told of from an earlier one
     dot: str
 
 
@@ -32,68 +46,116 @@ class Drawing(NamedTuple):
 class _Look:
     colour_by: ColourBy | None = None  # None for the one that suits the plan
     redundant: bool = False
-    drawn_for: tuple[weakref.ref[Analysis], Mapping[str, int]] | None = None  # with the open threads
+    frame: Frame = _LAPTOP
+    query: str = ""
+    epoch: int = 0  # in which the query was typed
+    clicked: str | None = None  # a selected task that was not clicked was *found*, and is shown with its neighbours
+    drawn_for: tuple[weakref.ref[Analysis], _Notes] | None = None
     dot: str = ""
     place: int = field(default_factory=lambda: randrange(_PLACES))  # the browser may still show an earlier session's
+
+
+def _notes(session: Session) -> _Notes:
+    """To point out tasks or pairs on the graph, add a Mark here."""
+    changes = changed_tasks(session).items()
+    marks = (
+        Mark(tag, "since your last decision", tuple(id for id, how in changes if how == change))
+        for change, tag in (("added", "new"), ("changed", "changed"))
+    )
+    return _Notes(tuple(session.threads.items()), tuple(marks))
 
 
 def is_drawn(session: Session) -> bool:
     """While it is up to date, it is worth keeping behind another tab: coming back then needs no new layout."""
     drawn_for = session.state(_Look).drawn_for
-    return bool(drawn_for and drawn_for[0]() is session.analysis and drawn_for[1] == session.threads)
+    return bool(drawn_for and drawn_for[0]() is session.analysis and drawn_for[1] == _notes(session))
 
 
 def show_tab(session: Session, analysis: Analysis) -> None:
     if not analysis.plan.tasks:
         st.info("There is nothing to draw yet. Add a task in the Edit tab.")
         return
-    session.state(_Look).drawn_for = (weakref.ref(analysis), session.threads)
+    look = session.state(_Look)
+    look.drawn_for = (weakref.ref(analysis), _notes(session))
+    if look.epoch != session.epoch:
+        look.epoch, look.query = session.epoch, ""
     if session.selected not in task_labels(analysis):
         session.selected = None
-    left, right = st.columns([7, 3], gap="medium")
-    with left:
-        drawing = _show_controls(session, analysis)
-        _show_drawing(session, drawing)
+    drawing = _drawing_of(session, analysis, look)
+    if session.selected and not _shows_selection(analysis, drawing.picture, session, look):
+        session.view = View("around", (session.selected,))
+        drawing = _drawing_of(session, analysis, look)
+    left, right = st.columns([11, 4], gap="medium")
+    with left, st.container(gap="xsmall"):
+        _show_controls(session, analysis, look)
+        _show_drawing(session, analysis, look, drawing)
         show("parts.legend", drawing.picture)
     with right, st.container(key="wg-panel"):
+        with st.container():
+            _show_matches(session, analysis, look.query)
         task_panel.show_panel(session, analysis)
+
+
+def _drawing_of(session: Session, analysis: Analysis, look: _Look) -> _Drawing:
+    return _drawing(analysis, session.view or View(), look.frame, look.colour_by, look.redundant, _notes(session))
 
 
 @per_analysis
 def _drawing(
-    analysis: Analysis, view: View, colour_by: ColourBy, redundant: bool, threads: tuple[tuple[str, int], ...]
-) -> Drawing:
-    picture = draw(analysis, view, colour_by, redundant=redundant, threads=dict(threads))
-    return Drawing(picture, to_dot(picture))
+    analysis: Analysis, view: View, frame: Frame, colour_by: ColourBy | None, redundant: bool, notes: _Notes
+) -> _Drawing:
+    picture = draw(
+        analysis, view, frame, colour_by, redundant=redundant, threads=dict(notes.threads), marks=notes.marks
+    )
+    name = f"p{abs(hash((*picture.boxes, *picture.links, *picture.open_folds, *picture.layout[:4])))}"
+    return _Drawing(picture, name, to_dot(picture, name))
 
 
-def _show_controls(session: Session, analysis: Analysis) -> Drawing:
-    look = session.state(_Look)
-    colour_by = look.colour_by or natural_colouring(analysis)
-    redundant = bool(look.redundant and analysis.relations.redundant_edges)
-    threads = tuple(session.threads.items())
-    view = session.view or opening_view(analysis)
-    drawing = _drawing(analysis, view, colour_by, redundant, threads)
-    # A task that was searched for, or reached from another tab, has to be in the picture.
-    if session.selected and all(box.id != session.selected for box in drawing.picture.boxes):
-        view = session.view = View("around", (session.selected,))
-        drawing = _drawing(analysis, view, colour_by, redundant, threads)
+def _shows_selection(analysis: Analysis, picture: Picture, session: Session, look: _Look) -> bool:
+    """A task that was clicked only has to be there. One that was found needs its neighbours, and all within sight."""
+    assert session.selected
+    drawn = {box.id for box in picture.boxes}
+    if session.selected == look.clicked or (session.view and session.selected in session.view.focus):
+        return session.selected in drawn
+    return bool(picture.layout.frame) and drawn >= with_neighbours(analysis, [session.selected])
 
-    labels, views = task_labels(analysis), _views(session, analysis, view)
+
+@per_analysis
+def _matches(analysis: Analysis, query: str) -> list[str]:
+    return [task.id for task in find(analysis.plan.tasks, query)]
+
+
+def _show_matches(session: Session, analysis: Analysis, query: str) -> None:
+    if not query.strip():
+        return
+    matches = _matches(analysis, query)
+    if not matches:
+        st.info("No task has that in its id or title.")
+    elif others := [id for id in matches if id != session.selected]:
+        task_panel.show_links(session, analysis, "Also found", others)
+
+
+def _show_controls(session: Session, analysis: Analysis, look: _Look) -> None:
+    view = (session.view or View())._replace(opened=())
+    views = _views(session, analysis, view)
+
+    def search(query: str) -> None:
+        assert session.analysis
+        look.query, look.clicked = query, None
+        session.selected, session.view = next(iter(_matches(session.analysis, query)), None), None
 
     def change_view(name: str) -> None:
-        session.view = views[name]
+        session.view, look.query = views[name], ""
         session.selected = session.selected if views[name].kind == "around" else None
 
-    with st.container(horizontal=True, vertical_alignment="center", key="wg-graph-controls"):
-        show_select(
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="wg-graph-controls"):
+        st.text_input(
             "Find a task",
-            labels,
-            bind_attribute(session, "selected"),
-            clearable=True,
-            format_func=labels.__getitem__,
+            **bind(session, "wg-find", look.query, search),
+            type="search",
+            live=True,
             placeholder="Find a task",
-            icon=":material/search:",
+            autocomplete="off",
             label_visibility="collapsed",
         )
         shown = next(name for name, each in views.items() if each == view)
@@ -101,45 +163,63 @@ def _show_controls(session: Session, analysis: Analysis) -> Drawing:
         show_select(
             "Colour",
             get_args(ColourBy),
-            bind_attribute(session, "colour_by", colour_by, of=look),
+            bind_attribute(session, "colour_by", look.colour_by or natural_colouring(analysis), of=look),
             format_func="Colour by {}".format,
             label_visibility="collapsed",
         )
         if analysis.relations.redundant_edges:
             st.toggle("Redundant edges", **bind_attribute(session, "redundant", of=look))
-    return drawing
+        if session.view not in (None, View()):
+            st.button("Back to the whole plan", on_click=change_view, args=("Whole plan",))
 
 
 def _views(session: Session, analysis: Analysis, current: View) -> dict[str, View]:
-    fits = len(analysis.relations.tasks) <= current.most
-    views = {"All tasks" if fits else f"First {current.most} tasks": View()}
+    views = {"Whole plan": View()}
+    if len(analysis.relations.tasks) <= MOST_UNFOLDED or current.kind == "every":
+        views["Nothing folded"] = View("every")
     if analysis.estimate or current.kind == "critical":
         views["Critical path"] = View("critical")
-    if current.kind == "groups" or any(task.group for task in analysis.relations.tasks):
-        views["Groups folded"] = View("groups")
     if session.selected:
         views[f"Around {names([session.selected])}"] = View("around", (session.selected,))
     if current.kind == "around":
-        views[f"Around {names(current.focus, most=2) or 'the start'}"] = current
+        views[f"Around {names(current.focus, most=2)}"] = current
     return views
 
 
-def _show_drawing(session: Session, drawing: Drawing) -> None:
-    boxes = drawing.picture.boxes
-
-    def take_click() -> None:
-        at = st.session_state[_KEY].get("click")
-        box = boxes[at] if isinstance(at, int) and 0 <= at < len(boxes) else None
-        if box and box.shape == "group":
-            tasks = session.analysis.relations.tasks if session.analysis else ()
-            session.view = View("around", tuple(task.id for task in tasks if (task.group or "No group") == box.id))
-        else:
-            session.selected = box.id if box and box.shape != "missing" else None
-
-    selected = next((at for at, box in enumerate(boxes) if box.id == session.selected), None)
+def _show_drawing(session: Session, analysis: Analysis, look: _Look, drawing: _Drawing) -> None:
+    picture, view = drawing.picture, session.view or View()
+    lit = related_to(analysis, session.selected) if session.selected else set()
+    data = {
+        "name": drawing.name,
+        "boxes": [{"id": box.id, "lit": not lit.isdisjoint(box.tasks)} for box in picture.boxes],
+        "openFolds": [fold.box.id for fold in picture.open_folds],
+        "lastOpened": view.opened[-1] if view.opened else None,
+        "selected": session.selected,
+        "found": session.selected != look.clicked,
+        "frame": look.frame if picture.layout.frame else None,
+    }
     with st.container(key="wg-graph"):
-        component("graph")(key=_KEY, data={"selected": selected}, on_click_change=take_click)
-        _show_chart(session.state(_Look), drawing.dot)
+        component("graph")(
+            key=_KEY,
+            data=data,
+            on_click_change=lambda: _take_click(session, st.session_state[_KEY].get("click") or {}),
+            on_frame_change=lambda: _take_frame(look, st.session_state[_KEY].get("frame")),
+        )
+        _show_chart(look, drawing.dot)
+
+
+def _take_click(session: Session, click: Mapping[str, str]) -> None:
+    """On a `task`, on a `fold` to open or close it, or on nothing."""
+    view = session.view or View()
+    if fold := click.get("fold"):
+        others = tuple(id for id in view.opened if id != fold)
+        session.view = view._replace(opened=others if fold in view.opened else (*others, fold))
+    session.selected = session.state(_Look).clicked = click.get("task")
+
+
+def _take_frame(look: _Look, size: Any) -> None:
+    if size:
+        look.frame = Frame(*(sorted(sides)[1] for sides in zip(_SMALLEST, map(int, size), _LARGEST, strict=True)))
 
 
 def _show_chart(look: _Look, dot: str) -> None:

@@ -7,22 +7,25 @@ import pandas as pd
 import streamlit as st
 
 from workgraph.analysis import Analysis
-from workgraph.estimate import schedule_for
-from workgraph.estimate.figures import Estimate, Point, Schedule
+from workgraph.edits import Fix, make_fix
+from workgraph.estimate import risk_for, schedule_for
+from workgraph.estimate.figures import Estimate, Point, Risk, Schedule
+from workgraph.estimate.headline import risk_sentences
+from workgraph.estimate.potential import potential_edits
 from workgraph.fixing.speedups import Speedup, speedups
 from workgraph.render import summary
+from workgraph.render.boxes import GREY, INDIGO
 from workgraph.render.markdown import literal
-from workgraph.render.picture import GREY, INDIGO
 from workgraph.ui.analyses import per_analysis
 from workgraph.ui.inputs import bind_attribute
-from workgraph.ui.markup import show
+from workgraph.ui.markup import page_of, show
 from workgraph.ui.session import Session
-from workgraph.ui.tabs.field_inputs import say_if_converted
 from workgraph.ui.tabs.findings import finish_in_words, fix_button
-from workgraph.wording import length
+from workgraph.wording import count, length
 
 _LONGEST_IN_MINUTES = 180
 _FEWEST_SHOWN = 5
+_CHANGES_ON_A_PAGE = 15
 _SERIES = ("Best schedule found", "Proven lower bound")
 
 
@@ -34,17 +37,26 @@ def show_tab(session: Session, analysis: Analysis) -> None:
     curve = _with_flat_end(estimate.curve)
     most = curve[-1].agents
     agents = min(session.agents or estimate.useful_agents, most)
-    left, right = st.columns([2, 3], gap="large")
+    with st.container():
+        _offer_potential(session, analysis, estimate)
+    left, right = st.columns(2, gap="large")
     with left:
         st.subheader("Finish by number of agents", anchor=False)
         _show_curve(estimate, curve, agents)
     with right:
-        st.subheader("Who does what when", anchor=False)
+        st.subheader("Try a number", anchor=False)
         st.slider("Agents", 1, most, **bind_attribute(session, "agents", agents))
         schedule = _schedule(analysis, agents)
-        show("parts.sentences", [summary.schedule_sentence(analysis, schedule, estimate)])
-        show("parts.gantt", schedule.slots, estimate, "Agent ")
-    _show_team(analysis, estimate)
+        show("parts.sentences", [summary.schedule_sentence(schedule, estimate)])
+        if risk := _risk(analysis, agents):
+            show("parts.spread", risk, estimate.unit)
+    with st.container():
+        if risk:
+            _show_risk(analysis, risk, estimate.unit)
+    st.subheader("Who does what when", anchor=False)
+    show("parts.gantt", analysis, schedule.slots, "Agent ")
+    with st.container():
+        _show_team(analysis, estimate)
     helps = st.container()
     if estimate.usage:
         st.subheader("Usage", anchor=False)
@@ -61,6 +73,40 @@ def show_tab(session: Session, analysis: Analysis) -> None:
 def _schedule(analysis: Analysis, agents: int) -> Schedule:
     assert analysis.estimate
     return schedule_for(analysis.relations, analysis.estimate, agents)
+
+
+@per_analysis
+def _risk(analysis: Analysis, agents: int) -> Risk | None:
+    assert analysis.estimate
+    return risk_for(analysis.relations, analysis.estimate, agents)
+
+
+def _show_risk(analysis: Analysis, risk: Risk, unit: str) -> None:
+    st.subheader("How late it may run", anchor=False)
+    left, right = st.columns(2, gap="large")
+    with left:
+        show("parts.sentences", risk_sentences(risk._replace(drivers=()), unit))
+    with right:
+        if risk.drivers:
+            show("parts.drivers", analysis, risk)
+
+
+@per_analysis
+def _loosening(analysis: Analysis) -> Fix:
+    return make_fix(analysis.plan, "Drop the list's order", potential_edits(analysis.relations))
+
+
+def _offer_potential(session: Session, analysis: Analysis, estimate: Estimate) -> None:
+    if not estimate.potential:
+        return
+    with st.container(border=True, gap="xsmall"):
+        st.subheader("What could run together", anchor=False)
+        show("parts.sentences", summary.potential_sentences(estimate))
+        with st.expander("Review the change", key="potential", on_change="rerun"):
+            if st.session_state["potential"]:
+                fix = _loosening(analysis)
+                show("page.loosened", analysis.plan, page_of(fix.edits, _CHANGES_ON_A_PAGE, "loosened"))
+                fix_button(session, fix, f"Confirm for {count(len(fix.edits), 'task')}", "loosen")
 
 
 def _with_flat_end(curve: Sequence[Point]) -> list[Point]:
@@ -102,7 +148,7 @@ def _show_curve(estimate: Estimate, curve: Sequence[Point], agents: int) -> None
         {"transform": [found], "mark": {"type": "circle", "color": INDIGO, "size": 45, "opacity": 1}},
         {"transform": [found, chosen], "mark": {"type": "point", "color": INDIGO, "size": 260}},
     ]
-    st.vega_lite_chart(points, {"encoding": encoding, "layer": layers}, height=300, alt="Finish by number of agents")
+    st.vega_lite_chart(points, {"encoding": encoding, "layer": layers}, height=260, alt="Finish by number of agents")
 
 
 def _show_team(analysis: Analysis, estimate: Estimate) -> None:
@@ -112,12 +158,9 @@ def _show_team(analysis: Analysis, estimate: Estimate) -> None:
     if not estimate.team:
         st.info("The team cannot be scheduled while an error stands in its contracts. See Findings.")
         return
-    show("parts.sentences", summary.team_sentences(analysis, estimate.team, estimate))
-    left, right = st.columns([2, 3], gap="large")
-    with left:
-        show("page.loads", estimate.team, estimate.unit)
-    with right:
-        show("parts.gantt", estimate.team.slots, estimate)
+    show("parts.sentences", summary.team_sentences(estimate.team, estimate))
+    show("parts.gantt", analysis, estimate.team.slots)
+    show("page.loads", estimate.team, estimate.unit)
 
 
 @per_analysis
@@ -131,7 +174,6 @@ def _show_speedups(session: Session, analysis: Analysis) -> None:
     if not found:
         st.caption("No single change that was tried makes it finish sooner.")
         return
-    say_if_converted(analysis)
     for at, (fix, why, finish) in enumerate(found):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             show("page.speedup", fix.label, why, finish_in_words(analysis, finish))

@@ -1,4 +1,5 @@
-"""The five answers of every task, as a table to filter, search and download."""
+"""The five answers of every task, as a grid to filter, search and download, under what many have in common."""
+
 
 import pandas as pd
 import streamlit as st
@@ -8,15 +9,21 @@ from workgraph.checks.answers import QUESTIONS, Answers
 from workgraph.formats.tables.columns import inert
 from workgraph.model import Task
 from workgraph.render import summary
+from workgraph.render.advice import in_common
+from workgraph.render.markdown import literal
+from workgraph.ui.analyses import per_analysis
 from workgraph.ui.markup import page_of, show
 from workgraph.ui.session import Session
+from workgraph.wording import short_name
 
-_PAGE = 25
+_PAGE = 300
 _ANY_QUESTION = "any"
 
 
 def show_tab(session: Session, analysis: Analysis) -> None:
     rows = summary.answered(analysis)
+    with st.container():
+        _show_common(session, analysis)
     with st.container(horizontal=True, vertical_alignment="center"):
         words = st.text_input(
             "Search",
@@ -24,6 +31,7 @@ def show_tab(session: Session, analysis: Analysis) -> None:
             icon=":material/search:",
             label_visibility="collapsed",
             key="wg-search",
+            live=True,
         )
         verdict = st.segmented_control(
             "Verdict",
@@ -41,14 +49,31 @@ def show_tab(session: Session, analysis: Analysis) -> None:
         kept = (
             [row for row in rows if _matches(*row, words.casefold(), verdict, question)] if words or verdict else rows
         )
-        label = "Download table" if len(kept) == len(rows) else f"Download these {len(kept):,}"
-        st.download_button(
-            label, lambda: to_csv(kept), "five-questions.csv", "text/csv", icon=":material/download:", on_click="ignore"
-        )
+        _offer_download(session, kept, len(kept) == len(rows))
     if kept:
-        show("parts.answer_table", page_of(kept, _PAGE, "questions"), session.threads)
+        show("parts.answers", page_of(kept, _PAGE, "questions"), session.threads)
     else:
         st.info("No task matches." if rows else "No task has questions yet.")
+
+
+_in_common = per_analysis(in_common)
+
+
+def _show_common(session: Session, analysis: Analysis) -> None:
+    if not (commons := _in_common(analysis)):
+        return
+    with st.container(horizontal=True, key="wg-commons"):
+        for at, common in enumerate(commons):
+            with st.container(border=True, gap="xsmall"):
+                show("parts.common", common)
+                if first := common.tasks[:1]:
+                    label = literal(f"Start with {short_name(*first)}")
+                    st.button(label, f"common-{at}", on_click=session.show_task, args=first)
+
+
+def _offer_download(session: Session, rows: list[tuple[Task, Answers]], whole: bool) -> None:
+    label = "Download table" if whole else f"Download these {len(rows):,}"
+    st.download_button(label, lambda: _to_csv(rows), "five-questions.csv", "text/csv", on_click="ignore")
 
 
 def _matches(task: Task, five: Answers, words: str, verdict: str | None, question: str) -> bool:
@@ -57,10 +82,11 @@ def _matches(task: Task, five: Answers, words: str, verdict: str | None, questio
     return (not verdict or any(answer.verdict == verdict for answer in answers)) and words in " ".join(texts).casefold()
 
 
-def to_csv(rows: list[tuple[Task, Answers]]) -> bytes:
+def _to_csv(rows: list[tuple[Task, Answers]]) -> str:
+    """It starts with the byte order mark, by which a spreadsheet knows UTF-8."""
     headings = ["id", "title", *(heading for key in QUESTIONS for heading in (key, f"{key} reason"))]
     cells = [
         [task.id, task.label, *(text for answer in five for text in (answer.verdict, answer.reason))]
         for task, five in rows
     ]
-    return pd.DataFrame(cells, columns=headings).map(inert).to_csv(index=False).encode("utf-8-sig")
+    return "\ufeff" + pd.DataFrame(cells, columns=headings).map(inert).to_csv(index=False)

@@ -1,7 +1,8 @@
 """Beside the graph: the selected task's five answers, each with the field that settles it, or where to start."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 
 import streamlit as st
@@ -14,15 +15,18 @@ from workgraph.formats.native.writing import task_data
 from workgraph.model import Finding, Task
 from workgraph.render import summary
 from workgraph.render.markdown import literal
+from workgraph.render.views import waits_for
 from workgraph.rules import RULES
 from workgraph.rules.reading import IMPORT_NOTE
-from workgraph.ui.markup import show
+from workgraph.ui.analyses import task_labels
+from workgraph.ui.markup import page_of, show
 from workgraph.ui.review.threads import show_discuss_button
 from workgraph.ui.session import Session
-from workgraph.ui.tabs.field_inputs import say_if_converted, show_delete, show_input
-from workgraph.wording import count, length, names
+from workgraph.ui.tabs.field_inputs import show_delete, show_input
+from workgraph.wording import count, length, names, shorten
 
 _SETTLED_BY = {"input": "inputs", "artifact": "outputs", "verifiable": "check", "overlap": "writeSet"}
+_LINKS_ON_A_PAGE = 5
 
 
 @dataclass
@@ -41,14 +45,30 @@ def show_panel(session: Session, analysis: Analysis) -> None:
         _show_overview(session, analysis)
 
 
+def show_links(session: Session, analysis: Analysis, heading: str, ids: Sequence[str]) -> None:
+    """A list of tasks, each of which leads to that task."""
+    if not ids:
+        return
+    labels, key = task_labels(analysis), f"wg-links-{heading.replace(' ', '-')}"
+    with st.container(gap=None, key=key):
+        show("page.links_heading", heading, len(ids))
+        for at, id in enumerate(page_of(ids, _LINKS_ON_A_PAGE, f"{key}-page")):
+            label = literal(shorten(labels.get(id, f"{id} (no such task)"), 56))
+            follow = partial(session.show_task, id)
+            st.button(label, f"to-{key}-{at}", on_click=follow, type="tertiary", disabled=id not in labels)
+
+
 def _show_task(session: Session, analysis: Analysis, index: int, task: Task) -> None:
     show("page.task_heading", task, list(_facts(analysis, task)))
     data, five = task_data(task), analysis.answers(task.id)
+    with st.container(gap="xsmall"):
+        show_links(session, analysis, "Waits for", waits_for(task))
+        waiting = [other.id for other in analysis.plan.tasks if task.id in other.depends_on + other.implied_depends_on]
+        show_links(session, analysis, "Waited for by", waiting)
     with st.container():
         for finding in islice(_unanswered_faults(analysis, task), 3):
             show("parts.finding", finding)
         show_discuss_button(session, task.id)
-        say_if_converted(analysis)
     if (inputs := session.state(_Inputs)).task != (session.epoch, index):
         inputs.task, inputs.shown = (session.epoch, index), set()
     for (key, question), answer in zip(QUESTIONS.items(), five or (), strict=False):
@@ -105,7 +125,7 @@ def _show_overview(session: Session, analysis: Analysis) -> None:
         st.caption(f"{gap.field} on {count(len(gap.tasks), 'task')} would settle {count(gap.answers, 'answer')}.")
         st.button(literal(f"Start with {names(gap.tasks[:1])}"), on_click=session.show_task, args=gap.tasks[:1])
     else:
-        st.caption("Click a task to read its answers.")
+        st.caption("Click a task to read its answers, or a folded box to open it.")
     if notes := [finding.message for finding in IMPORT_NOTE.among(analysis.findings)]:
         st.subheader("Guessed or left out", anchor=False)
         show("page.notes", notes)
