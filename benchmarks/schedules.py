@@ -36,10 +36,31 @@ def plan_of(seed: int) -> Plan:
         befores = rng.sample(recent, min(len(recent), rng.randint(0, edges)))
         writes = [f"src/own{number}.py", *rng.sample(common, rng.choice([1, 1, 2]) * (rng.random() < sharing))]
         amount = rng.choice([5, 10, 15, 20, 30, 45, 60, 90, 120]) if round_figures else rng.randint(3, 60)
-        duration = Duration(amount, True, f"{amount}m")
-        tasks.append(Task(str(number), depends_on=tuple(map(str, befores)), write_set=tuple(writes), duration=duration))
+        tasks.append(_task(number, befores, writes, amount))
     rng.shuffle(tasks)
     return Plan(tuple(tasks))
+
+
+def tight_plan_of(seed: int) -> Plan:
+    """Layered or random, with 1 to 3 dependencies each and uneven durations, so that few agents can idle."""
+    rng = random.Random(f"tight {seed}")
+    size, layered = SIZES[seed % len(SIZES)], seed // len(SIZES) % 2
+    width, reach, sharing = rng.randint(3, 10), rng.choice([10, 20, size]), rng.uniform(0.1, 0.3)
+    common = [f"src/common{number}.py" for number in range(rng.randint(2, 4))]
+    tasks = []
+    for number in range(size):
+        layer = number // width * width
+        earlier = range(max(0, layer - width), layer) if layered else range(max(0, number - reach), number)
+        befores = rng.sample(earlier, min(len(earlier), rng.randint(1, 3)))
+        writes = [f"src/own{number}.py", *rng.sample(common, rng.random() < sharing)]
+        tasks.append(_task(number, befores, writes, rng.randint(5, 120)))
+    rng.shuffle(tasks)
+    return Plan(tuple(tasks))
+
+
+def _task(number: int, befores: list[int], writes: list[str], minutes: int) -> Task:
+    duration = Duration(minutes, True, f"{minutes}m")
+    return Task(str(number), depends_on=tuple(map(str, befores)), write_set=tuple(writes), duration=duration)
 
 
 def ours(plan: Plan, agents: int) -> Result:
@@ -95,5 +116,9 @@ def rows(pairs: list[tuple[Result, Result]]) -> list[tuple[str, str]]:
 
 
 def run(quick: bool) -> list[tuple[str, str]]:
-    plans = map(plan_of, range(5 if quick else 60))
-    return rows([(ours(plan, agents), cp_sat(plan, agents)) for plan in plans for agents in AGENTS])
+    table = []
+    for name, make in (("Loose plans", plan_of), ("Tight plans", tight_plan_of)):
+        plans = map(make, range(5 if quick else 60))
+        pairs = [(ours(plan, agents), cp_sat(plan, agents)) for plan in plans for agents in AGENTS]
+        table += [(f"{name}. {measure}", figure) for measure, figure in rows(pairs)]
+    return table

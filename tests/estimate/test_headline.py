@@ -120,11 +120,11 @@ def test_a_chain_that_may_have_lost_a_dependency_says_so_too():
 
 
 def test_a_saving_that_is_not_ruled_out_is_not_called_nothing():
-    """Five tasks in a ring of shared files take three rounds, but no three of them all exclude each other."""
-    ring = [task(f"t{number}", writes=(f"{number}.py", f"{(number + 1) % 5}.py")) for number in range(5)]
+    """A ring of shared files, of odd length, takes three rounds. It is too large to be searched in full."""
+    ring = [task(f"t{number}", writes=(f"{number}.py", f"{(number + 1) % 201}.py")) for number in range(201)]
     found = estimate(relate(Plan(tuple(ring))))
-    assert found.curve[-1] == (5, 3, 2)
-    assert found.headline.startswith("2 agents finish 5 tasks in 3 rounds. More agents save at most 1 round: ")
+    assert found.curve[-1] == (201, 3, 2)
+    assert " agents finish 201 tasks in 3 rounds. More agents save at most 1 round: " in found.headline
 
 
 def test_assumed_durations_are_applied_and_listed():

@@ -109,7 +109,7 @@ def _limit(scheduler: Scheduler, chains: Chains) -> tuple[Bottleneck, bool]:
     worst, tasks = scheduler.stages.worst_contention, scheduler.relations.tasks
     best = min(scheduler.finishes.values())
     # Close to the span, turn-taking gets the blame only if it is proven to account for all of the difference.
-    if not worst or (nearly(best, chains.span) and not best == scheduler.floor > chains.span):
+    if not worst or (nearly(best, chains.span) and not best == scheduler.stages.floor > chains.span):
         return Bottleneck("chain", chains.critical_path), False
     kind, name, holders = worst.lock
     return Bottleneck(kind, tuple([tasks[node].id for node in worst.nodes]), name), not mask_of(worst.nodes) & ~holders

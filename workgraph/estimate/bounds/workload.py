@@ -1,7 +1,7 @@
 """Lower bounds from the work that a number of agents must get through. Each comes with the reason why it holds."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import accumulate
 from operator import add
@@ -83,16 +83,22 @@ class Workload:
         return Counter(zip(self._heads, self._durations, self._tails, strict=True)).most_common(32)
 
 
-def _ramp(starts: Sequence[int], durations: Sequence[int]) -> list[tuple[int, int]]:
-    """Times, each with the most work that can be done by then: the lower hull, where idle time can be greatest."""
+def work_done_by(starts: Sequence[int], durations: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """Each time at which a job starts or ends, with the work that is done by then."""
     changes = Counter(starts)
     changes.subtract(Counter(map(add, starts, durations)))
-    hull = [(0, 0)]
     last = done = busy = 0
     for time in sorted(changes):
         done += busy * (time - last)
         last = time
         busy += changes[time]
+        yield time, done
+
+
+def _ramp(starts: Sequence[int], durations: Sequence[int]) -> list[tuple[int, int]]:
+    """Times, each with the most work that can be done by then. Idle time peaks on their lower convex hull."""
+    hull = [(0, 0)]
+    for time, done in work_done_by(starts, durations):
         while len(hull) > 1:
             (first_time, first_done), (middle_time, middle_done) = hull[-2:]
             if (middle_done - first_done) * (time - first_time) < (done - first_done) * (middle_time - first_time):

@@ -35,7 +35,6 @@ class Scheduler:
         self.search = Search(self.jobs)
         self.work = sum(self.jobs.durations)
         self.stages = Stages(relations, self.jobs)
-        self.floor = self.stages.floor
         self._runs: dict[int, Run] = {}
         self._replayed: dict[int, int] = {}
         self._bounds: dict[int, int] = {}
@@ -49,18 +48,22 @@ class Scheduler:
     def unlimited(self) -> Run:
         """With an agent for every job. It guides the other searches and ends the curve, so it gets more effort."""
         if any(self.jobs.rivals):
-            return self.search.best(len(self.jobs.durations), self.floor, effort=4)
-        return Run(self.floor, list(map(add, self.jobs.heads, self.jobs.durations)))
+            return self.search.best(len(self.jobs.durations), self.stages.floor, effort=4)
+        return Run(self.stages.floor, list(map(add, self.jobs.heads, self.jobs.durations)))
 
     @cached_property
     def peak(self) -> int:
-        """The most jobs that `unlimited` runs at once."""
-        starts, ends = sorted(self.unlimited.starts(self.jobs)), sorted(self.unlimited.ends)
-        return max((bisect_right(starts, time) - bisect_right(ends, time) for time in set(starts)), default=0)
+        return self.unlimited.peak(self.jobs)
+
+    @cached_property
+    def floor(self) -> int:
+        """The bound for any number of agents."""
+        return self.unlimited.finish if self.unlimited.optimal else self.stages.floor
 
     def bound(self, agents: int) -> int:
+        """It rises to the finish of `run(agents)`, if that search proves its schedule optimal."""
         if agents not in self._bounds:
-            self._bounds[agents] = self.stages.bound(agents)
+            self._bounds[agents] = max(self.stages.bound(agents), self.floor)
         return self._bounds[agents]
 
     def run(self, agents: int) -> Run:
@@ -70,7 +73,9 @@ class Scheduler:
         if agents not in self._runs:
             if self._replayed_finish(agents) and self._replay:
                 return self._replay.run(agents)  # quicker to make again than to hold
-            self._runs[agents] = self.search.best(agents, self._goal(agents), guide=self.unlimited)
+            run = self._runs[agents] = self.search.best(agents, self._goal(agents), guide=self.unlimited)
+            if run.optimal:
+                self._bounds[agents] = run.finish
         return self._runs[agents]
 
     def _finish(self, agents: int) -> int:

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from workgraph.estimate.scheduling.gate import Staff
-from workgraph.estimate.scheduling.jobs import NO_TASK, Jobs, Run
+from workgraph.estimate.scheduling.jobs import Jobs, Run, rivals_by_job
 from workgraph.graph import members
 
 _MOST_CHOICES = 12  # roles tried for one job
@@ -34,7 +34,7 @@ class Inserter:
         # For each job and each role that may take it: the role, what in a state bars the job, and what the job adds.
         self._options = [
             [(role, rivals | full * ones[role], 1 << job | ones[role]) for role in roles]
-            for job, (roles, rivals) in enumerate(zip(choices, _rivals(jobs), strict=True))
+            for job, (roles, rivals) in enumerate(zip(choices, rivals_by_job(jobs), strict=True))
         ]
 
     def run(self, order: Sequence[int], onward: Sequence[Sequence[int]]) -> Run:
@@ -66,17 +66,3 @@ class Inserter:
                 if ends[after] < end:
                     ends[after] = end
         return Run(times[-2], ends, roles if self._for_team else ())
-
-
-def _rivals(jobs: Jobs) -> Sequence[int]:
-    """By job, the jobs that it excludes: every worker of each rival task, and none of its own task."""
-    workers: dict[int, int] = {}
-    for job, node in enumerate(jobs.nodes):
-        if node not in (job, NO_TASK) and jobs.rivals[job]:
-            workers[node] = workers.get(node, 0) | 1 << job
-    by_job = list(jobs.rivals)
-    for job, node in enumerate(jobs.nodes):
-        if by_job[job]:
-            others = by_job[job] & ~(1 << node)
-            by_job[job] = others | sum(extra for other, extra in workers.items() if others >> other & 1)
-    return by_job

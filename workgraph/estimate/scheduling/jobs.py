@@ -4,9 +4,11 @@ A task's first worker has the task's own node as its number. Other workers come 
 instant jobs that open and close a fan-out, which spare two fan-outs in a row an edge for each pair of workers.
 """
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from operator import add, sub
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from workgraph.graph import Edges, Graph, make_graph
 from workgraph.relations import Relations
@@ -38,9 +40,22 @@ class Run(NamedTuple):
     finish: int
     ends: Sequence[int]  # by job
     roles: Sequence[int] = ()  # by job, for a team: the position of its agent
+    optimal: bool = False  # a search has shown that its number of agents can do no better
 
     def starts(self, jobs: Jobs) -> list[int]:
         return list(map(sub, self.ends, jobs.durations))
+
+    def mirrored(self, jobs: Jobs) -> "Run":
+        """The same with time running backwards."""
+        return self._replace(ends=[self.finish - start for start in self.starts(jobs)])
+
+    def peak(self, jobs: Jobs) -> int:
+        """The most jobs that run at once."""
+        starts, ends = sorted(self.starts(jobs)), sorted(self.ends)
+        return max((bisect_right(starts, time) - bisect_right(ends, time) for time in set(starts)), default=0)
+
+
+Answer = Run | Literal["impossible", "unknown"]  # to whether a plan can end by a deadline
 
 
 def jobs_of(relations: Relations, ticks: Sequence[int]) -> Jobs:
@@ -90,9 +105,26 @@ def chains_around(graph: Graph, durations: Sequence[int]) -> tuple[list[int], li
 
 def longest_chains(order: Iterable[int], onward: Edges, durations: Sequence[int]) -> list[int]:
     lengths = [0] * len(durations)
+    lengthen(lengths, order, onward, durations)
+    return lengths
+
+
+def lengthen(lengths: list[int], order: Iterable[int], onward: Edges, durations: Sequence[int]) -> None:
+    """Makes the chain up to each node at least as long as those through the nodes that lead to it."""
     for node in order:
         end = lengths[node] + durations[node]
         for other in onward[node]:
             if lengths[other] < end:
                 lengths[other] = end
-    return lengths
+
+
+def rivals_by_job(jobs: Jobs) -> list[int]:
+    """The mask of the jobs that each job excludes: every worker of each rival task, and none of its own task."""
+    workers: dict[int, int] = defaultdict(int)
+    for job, node in enumerate(jobs.nodes):
+        if jobs.rivals[job]:
+            workers[node] |= 1 << job
+    return [
+        sum([mask for other, mask in workers.items() if rivals >> other & 1 and other != node]) if rivals else 0
+        for node, rivals in zip(jobs.nodes, jobs.rivals, strict=True)
+    ]

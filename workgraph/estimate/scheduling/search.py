@@ -1,7 +1,7 @@
 """The shortest schedule that a fixed number of passes can find."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count
+from itertools import count, islice
 from operator import add
 
 from workgraph.estimate.scheduling.dispatch import Dispatcher
@@ -11,7 +11,10 @@ from workgraph.lazy import cached_property
 
 _EFFORT = 400_000  # passes × jobs², so that a large plan gets a single pass
 _MOST_PASSES = 300
-_WIDE_GAP = 0.03  # a schedule this far from its goal gets every pass; one that is all but there, a fifth of them
+_WIDE_GAP = 0.03  # a schedule this far from its goal gets every pass
+_FIRST_SHARE = 0.25  # of the passes, which every schedule gets until it meets its goal
+_MOST_FOR_EXACT = 150  # jobs
+_NEAR = 2  # ticks; so close to its goal, a schedule is worth a second try at a proof
 _SHAKE = 6  # the most that a job is moved, in mean durations
 
 Attempt = tuple[bool, Run]  # whether time runs backwards in it, and the schedule
@@ -26,16 +29,32 @@ class Search:
         self, agents: int, goal: int, *, staff: Staff | None = None, guide: Run | None = None, effort: float = 1
     ) -> Run:
         """Stops on reaching `goal`. `guide` is a good schedule for more agents, whose order is worth a try."""
-        best = self.dispatcher.run(agents, staff)
+        best, size = self.dispatcher.run(agents, staff), len(self._jobs.durations)
         attempts = self._attempts(best, agents, staff, guide)
-        passes = effort * min(_MOST_PASSES, _EFFORT / (len(self._jobs.durations) + 1) ** 2)
-        for done in count(2):
-            if best.finish <= goal or done > passes * min(1, 0.2 + (best.finish / goal - 1) / _WIDE_GAP):
-                break
-            backwards, run = next(attempts)
-            if run.finish < best.finish:
-                best = run._replace(ends=[run.finish - start for start in run.starts(self._jobs)]) if backwards else run
-        return best
+        passes = max(0, effort * min(_MOST_PASSES, _EFFORT / (size + 1) ** 2) - 1)
+        exact = not staff and size <= _MOST_FOR_EXACT
+
+        def improved(best: Run, passes: float) -> Run:
+            for backwards, run in islice(attempts, int(passes) if best.finish > goal else 0):
+                if run.finish <= best.finish:  # an equal one gives branch and bound a new place to begin
+                    best = run.mirrored(self._jobs) if backwards else run
+                if best.finish <= goal:
+                    break
+            return best
+
+        def solved(best: Run) -> Run:
+            if not exact or best.finish <= goal:
+                return best
+            from workgraph.estimate.scheduling.exact import improve  # most schedules meet their bound before this
+
+            return improve(self._jobs, agents, best, goal)
+
+        best = solved(improved(best, _FIRST_SHARE * passes))
+        if best.optimal or best.finish <= goal:
+            return best
+        if exact and best.finish <= goal + _NEAR:
+            return solved(improved(best, passes))
+        return improved(best, passes * min(1 - _FIRST_SHARE, (best.finish / goal - 1) / _WIDE_GAP))
 
     def _attempts(self, first: Run, agents: int, staff: Staff | None, guide: Run | None) -> Iterator[Attempt]:
         """Forward-backward improvement from one order after another: the guide's, then shaken and fresh ones.
