@@ -7,6 +7,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from workgraph import limits
@@ -115,6 +116,10 @@ def _read(text: str) -> Entry:
     paths, rest, clear = _leading_paths(words[start:], labelled=not start or words[start - 1].endswith(":"))
     if not paths:
         return Entry(tuple(_files_among(rest)), clear=_bare(words[start]).lower() in _NOTHING and not rest[1:])
+    if rest and not re.match(_RENAMED, rest[0]) and not _is_remark(rest):
+        if re.search(_EXCEPTION, " ".join(rest)):
+            return Entry(tuple(paths), clear=False)
+        paths, clear = paths + _files_among(rest), False
     for remark in (" ".join(rest), *remarks):
         files = _files_among(re.findall(_WORD, remark))
         if re.match(_RENAMED, remark):
@@ -191,12 +196,15 @@ def _leading_paths(words: list[str], labelled: bool) -> tuple[list[str], list[st
             clear, joiner, end = clear and bool(joiner), "", at + 1
         elif not (joiner and _is_verb(word) and not alone):
             break
-    rest = words[end:]
-    if paths and rest and not words[end - 1].endswith(":"):
-        # What follows is a remark, unless it goes on with the list, or names a file with nothing to set it off.
-        goes_on = rest[0] in ",;→|" and bool(rest[1:])
-        clear = clear and not goes_on and not (rest[0][0].isalpha() and _files_among(rest))
-    return paths, rest, clear
+    set_off = [":"] if end and words[end - 1].endswith(":") and words[end:] else []
+    return paths, set_off + words[end:], clear
+
+
+def _is_remark(rest: list[str]) -> bool:
+    """Not if the words go on with the list, or name a file with nothing to set them off."""
+    if rest[0] in ",;→|":
+        return not rest[1:]
+    return not _files_among([word for before, word in pairwise(rest) if before in ",;" or rest[0][0].isalpha()])
 
 
 def _bare(word: str) -> str:
