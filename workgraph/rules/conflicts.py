@@ -10,6 +10,7 @@ from workgraph.graph import mask_of, members
 from workgraph.model import Finding, Severity
 from workgraph.paths import Pattern, common_path, path_outside, patterns
 from workgraph.relations import Relations
+from workgraph.rules.follow_up import follow_up
 from workgraph.rules.rule import Context, Offers, Rule
 from workgraph.rules.turns import take_turns
 from workgraph.wording import count, listing, names, quote, shorten
@@ -184,6 +185,7 @@ def _fan_out_conflicts(context: Context) -> Iterator[Finding]:
 def _order_or_share(context: Context, finding: Finding) -> Offers:
     if finding.path and finding.severity != "info":
         yield from take_turns(context, finding)
+        yield from follow_up(context, finding)
         if _sharing_settles(context.relations, finding.path):
             yield _share(finding.path)
 
