@@ -11,7 +11,12 @@ from typing import NamedTuple
 
 Edges = Sequence[Sequence[int]]  # for each node, its neighbours in one direction, without repeats or itself
 
-_BIT_VALUES = bytes.maketrans(b"01", b"\0\1")
+_DIGIT_VALUES = bytes.maketrans(b"01", b"\0\1")
+
+
+def first_nodes(amount: int) -> int:
+    """The mask of the nodes 0 to `amount` - 1."""
+    return (1 << amount) - 1
 
 
 def mask_of(nodes: Iterable[int]) -> int:
@@ -23,23 +28,23 @@ def mask_of(nodes: Iterable[int]) -> int:
 
 def members(mask: int) -> Iterator[int]:
     """The nodes of a mask, lowest first."""
-    if mask.bit_count() * 16 > mask.bit_length():
-        return compress(count(), bin(mask)[:1:-1].encode().translate(_BIT_VALUES))
+    if mask.bit_count() * 16 > mask.bit_length():  # dense: quicker to read as binary digits, lowest first
+        return compress(count(), f"{mask:b}"[::-1].encode().translate(_DIGIT_VALUES))
     return _sparse_members(mask)
 
 
 def first_members(mask: int, most: int) -> Iterator[int]:
     """The lowest few, without a look at the rest of a long mask."""
     length = 16 * most
-    while length < mask.bit_length() and (mask & (1 << length) - 1).bit_count() < most:
+    while length < mask.bit_length() and (mask & first_nodes(length)).bit_count() < most:
         length *= 8
-    return islice(members(mask & (1 << length) - 1), most)
+    return islice(members(mask & first_nodes(length)), most)
 
 
 def _sparse_members(mask: int) -> Iterator[int]:
     node = -1
     while mask:
-        step = (mask ^ (mask - 1)).bit_length()
+        step = (mask ^ (mask - 1)).bit_length()  # subtracting 1 flips all bits up to the lowest that is set
         node += step
         yield node
         mask >>= step
@@ -65,16 +70,16 @@ def make_graph(predecessors: Edges) -> Graph:
     for node, befores in enumerate(predecessors):
         for before in befores:
             successors[before].append(node)
-    order = _free_first(predecessors, successors)
+    order = _topological_order(predecessors, successors)
     if len(order) == len(predecessors):
         return Graph(predecessors, successors, order, [])
-    groups = _strong_groups(sorted(set(range(len(predecessors))).difference(order)), predecessors, successors)
+    groups = _strong_components(sorted(set(range(len(predecessors))).difference(order)), predecessors, successors)
     order += (node for group in groups for node in group)
     return Graph(predecessors, successors, order, [group for group in groups if len(group) > 1])
 
 
-def _free_first(predecessors: Edges, successors: Edges) -> list[int]:
-    """Kahn's order. It leaves out what lies on a cycle or behind one."""
+def _topological_order(predecessors: Edges, successors: Edges) -> list[int]:
+    """Kahn's algorithm. It leaves out what lies on a cycle or behind one."""
     waiting = list(map(len, predecessors))
     order = [node for node, left in enumerate(waiting) if not left]
     for node in order:
@@ -85,8 +90,8 @@ def _free_first(predecessors: Edges, successors: Edges) -> list[int]:
     return order
 
 
-def _strong_groups(nodes: list[int], predecessors: Edges, successors: Edges) -> list[list[int]]:
-    """Kosaraju's two walks. The groups come out in dependency order."""
+def _strong_components(nodes: list[int], predecessors: Edges, successors: Edges) -> list[list[int]]:
+    """Kosaraju's algorithm. The strongly connected components come out in dependency order."""
     unseen = set(nodes)
     finished = []
     walk: list[tuple[int, Iterator[int]]] = [(-1, iter(nodes))]
@@ -188,8 +193,9 @@ def width(graph: Graph, weights: Sequence[int]) -> int:
     By Dilworth's theorem this is the fewest chains that cover every unit of weight, and each link that joins a unit
     to an earlier one saves a chain. So it is the total weight less a maximum matching.
     """
-    # Each unit gets a bit. The nearer to the graph's end, the higher: those have the fewest units to be linked from.
-    order = _free_first(graph.successors, graph.predecessors)[::-1]
+    # A node of weight w is w units, each with a bit. Late units get high bits, and the matching takes those first,
+    # since few other units could follow them.
+    order = _topological_order(graph.successors, graph.predecessors)[::-1]
     through = [0] * len(weights)
     choices: list[int] = []
     for node in order:
@@ -197,33 +203,35 @@ def width(graph: Graph, weights: Sequence[int]) -> int:
         for before in graph.predecessors[node]:
             earlier |= through[before]
         if graph.successors[node]:
-            through[node] = earlier | ((1 << weights[node]) - 1) << len(choices)
+            through[node] = earlier | first_nodes(weights[node]) << len(choices)
         choices += [earlier] * weights[node]
-    return len(choices) - _most_links(choices)
+    return len(choices) - _maximum_matching(choices)
 
 
-def _most_links(choices: list[int]) -> int:
-    """A maximum matching, given for each unit the mask of those that it may follow."""
-    follower: dict[int, int] = {}  # by the bit length of the unit that is followed: the choices of its follower
-    ends = (1 << len(choices)) - 1  # the units that nothing follows yet
-    unlinked = []
-    # Linking the pickiest first, each to its least wanted choice, leaves few for the slower search below.
-    for earlier in sorted(filter(None, choices)):
-        if end := (earlier & ends).bit_length():
+def _maximum_matching(choices: list[int]) -> int:
+    """The size of a maximum bipartite matching, given for each unit the mask of those that it may follow.
+
+    A greedy pass, then Kuhn's augmenting paths. A unit is named by `bit_length()`: its bit's number plus 1, 0 for none.
+    """
+    follower: dict[int, int] = {}  # for each unit that is followed, the choices of its follower
+    free = first_nodes(len(choices))  # the units that nothing follows yet
+    unmatched = []
+    for earlier in sorted(filter(None, choices)):  # those with the fewest choices tend to come first
+        if end := (earlier & free).bit_length():
             follower[end] = earlier
-            ends ^= 1 << (end - 1)
+            free ^= 1 << (end - 1)
         else:
-            unlinked.append(earlier)
+            unmatched.append(earlier)
 
-    movable = ((1 << len(choices)) - 1) ^ ends  # followed, by a unit that may have somewhere else to go
-    for earlier in unlinked:
+    movable = first_nodes(len(choices)) ^ free  # followed, by a unit that may be able to follow another instead
+    for earlier in unmatched:
         unvisited, path, taken, end = movable, [earlier], [], 0
         while not end:
             if followed := (path[-1] & unvisited).bit_length():
                 unvisited ^= 1 << (followed - 1)
                 taken.append(followed)
                 path.append(follower[followed])
-                end = (path[-1] & ends).bit_length()
+                end = (path[-1] & free).bit_length()
             elif taken:
                 path.pop()
                 taken.pop()
@@ -231,7 +239,7 @@ def _most_links(choices: list[int]) -> int:
                 break
         if end:
             follower.update(zip([*taken, end], path, strict=True))
-            ends ^= 1 << (end - 1)
+            free ^= 1 << (end - 1)
             movable |= 1 << (end - 1)
         else:
             movable = unvisited  # where one search has failed, every later one would

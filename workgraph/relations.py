@@ -6,6 +6,7 @@ A *node* is a task's position in `Relations.tasks`, and a *mask* is a set of nod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import Literal, NamedTuple
 
 from workgraph import graph as graphs
@@ -38,16 +39,23 @@ class Relations:
 
     @cached_property
     def node_of(self) -> Mapping[str, int]:
-        """By id. Of tasks that share an id, the first."""
-        return {task.id: node for node, task in reversed(list(enumerate(self.tasks)))}
+        return node_by_id(self.tasks)
 
     @cached_property
     def retrospective(self) -> bool:
+        """Whether all the work is done, so that the review looks back."""
         return all(task.status == "completed" for task in self.plan.tasks)
+
+    def in_scope(self, task: Task) -> bool:
+        return self.scope == "all" or task.status != "completed"
 
     @cached_property
     def out_of_scope(self) -> Sequence[Task]:
-        return [] if self.scope == "all" else [task for task in self.plan.tasks if task.status == "completed"]
+        return list(filterfalse(self.in_scope, self.plan.tasks))
+
+    def after_edit(self, plan: Plan) -> "Relations":
+        """Those of a later version of the plan, in the same scope."""
+        return relate(plan, self.scope == "all", self)
 
     def ids(self, mask: int, most: int | None = None) -> tuple[str, ...]:
         return tuple([self.tasks[node].id for node in (first_members(mask, most) if most else members(mask))])
@@ -56,7 +64,8 @@ class Relations:
         """Those of `among` that no chain of dependencies joins to the node."""
         if not among:
             return 0
-        return among ^ (among & (self.ancestors[node] | self.descendants[node] | self._namesakes.get(node, 0)))
+        ordered = self.ancestors[node] | self.descendants[node] | self._namesakes.get(node, 0)
+        return among ^ (among & ordered)  # `among & ~ordered`, without the cost of a long negative number
 
     def company(self, node: int) -> int:
         """How many tasks are unordered with the node."""
@@ -124,7 +133,7 @@ class Relations:
     def excludes(self) -> Sequence[int]:
         """For each node, the tasks that may not run beside it, for a path or a resource.
 
-        Pay no heed to the node's own bit: whether its workers exclude each other is in `worker_locks`.
+        The node's own bit means nothing: `worker_locks` tells whether its workers exclude each other.
         """
         held = ((list(members(users)), users) for users in self.resource_users.values())
         by_resource = join_by_owner(len(self.tasks), held)
@@ -201,6 +210,11 @@ def graph_of(tasks: Sequence[Task], implied: bool = True) -> Graph:
         own = task.id
         predecessors.append([node for id in ids if id != own and id in nodes for node in nodes[id]])
     return make_graph(predecessors)
+
+
+def node_by_id(tasks: Sequence[Task]) -> dict[str, int]:
+    """Of tasks that share an id, the first."""
+    return {task.id: node for node, task in reversed(list(enumerate(tasks)))}
 
 
 def nodes_by_id(tasks: Sequence[Task]) -> dict[str, list[int]]:
