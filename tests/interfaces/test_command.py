@@ -62,11 +62,45 @@ def test_fix_prints_or_saves_and_then_settles(run):
     assert "Nothing can be fixed" in run("fix", "plan.yaml", "--write").stderr
 
 
-def test_fix_never_overwrites_another_format(run):
-    Path("plan.csv").write_text(table := "id,files\na,x.py\nb,x.py\n")
-    assert run("fix", "plan.csv", "--write").exit_code == 2
+def test_fix_keeps_a_plan_in_its_own_format(run):
+    Path("plan.csv").write_text(table := "id;files;after\na;x.py;\nb;x.py;\n")
+    fixed = table.replace("b;x.py;", "b;x.py;a")
+    assert run("fix", "plan.csv").stdout == fixed
+    assert run("fix", "plan.csv", "--diff").stdout.endswith("-b;x.py;\n+b;x.py;a\n")
     assert Path("plan.csv").read_text() == table
-    assert "workgraph YAML" in run("fix", "plan.csv").stderr
+    assert "Blocked (1 error" in run("fix", "plan.csv", "--write").stderr
+    assert Path("plan.csv").read_text() == fixed
+
+
+def test_update_shows_a_diff_and_the_verdicts_and_saves_only_when_asked(run):
+    Path("plans").mkdir()
+    Path("plans/tasks.json").write_text(TAGS)
+    shown = run("update", "plans/tasks.json", "-", plan="- {id: 1, inputs: []}")
+    assert "+++ b/plans/tasks.workgraph.yaml" in shown.stdout and not Path("plans/tasks.workgraph.yaml").exists()
+    assert "Incomplete (5 answers unknown) → Incomplete (4 answers unknown)." in shown.stderr
+    refused = run("update", "plans/tasks.json", "-", "--write", plan="- {id: 1, inputs: []}\n- {id: 77, inputs: []}")
+    assert (refused.exit_code, os.listdir("plans")) == (2, ["tasks.json"])  # noqa: PTH208
+    assert (
+        "Saved plans/tasks.workgraph.yaml"
+        in run("update", "plans", "-", "--write", plan="- {id: 1, inputs: []}").stderr
+    )
+    assert "Lacks: writeSet, outputs, check" in run("suggest", "plans/tasks.json", "--format", "prompt").stdout
+
+
+def test_next_stays_short_and_says_why_a_task_cannot_start(run):
+    plan = json.dumps(
+        [{"id": f"t{n}", "writeSet": [f"{n}.py"], "dependsOn": [f"t{n - 500}"] * (n >= 500)} for n in range(1000)]
+    )
+    assert len(run("next", "-", "--format", "json", plan=plan).stdout) < 4000
+    refused = run("next", "-", "--task", "t700", plan=plan)
+    assert (refused.exit_code, refused.stdout) == (1, '"t700" waits for "t200".\n')
+
+
+def test_a_finding_names_its_file_from_the_working_directory(run):
+    Path("plans/sub").mkdir(parents=True)
+    Path("plans/sub/p.yaml").write_text(CONFLICT)
+    for path in ("plans/sub/p.yaml", "plans", "."):
+        assert json.loads(run("check", path, "--format", "json").stdout)["findings"][0]["file"] == "plans/sub/p.yaml"
 
 
 @pytest.mark.parametrize("form", ["yaml", "json", "csv"])

@@ -38,7 +38,8 @@ def follow_up(context: Context, finding: Finding) -> Offers:
         or any(len(t.write_set or ()) < 2 for t in tasks)
     ):
         return
-    new = _new_task(context.plan.tasks, tasks, path) | {"dependsOn": lookup.latest(finding.tasks)}
+    new = _new_task(context.plan.tasks, tasks, path)
+    new["dependsOn"] = lookup.latest(finding.tasks)
     waits = [add_dependency(index, new["id"]) for index in _waiting_for(context, indexes)]
     edits = [*(edit for each in drops for edit in each), *_settled_pairs(indexes, tasks, path), *waits]
     yield f"Move the edits of {shorten(path, 40)} into one follow-up task", [*edits, AddEntry("tasks", new)]
@@ -85,4 +86,5 @@ def _next_id(like: Sequence[str], taken: set[str]) -> str:
     numbered = re.fullmatch(r"(.*?)(\d{1,9})", like[-1])
     prefix, width = (numbered[1], len(numbered[2]) * numbered[2].startswith("0")) if numbered else ("follow-up-", 0)
     endings = (id.removeprefix(prefix) for id in taken if id.startswith(prefix))
-    return f"{prefix}{1 + max((int(ending) for ending in endings if re.fullmatch('[0-9]{1,9}', ending)), default=0):0{width}}"
+    last = max((int(ending) for ending in endings if re.fullmatch("[0-9]{1,9}", ending)), default=0)
+    return f"{prefix}{last + 1:0{width}}"
