@@ -58,8 +58,7 @@ class OutlineText:
 
     def add_to_title(self, item: Item, words: str) -> None:
         """Before any field on the same line."""
-        line = item.head.string
-        end = len(line[: min((field.start for field in item.fields if field.line == item.line), default=None)].rstrip())
+        end = item.head.end() + len(item.rest[: len(item.title)].rstrip())
         self.replace(item.line, end, end, words)
 
     def add_field(self, item: Item, field: str) -> None:

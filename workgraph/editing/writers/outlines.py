@@ -9,10 +9,12 @@ from workgraph.editing.writers.outline_text import OutlineText
 from workgraph.editing.writers.waves import with_waves_following
 from workgraph.errors import EditError
 from workgraph.formats.outlines import bmad, kiro, openspec, plain, speckit, superpowers
+from workgraph.formats.outlines.checks import EXACT_CHECK
 from workgraph.formats.outlines.outline import Item, Outline, id_key
 from workgraph.formats.outlines.reading import Dialect
 from workgraph.formats.outlines.references import References
-from workgraph.formats.outlines.tasks import EXACT_CHECK, PARALLEL_MARK, STATUS_IN_TITLE
+from workgraph.formats.outlines.status import STATUS_IN_TITLE, status_fields
+from workgraph.formats.outlines.tasks import PARALLEL_MARK
 from workgraph.formats.outlines.waits import ASIDE, Mention, awaited, written_on
 from workgraph.formats.reader import File
 from workgraph.formats.shared.common import besides
@@ -234,7 +236,7 @@ class _Writer:
         if has_box:
             self.text.replace(item.line, *item.head.span("box"), mark)
         box_says_it = has_box and (mark != " " or (word == "pending" and not STATUS_IN_TITLE.search(item.rest)))
-        fields = [field for field in item.labelled("status") if field.stressed or item.box is None]
+        fields = status_fields(item)
         for field in fields:
             self.text.replace(field.line, *field.span, word)
         if not fields and not box_says_it:

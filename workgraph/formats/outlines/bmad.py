@@ -9,6 +9,7 @@ from functools import partial
 from workgraph.errors import ReadError
 from workgraph.formats.outlines.outline import Outline, headings, id_key, parse
 from workgraph.formats.outlines.reading import Dialect
+from workgraph.formats.outlines.status import UNKNOWN_STATUS
 from workgraph.formats.reader import Candidate, File
 from workgraph.formats.shared.common import Notes, text_of
 from workgraph.formats.shared.values import State, state_named
@@ -73,7 +74,7 @@ def _with_status(sprint: File | None, tasks: list[Task], notes: Notes) -> list[T
         if story in known and state:
             states[known[story]] = state
         elif story in known:
-            notes.not_read("A status that is not known counts as pending: {}.", place, quote(word), known[story])
+            notes.not_read(UNKNOWN_STATUS, place, quote(word), known[story])
         elif story.partition(".")[0] in epics and state != State("completed"):
             notes.not_read("An unfinished story is not among the epics, and is left out: {}.", place, quote(key))
     return [replace(task, **states[task.id]._asdict()) if task.id in states else task for task in tasks]

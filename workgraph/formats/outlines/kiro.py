@@ -8,7 +8,7 @@ from workgraph.errors import ReadError
 from workgraph.formats.outlines.order import Order, Stage, top_to_bottom
 from workgraph.formats.outlines.outline import NUMBERED_BOX, Outline, parse
 from workgraph.formats.outlines.reading import Dialect
-from workgraph.formats.outlines.tasks import BOXES
+from workgraph.formats.outlines.status import BOXES
 from workgraph.formats.reader import File
 from workgraph.formats.shared.values import State
 from workgraph.formats.syntax.document import Record, parse_json

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from workgraph import limits
 from workgraph.formats.outlines.outline import Item
 from workgraph.formats.shared.common import NO_TIME, Notes, besides, unique
+from workgraph.graph import Graph, make_graph
 from workgraph.model import Location, Status, Task
 from workgraph.wording import quote
 
@@ -41,9 +42,10 @@ class Order:
     def __init__(self, items: Sequence[Item], tasks: Sequence[Task], notes: Notes) -> None:
         self.notes = notes
         self.tasks = dict(zip(items, tasks, strict=True))
+        self._by_id = {task.id: task for task in tasks}
         self.work = self._awaited_first(_children_first([item for item in items if not self.tasks[item].is_milestone]))
         self.free: set[str] = set()  # the tasks that do not follow the one above them
-        self.unclear_gates: list[tuple[Location, str, list[Task]]] = []  # what a whole phase is said to wait for
+        self.unclear_gates: list[tuple[Location, str, list[str]]] = []  # what a whole phase is said to wait for
         self._placed: dict[str, list[str]] = defaultdict(list)
         self._stated: dict[str, list[str]] = defaultdict(list)
         self._waves: dict[str, int] = {}
@@ -54,10 +56,22 @@ class Order:
     def has_placed(self) -> bool:
         return any(self._placed.values())
 
-    def require(self, early: Collection[str], late: Iterable[Task]) -> None:
-        """An order that the plan states."""
-        for task in late:
-            self._add(self._stated, task, early)
+    def require(self, early: Iterable[str], late: Iterable[str]) -> None:
+        """An order that the plan states. An id of no task is passed over."""
+        known = [id for id in early if id in self._by_id]
+        for id in late if known else ():
+            if id in self._by_id:
+                self._add(self._stated, self._by_id[id], known)
+
+    def graph(self) -> tuple[dict[str, int], Graph]:
+        """Each id's node, and all the edges so far, written or implied."""
+        tasks = {**self._by_id, **{join.id: join for join in self._joins}}
+        nodes = {id: node for node, id in enumerate(tasks)}
+        awaited = (
+            {*task.depends_on, *task.implied_depends_on, *self._placed.get(id, ()), *self._stated.get(id, ())} - {id}
+            for id, task in tasks.items()
+        )
+        return nodes, make_graph([[nodes[id] for id in ids if id in nodes] for ids in awaited])
 
     def stages(self, items: Iterable[Item]) -> list[Stage]:
         def together(item: Item) -> object:
@@ -87,7 +101,8 @@ class Order:
                 ends.last[task.id] = None
                 if is_open:
                     ends.unfinished[task.id] = None
-            self._compare_marks(stage if bound and not stated else [])
+            if len(bound) > 1 and not stated:
+                self._compare_marks(stage)
         return ends
 
     def in_waves(self, waves: Sequence[tuple[int, Stage]]) -> None:
@@ -102,11 +117,10 @@ class Order:
         for task in self.tasks.values():
             stated = self._stated.get(task.id, ())
             implied = besides([*self._placed.get(task.id, ()), *stated], task.id, *task.depends_on)
-            task = replace(
-                task, implied_depends_on=implied, by_position=besides(implied, *stated) if stated else implied
-            )
-            if (wave := self._waves.get(task.id)) is not None:
-                task = replace(task, wave=wave, parallel_claim=f"in wave {wave}")
+            by_position = besides(implied, *stated) if stated else implied
+            wave = self._waves.get(task.id)
+            claim = task.parallel_claim if wave is None else f"in wave {wave}"
+            task = replace(task, implied_depends_on=implied, by_position=by_position, wave=wave, parallel_claim=claim)
             ordered.append(task)
         return ordered + self._joins
 

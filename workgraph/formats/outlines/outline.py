@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 
 from workgraph import limits
 from workgraph.fields import loose_id
@@ -53,6 +53,7 @@ NUMBERED_BOX = shape(
 )
 
 
+@lru_cache(maxsize=1 << 16)
 def id_key(id: str) -> str:
     """The same for `T001`, `T-1` and `TASK-01`."""
     return loose_id(id).replace("task", "t").replace("t-", "t")
@@ -75,12 +76,13 @@ class Section:
     @cached_property
     def phase(self) -> "Section | None":
         """The outermost heading above that is called a phase, or else the outermost below the document's title."""
-        above = [each for each in reversed(self.with_parents()) if each.level > 1]
+        above = [each for each in reversed(self.with_parents) if each.level > 1]
         return next((each for each in above if each.is_phase), above[0] if above else None)
 
+    @cached_property
     def with_parents(self) -> list["Section"]:
         """Innermost first, and without the document itself."""
-        return [self, *self.parent.with_parents()] if self.parent else []
+        return [self, *self.parent.with_parents] if self.parent else []
 
 
 @dataclass(eq=False)
@@ -108,7 +110,19 @@ class Item:
 
     @property
     def rest(self) -> str:
+        """Its first line after the id."""
         return self.head.string[self.head.end() :]
+
+    @cached_property
+    def words(self) -> str:
+        """The same with the lines on which it runs on."""
+        return " ".join([self.rest, *(line.text.strip() for line in self.wrapped)])
+
+    @cached_property
+    def title(self) -> str:
+        """Those words up to the first field on its line."""
+        has_inline = self.fields and self.fields[0].line == self.line
+        return self.head.string[self.head.end() : self.fields[0].start] if has_inline else self.words
 
     @property
     def is_marked(self) -> bool:
@@ -119,7 +133,7 @@ class Item:
         return self.id.startswith(f"{other.id}.") and self.parent is not None
 
     def labelled(self, *kinds: Kind) -> list[Field]:
-        return [each for each in self.fields if each.kind in kinds]
+        return [each for each in self.fields if each.kind in kinds] if self.fields else []
 
 
 @dataclass

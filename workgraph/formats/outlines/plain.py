@@ -112,7 +112,7 @@ def _order(outline: Outline, order: Order) -> None:
     waves: dict[int, Stage] = defaultdict(list)
     for item in order.work:
         names = [*(f"wave {text}" for field in item.labelled("wave") for text in field.prose[:1])]
-        names += [section.title for section in item.section.with_parents()]
+        names += [section.title for section in item.section.with_parents]
         if wave := next(filter(None, map(_WAVE.match, names)), None):
             waves[int(wave[1])].append(order.tasks[item])
     order.in_waves(sorted(waves.items()))

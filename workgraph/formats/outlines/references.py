@@ -20,6 +20,7 @@ _RANGE = re.compile(r"[*` ]*+(?:[-–—~〜]|\.\.\.?|to|through)[*` ]*+")
 _COMMA = re.compile(r"[*` ]*+(?:[,&+/、]|and|or|, (?:and|or))[*` ]*+|[*`]*+ [*`]*+(?=[A-Z])")
 _CLAUSE_START = re.compile(r"(?:^|[,;|(]|[-–=]>|→|\band|\bafter|\bon|\bbefore|\bblocks|\bthen|:)[\s*_`\[\"'+-]*+$")
 _COUNTS_THINGS = re.compile(r"[%+]| (?!and\b|or\b|to\b|through\b|complete|done|must\b|depends\b|before\b|after\b)[a-z]")
+_FROM_DIGIT = re.compile(r"\d.*")
 _REMARK = re.compile(r"[*`]*+ \([^()]*+\)")
 _AFTER = r"depends? (?:up)?on|dependent on|after|requires?|needs|blocked by|follows|←|<-"
 _BEFORE = r"before|blocks?|enables?|unblocks|precedes?|then|-{1,2}>|[→⇒]"
@@ -41,23 +42,33 @@ class References:
     def __init__(self, outline: Outline) -> None:
         self._items, self._file, self._named = outline.items, outline.file.name, 0
         self._positions = {id_key(item.id): at for at, item in reversed(list(enumerate(self._items)))}
+        self._ids = {item.id for item in self._items}
         self._prefixes = {_prefix(key) for key in self._positions}
         self._steps = any("step" in item.head[0].casefold() for item in self._items[:1])
-        marks = {re.sub(r"\d.*", "", item.id) for item in self._items if not item.id.isalpha()} - {""}
-        self._sign = re.compile("|".join([r"(?i:task|stor[yi]|step|ticket)\w*[ *#`-]*[\dA-Z]|T-?\d", *marks]))
+        marks = {_prefix(item.id) for item in self._items if not item.id.isalpha()} - {""}
+        self._sign = re.compile("|".join([r"(?:ask|tor[yi]|tep|icket|ASK)\w*[ *#`-]*[\dA-Z]|T-?\d", *marks]))
         self._groups: dict[tuple[str, str], tuple[int, int]] = {}
         names = {section: _group_names(section.title) for section in outline.sections}
         for at, item in enumerate(self._items):
-            for name in (name for section in item.section.with_parents() for name in names[section]):
+            for name in (name for section in item.section.with_parents for name in names[section]):
                 first, last = self._groups.get(name, (at, at))
                 self._groups[name] = (first, at if last >= at - 1 else last)
 
     def knows(self, id: str) -> bool:
         return id_key(id) in self._positions
 
-    def named_in(self, text: str, bare: bool = False) -> tuple[str, ...]:
+    def is_above(self, id: str, other: str) -> bool:
+        return self._positions.get(id_key(id), len(self._items)) < self._positions[id_key(other)]
+
+    def exactly(self, text: str) -> tuple[str, ...]:
+        """A short cut for most lists, which are just ids as they are written, with commas. Else nothing."""
+        ids = tuple(text.replace("Task ", "").split(", "))
+        return ids if self._ids.issuperset(ids) else ()
+
+    def named_in(self, text: str) -> tuple[str, ...]:
         """Every task that the text names by its id."""
-        return unique(id for run in self.runs(text, bare=bare, remarks=True) for id in run.ids)
+        runs = self.runs(text, remarks=True)
+        return unique(id for run in runs for id in run.ids) if runs else ()
 
     def runs(self, text: str, *, bare: bool = False, groups: bool = False, remarks: bool = False) -> list[Run]:
         """With `bare`, a number alone is an id. With `groups`, a phase stands for its tasks.
@@ -122,7 +133,7 @@ class References:
             return last[:-1] + short if last[-1].islower() and short > last[-1] else ""
         if _COUNTS_THINGS.match(after) and not ("." in short or short[0] == "0" or self.knows(short)):
             return ""
-        prefix = re.sub(r"\d.*", "", last)
+        prefix = _prefix(last)
         return prefix + short if not prefix or short[0] == "0" or " " not in gap else ""
 
     def _resolve(self, id: str, group: str | None) -> list[str]:
@@ -156,8 +167,9 @@ class References:
         return [] if start is None or stop is None else [item.id for item in self._items[start : stop + 1]]
 
 
-def _prefix(key: str) -> str:
-    return re.sub(r"\d.*", "", key)
+def _prefix(id: str) -> str:
+    """What stands before the first digit."""
+    return _FROM_DIGIT.sub("", id)
 
 
 def _is_called(item: Item, noun: str) -> bool:

@@ -7,9 +7,9 @@ from workgraph import graph
 from workgraph.formats.outlines.order import Order
 from workgraph.formats.outlines.outline import MORE_IDS, Item, Outline, Section
 from workgraph.formats.outlines.references import SIDE_BY_SIDE, VERB, References, Run, sentences, stated_in
-from workgraph.formats.outlines.tasks import CHECKBOX
+from workgraph.formats.outlines.status import CHECKBOX
+from workgraph.formats.outlines.waits import ASIDE
 from workgraph.formats.shared.common import Notes
-from workgraph.formats.shared.cycles import graph_of
 from workgraph.formats.shared.prose import guess_paths, without_bullet
 from workgraph.formats.syntax.markdown import Line, fences
 from workgraph.lazy import cached_property
@@ -24,7 +24,7 @@ _NO_WORK = re.compile(
 )
 _REMINDER = re.compile(r"(?i)\W*+(?:remember|reminder|note)\b")
 _LABELLED = re.compile(r"(?i)\W*+(?:depend|deps|prereq|requires|blocked by)")
-_CONFLICT_MARK = "<<<<<<< "
+_CONFLICT_MARK = re.compile("^<<<<<<< ", re.MULTILINE)
 
 _NO_ID = "What looks like a task has no id, and is left out: {}. Number it like the others."
 _NO_TASK = "An id that starts no checkbox or heading of its own is not read as a task: {}."
@@ -41,7 +41,7 @@ class Reach:
 
     @cached_property
     def _closure(self) -> tuple[dict[str, int], list[int], list[int]]:
-        nodes, whole = graph_of(self._order.result())
+        nodes, whole = self._order.graph()
         return nodes, graph.ancestors(whole), graph.descendants(whole)
 
     def _mask(self, ids: Iterable[str]) -> int:
@@ -67,7 +67,7 @@ class Reach:
 
 def read_statements(outline: Outline, references: References, order: Order) -> None:
     """Adds the edges of sentences such as "T006 before T007". Free text is easily misread, so it overrules nothing."""
-    by_id, reach = {task.id: task for task in order.tasks.values()}, Reach(order)
+    reach = Reach(order)
     unclear: list[tuple[Location, list[Run]]] = []
 
     for line, section in outline.loose:
@@ -87,7 +87,7 @@ def read_statements(outline: Outline, references: References, order: Order) -> N
                 if reach.beside(late, early):
                     wording = "A sentence is read as ordering tasks that could otherwise run together: {}."
                     order.notes.add(wording, place, f"{quote(late[0])} after {quote(early[0])}")
-                order.require(early, [by_id[id] for id in late])
+                order.require(early, late)
             if runs and not pairs and _speaks_of_order(sentence, section, len(runs)):
                 unclear.append((place, runs))
     _warn_of_lost_order(outline, references, order, unclear)
@@ -105,8 +105,8 @@ def _warn_of_lost_order(
         )
         if not order.free.issuperset(ids) and reach.beside(runs[0].ids, others.difference(runs[0].ids) or None):
             order.notes.not_read(_UNCLEAR, place, f"line {place.line}", *ids, may_hide_edge=True)
-    for place, text, tasks in order.unclear_gates:
-        if reach.beside(ids := [task.id for task in tasks]):
+    for place, text, ids in order.unclear_gates:
+        if reach.beside(ids):
             order.notes.not_read(_UNCLEAR, place, quote(text), *ids, may_hide_edge=True)
     for item, task in order.tasks.items():
         for number, id in _mentions(item, task, references):
@@ -127,7 +127,9 @@ def _speaks_of_order(sentence: str, section: Section, runs: int) -> bool:
 
 def _mentions(item: Item, task: Task, references: References) -> Iterator[tuple[int, str]]:
     """The other tasks that an item names, unless it says that they run beside it."""
-    for line in (Line(item.line, item.rest), *item.body):
+    lines = [Line(item.line, ASIDE.sub("", item.words) if "(" in item.words else item.words), *item.prose]
+    lines += (line for field in item.fields for line in field.values if not references.exactly(line.text))
+    for line in lines:
         if not line.fence and references.named_in(line.text):
             for sentence in sentences(line.text):
                 ids = references.named_in(SIDE_BY_SIDE.split(sentence.replace("[P]", ""))[0])
@@ -170,7 +172,7 @@ def _ids_of_no_task(outline: Outline, references: References) -> Iterator[tuple[
 def _without_ids(outline: Outline, references: References) -> Iterator[Line]:
     """The headings that stand among those of tasks, and the unticked checkboxes that belong to no task."""
     levels = {item.level for item in outline.items}
-    with_tasks = {section for item in outline.items for section in item.section.with_parents()}
+    with_tasks = {section for item in outline.items for section in item.section.with_parents}
     criteria = {line for each in outline.sections for f in each.fields if f.kind == "check" for line in f.values}
     for line, section in outline.loose:
         if line.level:
@@ -180,7 +182,7 @@ def _without_ids(outline: Outline, references: References) -> Iterator[Line]:
             is_peer = line.level in levels and section not in with_tasks and not section.is_commentary
             looks_so = is_peer and (has_fields or _TASK_HEADING.match(section.title))
         elif not line.fence and (box := CHECKBOX.match(line.text)) and box[1] not in "xX" and line not in criteria:
-            looks_so = section in with_tasks or not any(_NO_WORK.match(each.title) for each in section.with_parents())
+            looks_so = section in with_tasks or not any(_NO_WORK.match(each.title) for each in section.with_parents)
         else:
             continue
         if looks_so and not _subject(line, references):
@@ -189,18 +191,22 @@ def _without_ids(outline: Outline, references: References) -> Iterator[Line]:
 
 def _damage(outline: Outline, references: References) -> Iterator[tuple[int, str]]:
     """What a file that is cut short or badly merged leaves behind."""
-    lines = [*(line for line, _ in outline.loose), *(line for item in outline.items for line in item.body)]
-    for fence in fences(outline.file.text, outline.file.first_line):
+    text, first_line = outline.file.text, outline.file.first_line
+    if conflict := _CONFLICT_MARK.search(text):
+        number = first_line + text.count("\n", 0, conflict.start())
+        yield number, "A merge conflict is not resolved, so both of its sides were read: {}."
+    swallowed = []
+    for fence in fences(text, first_line):
         if not fence.closed:
             yield fence.line, "A code block is never closed, so nothing below it is read: {}."
-    following = _next_ids([item.id for item in outline.items])
-    for line in lines:
-        if line.text.startswith(_CONFLICT_MARK):
-            yield line.number, "A merge conflict is not resolved, so both of its sides were read: {}."
-        elif line.fence and line.fence.closed and (task := outline.shape.match(line.text)):
-            is_marked = task["hashes"] or task["box"] is not None
-            if is_marked and task["id"] in following and not references.knows(task["id"]):
-                yield line.number, "The next task lies inside a code block, which may lack its end: {}."
+            break
+        for number, code in enumerate(text[fence.start : fence.end].split("\n"), fence.line + 1):
+            if code.lstrip().startswith(("#", "- [")) and (task := outline.shape.match(code)):
+                swallowed.append((number, task["id"]))
+    following = _next_ids([item.id for item in outline.items]) if swallowed else ()
+    for number, id in swallowed:
+        if id in following and not references.knows(id):
+            yield number, "The next task lies inside a code block, which may lack its end: {}."
 
 
 def _next_ids(ids: Sequence[str]) -> set[str]:

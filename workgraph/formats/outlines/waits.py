@@ -11,10 +11,11 @@ from workgraph.formats.shared.prose import without_bullet
 from workgraph.formats.syntax.markdown import Line
 
 _VERBS = r"depends?(?: (?:up)?on)?|dependent on|dependenc(?:y|ies)|deps?|requires|needs|blocked by|prerequisites?"
+_SIGN = re.compile("dep|after|requires|needs|blocked|prereq|依")
 _PHRASE = re.compile(
     rf"(?<!not )(?<!no )(?<!n't )(?<!longer )(?:\b(?:{_VERBS}|after|depende de)|依[赖存賴]于?)[\s:\uff1a*`]*+$", re.I
 )
-_OPENING_PHRASE = re.compile(rf"(?i)(?:this (?:task|story|step) )?(?:{_VERBS}|(?:starts?|runs?) after)\b")
+_OPENING_PHRASE = re.compile(rf"(?i)[\W_]*+(?:this (?:task|story|step) )?(?:{_VERBS}|(?:starts?|runs?) after)\b")
 ASIDE = re.compile(
     r" ?\((?:depends|dependent|deps|blocked by)\b(?: (?:only )?on\b)?:? *+((?:[^();]|\([^()]*+\))*+)[;)]", re.I
 )
@@ -38,6 +39,11 @@ class Mention(NamedTuple):
     field: Field | None = None
     phrase: str = ""  # all that goes with `text` once it names nothing, such as " (depends on T001)"
 
+    @property
+    def is_loose(self) -> bool:
+        """Whether it names no task, under a label that is as often about tools and settings."""
+        return bool(self.field and not self.ids and re.match("after|requires|needs|prereq", self.field.label))
+
 
 def in_fields(fields: Sequence[Field], references: References, above: Sequence[str]) -> Iterator[Mention]:
     """`above` are the tasks that "all previous tasks" would mean."""
@@ -50,11 +56,13 @@ def in_fields(fields: Sequence[Field], references: References, above: Sequence[s
 
 def in_phrases(line: Line, references: References, above: Sequence[str]) -> Iterator[Mention]:
     """Those in a title."""
+    if not _SIGN.search(line.text.lower()):
+        return
     asides = list(ASIDE.finditer(line.text))
     for aside in asides:
         yield Mention(line.number, aside[1], *_listed(aside[1], references, above), phrase=aside[0])
     text = ASIDE.sub(lambda aside: "\0" * len(aside[0]), line.text) if asides else line.text
-    if re.search(r"(?i)dep|after|requires|needs|blocked|prereq|依", text):
+    if _SIGN.search(text.lower()):
         for run in references.runs(text, groups=True):
             if verb := _PHRASE.search(text, max(0, run.start - 24), run.start):
                 named, phrase = text[run.start : run.end], text[verb.start() : run.end]
@@ -62,13 +70,12 @@ def in_phrases(line: Line, references: References, above: Sequence[str]) -> Iter
 
 
 def written_on(item: Item, references: References, above: Sequence[str]) -> list[Mention]:
-    title = item.head.string[: min((each.start for each in item.fields if each.line == item.line), default=None)]
-    title = " ".join([title[item.head.end() :], *(line.text.strip() for line in item.wrapped)])
-    mentions = [*in_phrases(Line(item.line, title), references, above)]
-    mentions += in_fields(item.labelled("waits"), references, above)
+    mentions = [*in_phrases(Line(item.line, item.title), references, above)]
+    if item.fields:
+        mentions += in_fields(item.labelled("waits"), references, above)
     # Further down, "after Task 5" may as well be about Task 5, so the sentence must start with its verb.
     for line in item.prose:
-        if _OPENING_PHRASE.match(without_bullet(line.text).lstrip("*_")):
+        if _OPENING_PHRASE.match(line.text):
             mentions += in_phrases(line, references, above)
     if item.scope:  # a number alone is that of a task in the same phase
         return [each._replace(ids=tuple(_in_scope(id, item, references) for id in each.ids)) for each in mentions]
@@ -92,6 +99,8 @@ def _listed(text: str, references: References, above: Sequence[str]) -> tuple[tu
     """The tasks in a list of dependencies, whether it holds nothing else, and where they stand."""
     if NOTHING.match(text):
         return (), True, (0, len(text))
+    if ids := references.exactly(text):
+        return ids, True, (0, len(text))
     runs = references.runs(text, bare=True, groups=True)
     if not runs and (every := _ALL_ABOVE.search(text)):
         runs = [Run(*every.span(), tuple(above[-1:] if every["one"] else above))]

@@ -1,7 +1,7 @@
 """What can be told from Markdown that was written for people: sections, checks and paths."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from workgraph.formats.shared.common import text_of, unique
@@ -9,7 +9,6 @@ from workgraph.formats.syntax import markdown
 from workgraph.paths import is_clearly_file, read_entry
 from workgraph.paths.names import EXTENSIONS
 
-HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 _BULLET = re.compile(r"^\s*+(?:(?:[-*+]|\d+[.)])\s++)?(?:\[.\]\s++(?:#\d+\s++)?)?")
 _COMMAND_FIRST = re.compile(r"(?:run:?\s+)?`([^`]+)`(.*)", re.IGNORECASE)
 _IT_PASSES = re.compile(r"\W*+(?:(?:should |must )?(?:pass(?:es)?|succeeds?|exits 0)\W*+)?", re.IGNORECASE)
@@ -44,10 +43,6 @@ _CREATES = re.compile(
 )
 
 
-def lines_with_fences(text: str, first_line: int = 1) -> Iterator[tuple[int, str, int | None]]:
-    return ((line.number, line.text, line.fence and line.fence.line) for line in markdown.scan(text, first_line))
-
-
 def section(text: str, title: str) -> list[str]:
     """The prose under the first heading that starts with the pattern `title`, subheadings and rules aside."""
     lines = markdown.section(text, title)
@@ -69,11 +64,11 @@ def acceptance_criteria(text: str) -> tuple[str, ...] | None:
 def checks_in(text: str) -> list[str]:
     """Each code block, each command that opens a line in backticks, and each other line, as a check of its own."""
     checks: dict[int, list[str]] = {}
-    for number, line, fence in lines_with_fences(text):
+    for number, line, fence, _ in markdown.scan(text):
         sentence = without_bullet(line)
         if fence:
             if line and not line.lstrip().startswith("#"):
-                checks.setdefault(fence, []).append(line.strip())
+                checks.setdefault(fence.line, []).append(line.strip())
         elif (command := _COMMAND_FIRST.match(sentence)) and " " in command[1]:
             checks[number] = [command[1]]
             if not _IT_PASSES.fullmatch(command[2]):
@@ -131,8 +126,9 @@ def guess_paths(text: str) -> tuple[str, ...]:
     """
     if not _PATH_SIGN.search(text):
         return ()
-    text = re.sub(r"\[([^\[\]]++)\]\([^()\s]*+\)", r"\1", text)
-    text = re.sub(r"(?<!\S)\S++ \((?:read[- ]only|reference)[^()]*+\)", "", text)
+    if "(" in text:
+        text = re.sub(r"\[([^\[\]]++)\]\([^()\s]*+\)", r"\1", text)
+        text = re.sub(r"(?<!\S)\S++ \((?:read[- ]only|reference)[^()]*+\)", "", text)
     words = [word if word.isalpha() else _trimmed(word) for word in _WORD.findall(text) if len(word) < 300]
     words = [word for word in words if word]
     paths: list[str] = []
@@ -149,6 +145,8 @@ def guess_paths(text: str) -> tuple[str, ...]:
             and not (position and words[position - 1].casefold() in _ONLY_READ)
         ):
             (paths if "/" in word else bare).append(word)
+    if not bare:
+        return unique(map(text_of, paths))
     named = {path.rpartition("/")[2] for path in paths}
     asides = set(_WORD.findall(" ".join(re.findall(r"(?<=\s)\(([^()]*+)\)", text))))
     return unique(map(text_of, [*paths, *(name for name in bare if name not in named and name not in asides)]))

@@ -1,0 +1,65 @@
+"""The checks of a task in an outline: labelled ones, `Run:` with `Expected:`, and "… and verify that …"."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from workgraph.formats.outlines.outline import Item
+from workgraph.formats.shared.common import text_of, unique
+from workgraph.formats.shared.prose import checks_in, without_bullet
+
+EXACT_CHECK = "Verify with"  # the label of checks that are taken as they stand, in place of any others
+_CHECK_CLAUSE = re.compile(
+    r"(?:^|\band |[;,.] |[–—] )(?:then )?((?i:verify|confirm|ensure (?:that )?all \w+ pass"
+    r"|run `[^`]*?\b(?:test|pytest|vitest|jest|lint|check|build|validate|tsc))(?![\w/.-]).*)"
+)
+_PASSES = re.compile(
+    r"(?i)\bpass|succe|\bexits?(?: code| status)?\W*0|\b(?:no|0|zero|without) (?:\w+ ){0,2}(?:errors|failures)"
+    r"|\bclean|\bgreen\b|\bok\b|compiles"
+)
+_FAILS = re.compile(r"(?i)(?<!no )(?<!0 )(?<!not )\bfail(?!ures)|^\W*+(?:red|\w*error)\b")
+_SHELLS = ("", "bash", "sh", "shell", "zsh", "console")
+
+
+def checks_of(item: Item, sentences: Sequence[str]) -> tuple[str, ...]:
+    """With none that is labelled, those in its sentences and its phase's "Independent Test"."""
+    if labelled := item.fields and unique(_labelled(item)):
+        return labelled
+    clauses = [found[1] for sentence in sentences if (found := _CHECK_CLAUSE.search(sentence))]
+    tests = (field for section in item.section.with_parents for field in section.fields)
+    test = next((field.prose[:1] for field in tests if field.label.startswith("independent test")), [])
+    return unique(map(text_of, [*clauses, *map(without_bullet, test)]))
+
+
+def _labelled(item: Item) -> Iterator[str | None]:
+    if exact := [line for field in item.fields if field.label == EXACT_CHECK.casefold() for line in field.prose]:
+        yield from (text_of(re.sub(r"^`(.*)`$", r"\1", without_bullet(line))) for line in exact)
+        return
+    for field in item.labelled("check"):
+        for fence, lines in groupby(field.values, key=lambda line: line.fence):
+            text = "\n".join(line.text for line in lines)
+            if not fence or fence.language in _SHELLS:
+                yield from checks_in(f"```\n{text}" if fence else text)
+    if item.labelled("expected"):
+        yield from _runs(item)
+
+
+def _runs(item: Item) -> Iterator[str | None]:
+    """Each command that an "Expected:" follows. A test that is meant to fail at first is no check."""
+    commands = {each.line: each.values[0].text for each in item.labelled("run") if each.span[0] < each.span[1]}
+    for fence, lines in groupby(item.body, key=lambda line: line.fence):
+        if fence and fence.language in _SHELLS:
+            code = (line.text.strip() for line in lines)
+            commands[fence.line] = "\n".join(text for text in code if not text.startswith("#"))
+    waiting = sorted(commands, reverse=True)
+    for field in item.labelled("expected"):
+        command = ""
+        while waiting and waiting[-1] <= field.line:
+            command = commands[waiting.pop()]
+        command = command.split("`")[1] if command.startswith("`") else command
+        expected = " ".join(without_bullet(line.text) for line in field.values)
+        passes, fails = _PASSES.search(expected), _FAILS.search(expected)
+        if command and passes and not (fails and fails.start() < passes.start()):
+            yield text_of(command)
+        elif command and expected and not fails:  # only a person can compare the output, so it must stay prose
+            yield text_of(f"The output of {command} is as expected: {expected}".replace("`", ""))

@@ -1,0 +1,76 @@
+"""The files of a task in an outline: declared by its labelled lists, or else guessed from its sentences."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from workgraph.formats.outlines.outline import Item
+from workgraph.formats.shared.common import unique
+from workgraph.formats.shared.prose import Listed, created_files, guess_paths, listed_files, without_bullet
+from workgraph.paths import covering, looks_like_path, read_entry
+from workgraph.wording import shorten
+
+_ONLY_LOOKS = re.compile(
+    r"(?i)[\W_]*+(?:use|reuse|see|read|follow|import|ref(?:erence)?|call|run|verify|ensure|check|confirm|assert|mirror"
+    r"|do not|don't|note|source|spec|design|depends|requirements|validates|git)\b"
+)
+
+
+class Files(NamedTuple):
+    written: tuple[str, ...] | None
+    guessed: bool
+    inputs: tuple[str, ...] | None
+    outputs: tuple[str, ...] | None
+
+
+def files_of(item: Item, title: str, sentences: Sequence[str]) -> Files:
+    lists = [listed_files(field.prose, field.label) for field in item.labelled("files", "verb") if field.prose]
+    written: tuple[str, ...] | None
+    if lists:
+        guessed = _unlisted(title, lists)
+        written = unique([*(path for listed in lists for path in listed.written), *guessed])
+        outputs = [path for listed in lists for path in listed.created]
+    else:
+        on_work = [sentences[0], *(each for each in sentences[1:] if not _ONLY_LOOKS.match(each))]
+        guessed = _guessed(on_work)
+        written = guessed or None
+        outputs = [path for each in on_work for path in created_files(each) if path in guessed] if guessed else []
+    if not item.fields:
+        return Files(written, bool(guessed), None, unique(outputs) or None)
+    inputs = unique([*_artifacts(item, "inputs"), *(path for listed in lists for path in listed.read)])
+    says_none = any(field.label == "consumes" for field in item.fields)
+    outputs += _artifacts(item, "outputs")
+    return Files(written, bool(guessed), inputs if inputs or says_none else None, unique(outputs) or None)
+
+
+def _guessed(sentences: Sequence[str]) -> tuple[str, ...]:
+    paths = unique(path for sentence in sentences for path in guess_paths(_without_commands(sentence)))
+    in_folders = {path.rpartition("/")[2] for path in paths if "/" in path}
+    return paths if in_folders.isdisjoint(paths) else tuple(path for path in paths if path not in in_folders)
+
+
+def _without_commands(sentence: str) -> str:
+    """A command names the files that it runs or reads."""
+    parts = sentence.split("`")
+    parts[1::2] = ["" if " " in code else code for code in parts[1::2]]
+    return "`".join(parts)
+
+
+def _unlisted(title: str, lists: Sequence[Listed]) -> tuple[str, ...]:
+    """The files that a title is about to write, and that no list of the task names. They put the lists in doubt."""
+    if not (named := _guessed([re.sub(r"\b(?:for|of) \S++", "", title)]) if "." in title else ()):
+        return ()
+    entries = [entry for listed in lists for entry in (*listed.written, *listed.read)]
+    covers = covering(entries)
+    return tuple(path for path in named if not covers(path) and not any(path in entry for entry in entries))
+
+
+def _artifacts(item: Item, kind: str) -> Iterator[str]:
+    """Inputs or outputs: paths where an entry is nothing else, and otherwise its words."""
+    for field in item.fields:
+        # A plain "Input:" is more often part of an example.
+        if field.kind == kind and (field.stressed or field.label in ("consumes", "produces")):
+            for line in field.values:
+                text = without_bullet(line.text)
+                if not line.fence and not re.match(r"(?i)\W*+(?:none|nothing|n/a|$)", text):
+                    yield from read_entry(text).paths if looks_like_path(text) else [shorten(text, 200)]
