@@ -48,6 +48,12 @@ def test_very_many_attempts_take_no_longer_to_draw():
     assert (risk.p50, risk.p90) == pytest.approx((6931, 23025), rel=0.02)
 
 
+def test_rare_failures_count_where_the_samples_are_few():
+    risk = risk_of(task("scan", 10, fan_out=3000, max_attempts=2, failure_rate=0.001), agents=3000)
+    assert risk.samples < 100
+    assert risk.p50 == 20
+
+
 def test_there_is_no_risk_without_a_rate_or_a_range_in_use():
     assert risk_of(task("a", 10, max_attempts=3)) is None
     assert risk_of(ranged("a", 1, 3), task("b"), task("c")) is None

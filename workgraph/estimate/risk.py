@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import takewhile
 from math import ceil, expm1, fsum, log, log1p, sqrt
 from random import Random
 
@@ -16,21 +17,20 @@ from workgraph.estimate.scheduling.curve import Scheduler, nearly
 from workgraph.estimate.scheduling.jobs import Jobs, Run
 from workgraph.model import Task
 
-_PARTS = 1 << 16  # of a tick, in which lengths are drawn
+_PARTS = 1 << 24  # of a tick, in which lengths are drawn
 _MOST_DRAWN_ATTEMPTS = 12  # the sum of more is as good as normal
 _MOST_DRIVERS = 5
 _BINS = 24
 
 
-def sample_count(jobs: int) -> int:
-    """Small plans get many, as their finish varies the most."""
-    return max(40_000 // (jobs + 6), min(150, 150_000 // jobs), 20)
-
-
 def simulate(scheduler: Scheduler, agents: int, useful_agents: int) -> Risk:
-    jobs, tasks = scheduler.jobs, scheduler.relations.tasks
-    columns = _draw(scheduler, sample_count(len(jobs.durations)))
-    samples = list(zip(*columns, strict=True))
+    jobs, tasks, random = scheduler.jobs, scheduler.relations.tasks, Random(0)
+    size, in_use = _sample_count(jobs), bool(scheduler.timing.ranges)
+    by_job = [
+        _lengths(tasks[node], ticks * _PARTS, in_use, size, random) if ticks else [0] * size
+        for node, ticks in zip(jobs.nodes, jobs.durations, strict=True)
+    ]
+    samples = list(zip(*by_job, strict=True))
     finishes, critical = [], Counter[int]()
     for lengths in samples:
         run = scheduler.search.dispatcher.run(agents, durations=lengths)
@@ -41,7 +41,7 @@ def simulate(scheduler: Scheduler, agents: int, useful_agents: int) -> Risk:
         return scheduler.timing.time(parts) / _PARTS
 
     more = _more_agents(scheduler, samples, finishes, agents) if useful_agents <= agents < scheduler.width else None
-    ranges = {node: max(columns[node]) - min(columns[node]) for node in critical}
+    ranges = {node: max(by_job[node]) - min(by_job[node]) for node in critical}
     # A task that always takes the same time makes no run later than another.
     drivers = sorted(
         [node for node in critical if ranges[node]] or critical, key=lambda n: (-critical[n], -ranges[n], n)
@@ -58,58 +58,49 @@ def simulate(scheduler: Scheduler, agents: int, useful_agents: int) -> Risk:
     )
 
 
+def _sample_count(jobs: Jobs) -> int:
+    """As many as fit a fixed amount of work. Small plans get the most, and their finish varies the most."""
+    cost = 10 + len(jobs.durations) + 4 * sum(map(bool, jobs.rivals)) + sum(map(len, jobs.graph.successors)) // 8
+    return max(50_000 // cost, min(200, 200_000 // cost), 20)
+
+
 def _failure(tasks: Sequence[Task]) -> float:
     """The chance that some worker uses up its attempts. Logarithms keep very small chances from rounding to 0."""
     logs = [task.fan_out * log1p(-(task.failure_rate**task.max_attempts)) for task in tasks if task.failure_rate]
     return abs(expm1(fsum(logs)))
 
 
-def _draw(scheduler: Scheduler, samples: int) -> list[Sequence[int]]:
-    """By job, its length in each sample.
+def _lengths(task: Task, midpoint: int, with_range: bool, samples: int, random: Random) -> list[int]:
+    """One job's length in each sample.
 
-    This is Latin hypercube sampling: each job gets evenly spaced quantiles of its own distribution, in a random order.
+    This is Latin hypercube sampling: the job gets evenly spaced quantiles of its distribution, in a random order.
     """
-    random, tasks = Random(0), scheduler.relations.tasks
-    quantiles = [(at + 0.5) / samples for at in range(samples)]
-
-    def shuffled(values: Sequence[int]) -> list[int]:
-        keys = [random.random() for _ in values]
-        return sorted(values, key=lambda _: keys.pop())  # twice as fast as Random.shuffle
-
-    @cache
-    def lengths(ticks: int, spread: float, rate: float, most_attempts: int) -> list[int]:
-        offsets = [2 * quantile - 1 for quantile in quantiles]  # of the first attempt, between its range's ends
-        random.shuffle(offsets)
-        attempts = [_attempts(rate, most_attempts, quantile) for quantile in quantiles]
-        if spread:
-            offsets = [first + _offsets(random, made - 1) for first, made in zip(offsets, attempts, strict=True)]
-        totals = (made + spread * offset for made, offset in zip(attempts, offsets, strict=True))
-        return [max(1, round(total * _PARTS)) * ticks for total in totals]
-
-    columns: list[Sequence[int]] = []
-    for node, ticks in zip(scheduler.jobs.nodes, scheduler.jobs.durations, strict=True):
-        task = tasks[node]
-        spread = (
-            task.duration.spread / task.duration.amount if ticks and task.duration and scheduler.timing.ranges else 0
+    spread = round(midpoint * (task.duration.spread / task.duration.amount)) if with_range and task.duration else 0
+    lengths, draw = [midpoint] * samples, random.random
+    if step := 2 * spread // samples:
+        first = max(1, midpoint - spread + int(step * draw()))
+        lengths = sorted(range(first, first + step * samples, step), key=lambda _: draw())  # a quick shuffle
+    if task.failure_rate:
+        shift = draw()
+        attempts = (
+            _attempts(task.failure_rate, task.max_attempts, (at - shift) / samples) for at in range(samples, 0, -1)
         )
-        rate = task.failure_rate if ticks and task.failure_rate and task.max_attempts > 1 else 0
-        varies = spread or rate
-        columns.append(
-            shuffled(lengths(ticks, spread, rate, task.max_attempts)) if varies else [ticks * _PARTS] * samples
-        )
-    return columns
+        retries = [made - 1 for made in takewhile(lambda made: made > 1, attempts)]
+        for sample, more in zip(random.sample(range(samples), len(retries)), retries, strict=True):
+            lengths[sample] += more * midpoint + int(spread * _uniform_sum(more, random))
+    return lengths
 
 
 def _attempts(rate: float, most: int, quantile: float) -> int:
     """The inverse of the geometric distribution, given that one of the `most` attempts succeeds."""
-    return min(most, ceil(log1p(-quantile * (1 - rate**most)) / log(rate))) if rate else 1
+    return min(most, ceil(log1p(-quantile * (1 - rate**most)) / log(rate)))
 
 
-def _offsets(random: Random, draws: int) -> float:
-    """The sum of so many uniform draws between -1 and 1."""
+def _uniform_sum(draws: int, random: Random) -> float:
+    """The sum of so many draws between -1 and 1."""
     if draws > _MOST_DRAWN_ATTEMPTS:
         return random.gauss(0, sqrt(draws / 3))
-    return sum([random.uniform(-1, 1) for _ in range(draws)]) if draws else 0
+    return sum([random.uniform(-1, 1) for _ in range(draws)])
 
 
 def _deciding_jobs(jobs: Jobs, run: Run, lengths: Sequence[int]) -> list[int]:
