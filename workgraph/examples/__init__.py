@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from workgraph.model import Source
 
-_FILES = ("three-roles.yaml", "hidden-conflict.yaml", "contracts.yaml", "map-reduce.yaml", "ready.yaml")
+_FILES = ("three-roles.yaml", "hidden-conflict.yaml", "contracts.yaml", "map-reduce.yaml", "ready.yaml", "billing.yaml")
 
 
 class Example(NamedTuple):

@@ -86,7 +86,10 @@ def fold_to_fit(parts: Sequence[Part], room: Room) -> Sequence[Part]:
         return _with_more_to_see(parts, room)
     links = room.links(parts)
     stages = stages_of(len(parts), links)
-    found = (next(_coarser(parts, links, stages, room, direction), []) for direction in room.directions)
+    # Trying a direction takes a few passes over the plan, so a large plan gets only the one that holds more stages.
+    directions = sorted(room.directions, key=lambda direction: -capacity(room.frame, direction)[0])
+    tried = directions if len(parts) < _MANY_PARTS else directions[:1]
+    found = (next(_coarser(parts, links, stages, room, direction), []) for direction in tried)
     return max(found, key=len) or _batches(parts, 2)
 
 
