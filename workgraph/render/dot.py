@@ -15,7 +15,7 @@ NO_GRAPHVIZ = (
     "Drawing needs Graphviz's dot. Install it with `apt install graphviz`, `brew install graphviz` or "
     "`winget install Graphviz.Graphviz`, or download the picture from the page, which needs none."
 )
-_NO_ARROW = {"dir": "none", "constraint": "false", "penwidth": "1.6"}
+_NO_ARROW = {"dir": "none", "constraint": "false", "penwidth": "1.6", "minlen": "3"}  # seen between neighbours too
 LINK_STYLES: dict[LinkKind, dict[str, str]] = {
     "written": {},
     "implied": {"style": "dashed", "arrowhead": "empty"},

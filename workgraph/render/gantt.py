@@ -33,7 +33,7 @@ class Gantt(NamedTuple):
 
 
 def gantt_of(slots: Sequence[Slot], unit: Unit) -> Gantt:
-    """Wide enough for nine bars in ten to hold their task's id. A long schedule is cut off in time."""
+    """Wide enough for all but the briefest bars to hold their task's id. A long schedule is cut off in time."""
     agents = sorted({(slot.role, slot.instance, slot.agent) for slot in slots})[:_MOST_LANES]
     lanes: dict[str, list[Bar]] = {agent: [] for _, _, agent in agents}
     drawn = sorted((slot for slot in slots if slot.agent in lanes), key=lambda slot: slot.start)[:_MOST_BARS]
@@ -43,7 +43,8 @@ def gantt_of(slots: Sequence[Slot], unit: Unit) -> Gantt:
         (width_of(name) + _BAR_PADDING) * end / (slot.end - slot.start) if slot.end > slot.start else float("inf")
         for slot, name in zip(drawn, names, strict=True)
     ]
-    enough = sorted(needs)[len(needs) * 9 // 10] if needs else 0
+    usual = sorted(needs)[len(needs) * 9 // 10] if needs else 0
+    enough = max((need for need in needs if need <= 1.5 * usual), default=0)
     width = int(min(max(enough, _LEAST_WIDTH), _MOST_WIDTH)) + 1
     for slot, name, need in zip(drawn, names, needs, strict=True):
         lanes[slot.agent].append(Bar(slot, name if need <= max(width, _USUAL_WIDTH) else ""))

@@ -106,5 +106,5 @@ def _placed(
         taken[placed[box]] += each
     for start, end in links:
         first, last = sorted((placed[start], placed[end]))
-        taken.update(dict.fromkeys([first] if start == end else range(first + 1, last), _PASSING_LINK))
+        taken.update(dict.fromkeys([first] if first == last else range(first + 1, last), _PASSING_LINK))
     return placed if max(taken.values(), default=0) <= room else None

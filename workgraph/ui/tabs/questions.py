@@ -1,5 +1,7 @@
 """The five answers of every task, as a grid to filter, search and download, under what many have in common."""
 
+import secrets
+from dataclasses import dataclass
 
 import pandas as pd
 import streamlit as st
@@ -12,12 +14,17 @@ from workgraph.render import summary
 from workgraph.render.advice import in_common
 from workgraph.render.markdown import literal
 from workgraph.ui.analyses import per_analysis
-from workgraph.ui.markup import page_of, show
+from workgraph.ui.markup import component, page_of, show
 from workgraph.ui.session import Session
 from workgraph.wording import short_name
 
 _PAGE = 300
 _ANY_QUESTION = "any"
+
+
+@dataclass
+class _Download:
+    token: str | None = None  # while one is on its way
 
 
 def show_tab(session: Session, analysis: Analysis) -> None:
@@ -72,8 +79,20 @@ def _show_common(session: Session, analysis: Analysis) -> None:
 
 
 def _offer_download(session: Session, rows: list[tuple[Task, Answers]], whole: bool) -> None:
+    """A download button would give the rows that it was drawn for, though a search was typed just before the click."""
+    download = session.state(_Download)
+
+    def ask() -> None:
+        download.token = secrets.token_hex(8)
+
+    def finish() -> None:
+        download.token = None
+
     label = "Download table" if whole else f"Download these {len(rows):,}"
-    st.download_button(label, lambda: _to_csv(rows), "five-questions.csv", "text/csv", on_click="ignore")
+    st.button(label, "download-answers", icon=":material/download:", on_click=ask)
+    if download.token:
+        data = {"token": download.token, "name": "five-questions.csv", "text": _to_csv(rows)}
+        component("save")(key="wg-save", data=data, on_saved_change=finish)
 
 
 def _matches(task: Task, five: Answers, words: str, verdict: str | None, question: str) -> bool:
