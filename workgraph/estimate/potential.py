@@ -53,10 +53,10 @@ def potential_edits(relations: Relations) -> list[Edit]:
 
 def _assumptions(relations: Relations) -> tuple[str, ...]:
     notes = ["A task waits only where the plan says so, where two share a file, or where one names the other's file."]
-    if anchored := sum(map(_keeps_its_place, relations.tasks)):
+    if anchored := _anchors(relations).bit_count():
         keep = count(anchored, "task keeps its", "tasks keep their")
         notes.append(f"{keep} place in the list, since the files read or written are unknown.")
-    if guessed := sum(task.write_set_guessed for task in relations.tasks):
+    if guessed := relations.guessed.bit_count():
         notes.append(f"The files of {count(guessed, 'task')} are guessed, and taken as they stand.")
     return tuple(notes)
 
@@ -85,17 +85,17 @@ def _loosened(relations: Relations) -> dict[int, tuple[str, ...]]:
     return changed if reach != ancestors else {}
 
 
-def _keeps_its_place(task: Task) -> bool:
-    """One that writes nothing is a review or a test run, which may read anything."""
-    return not task.is_milestone and (task.write_set is None or not (task.write_set or task.inputs))
+def _anchors(relations: Relations) -> int:
+    """The tasks that keep their place. One that writes nothing is a review or a test run, which may read anything."""
+    silent = relations.where(lambda task: task.write_set is None or not (task.write_set or task.inputs))
+    return (silent | relations.writes.unclear) & ~relations.where(lambda task: task.is_milestone)
 
 
 def _related(relations: Relations) -> list[int]:
     """For each node, the mask of the tasks with which it keeps the order that it has."""
     tasks = relations.tasks
-    partly_read = (node for node in members(relations.undeclared) if not tasks[node].write_set_guessed)
-    anchored = {*partly_read, *(node for node, task in enumerate(tasks) if _keeps_its_place(task))}
-    everyone, anchors = (1 << len(tasks)) - 1, mask_of(anchored)
+    everyone, anchors = (1 << len(tasks)) - 1, _anchors(relations)
+    anchored = set(members(anchors))
     naming = join_by_owner(len(tasks), _namings(relations))
     return [
         everyone if node in anchored else anchors | naming[node] | relations.excludes[node]
