@@ -18,7 +18,7 @@ class Chains(NamedTuple):
 def chains_of(scheduler: Scheduler) -> Chains:
     tasks, graph, ticks = scheduler.relations.tasks, scheduler.relations.graph, scheduler.timing.ticks
     heads, tails = scheduler.jobs.heads, scheduler.jobs.tails
-    if scheduler.relations.worker_locks:  # the jobs' chains also hold the workers' turns
+    if scheduler.relations.worker_locks:  # the jobs' chains would include the workers that take turns
         heads, tails = chains_around(graph, ticks)
     ends = list(map(add, heads, ticks))
     span = max(ends, default=0)

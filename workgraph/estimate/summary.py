@@ -29,7 +29,7 @@ def estimate(
     doubts = doubts_of(relations, timing, (*relations.plan.findings, *findings))
     own_team = None
     if team and (relations.plan.agents or any(task.agent for task in relations.plan.tasks)):
-        from workgraph.estimate.team.schedule import team_of  # many plans have no agents
+        from workgraph.estimate.team.summary import team_of  # many plans have no agents
 
         own_team = team_of(scheduler)
     figures = Estimate(

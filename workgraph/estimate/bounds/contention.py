@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from workgraph.estimate.bounds.workload import Window, in_turn
 from workgraph.estimate.planes import bit_planes
-from workgraph.estimate.scheduling.jobs import Jobs
+from workgraph.estimate.scheduling.jobs import Jobs, grouped
 from workgraph.graph import mask_of, members
 from workgraph.lazy import cached_property
 from workgraph.relations import Lock, Relations
 
-_EFFORT = 2_000  # tasks looked at in detail, beyond the plan's own number
+_EFFORT = 2_000  # tasks looked at in detail, besides a quarter of the plan's
 _SHORT = 32  # so few tasks are quicker to add up one by one
 
 
@@ -29,10 +29,7 @@ def contention_by_stage(relations: Relations, jobs: Jobs, stage_of: Sequence[int
     fan_outs = ((lock, [node]) for node, lock in relations.worker_locks.items())
     worst: dict[int, Contention] = {}
     for lock, nodes in chain(fan_outs, turns.heaviest() if any(jobs.rivals) else ()):
-        by_stage: dict[int, list[int]] = {}
-        for node in filter(jobs.durations.__getitem__, nodes):
-            by_stage.setdefault(stage_of[node], []).append(node)
-        for stage, within in by_stage.items():
+        for stage, within in grouped((node, stage_of[node]) for node in nodes if jobs.durations[node]).items():
             if len(within) > 1 or within[0] in relations.worker_locks:
                 bound = turns.bound(within)
                 if stage not in worst or bound > worst[stage].bound:
@@ -50,11 +47,11 @@ class _Turns:
 
     def bound(self, nodes: Sequence[int]) -> int:
         heads, durations, tails, held = self._jobs.heads, self._jobs.durations, self._jobs.tails, self._held
-        # A first worker's tail holds the turns of the others.
+        # Where workers take turns, the first one's tail includes the others, which `held` counts already.
         return in_turn([Window(heads[n], held[n], tails[n] + durations[n] - held[n]) for n in nodes])
 
     def heaviest(self) -> Iterator[tuple[Lock, list[int]]]:
-        """Sets of tasks that exclude each other, those that hold a lock longest first."""
+        """Cliques of rivals: tasks that all exclude each other. Those that hold a lock longest come first."""
         contended = mask_of(node for node in range(len(self._held)) if self._jobs.rivals[node])
         locks: dict[int, Lock] = {}
         for lock in self._relations.locks():
@@ -71,7 +68,7 @@ class _Turns:
                 return
 
     def _joiners(self, nodes: list[int], holders: int) -> list[int]:
-        """More tasks that exclude all of these and each other, as globs that overlap in different places do."""
+        """Greedily grows the clique: tasks may exclude all of these over different files, as globs often do."""
         excludes = self._relations.excludes
         candidates = ~holders
         for node in nodes:

@@ -6,7 +6,7 @@ and its join. Stages cannot overlap in time, so their bounds add up. Many plans 
 
 from workgraph.estimate.bounds.contention import contention_by_stage
 from workgraph.estimate.bounds.workload import Workload
-from workgraph.estimate.scheduling.jobs import Jobs
+from workgraph.estimate.scheduling.jobs import Jobs, grouped
 from workgraph.lazy import cached_property
 from workgraph.relations import Relations
 
@@ -19,8 +19,8 @@ class Stages:
         self._stage_of = _stage_numbers(relations)
         contention = contention_by_stage(relations, jobs, self._stage_of)
         self.worst_contention = max(contention.values(), key=lambda each: each.bound, default=None)
-        # Every chain through a stage takes in the longest chains of all the others. So whatever a bound for one
-        # stage's jobs adds to the span, it adds to that stage alone.
+        # A job's head and tail include the spans of all other stages, so what a bound adds to the plan's span is a
+        # delay within its own stage, and the delays of different stages add up.
         self._delays = {stage: max(0, each.bound - self._span) for stage, each in contention.items()}
         self.floor = self._span + sum(self._delays.values())  # for any number of agents
 
@@ -37,10 +37,7 @@ class Stages:
     def _workloads(self) -> list[tuple[int, int, int, Workload]]:
         """Largest first: each stage of several jobs, their number, the span of the other stages, and its own work."""
         jobs = self._jobs
-        by_stage: dict[int, list[int]] = {}
-        for job, node in enumerate(jobs.nodes):
-            if jobs.durations[job]:
-                by_stage.setdefault(self._stage_of[node], []).append(job)
+        by_stage = grouped((job, self._stage_of[node]) for job, node in enumerate(jobs.nodes) if jobs.durations[job])
         workloads = []
         for stage, own in by_stage.items():
             if len(own) > 1:

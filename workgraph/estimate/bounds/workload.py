@@ -50,7 +50,7 @@ class Workload:
         return max(self._with_idle_ends(agents), self._longest_jobs(agents), self._identical_jobs(agents))
 
     def _with_idle_ends(self, agents: int) -> int:
-        """Agents have nothing to do until enough jobs can have started, and likewise towards the end."""
+        """Energetic reasoning at both ends: agents idle until enough jobs can have started, and again at the end."""
         (early, opening), (late, closing) = (
             max([(agents * time - done, time) for time, done in ramp]) for ramp in self._ramps
         )

@@ -1,4 +1,4 @@
-"""Finish against the number of interchangeable agents."""
+"""The *curve*: the finish, and a lower bound on it, for each number of interchangeable agents."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -67,7 +67,7 @@ class Scheduler:
         return self._bounds[agents]
 
     def run(self, agents: int) -> Run:
-        """The schedule found for just this number. Now and then, fewer agents have found a better one."""
+        """The search is a heuristic, so fewer agents may have a shorter schedule. `run_on` allows for that."""
         if agents >= self.peak:
             return self.unlimited
         if agents not in self._runs:
@@ -94,7 +94,7 @@ class Scheduler:
 
     @cached_property
     def _most_kept_busy(self) -> int:
-        """Of the curve's sparse points, the last that work limits, and no chain or shared file. 0 for a small plan."""
+        """The most agents, of 16, 32, 64…, that there is enough work to keep busy. 0 for a small plan."""
         counts = _counts(self.width)[_EVERY_COUNT_UP_TO - 1 :] if len(self.jobs.durations) >= _LARGE else []
         return max((agents for agents in counts if agents * self.floor <= self.work), default=0)
 
@@ -109,7 +109,7 @@ class Scheduler:
         return self.run_on(self.curve, max(self.width, 1))
 
     def run_on(self, curve: Sequence[Point], agents: int) -> Run:
-        """The best schedule for this number that the curve knows of or, between its points, a better one."""
+        """The schedule behind the curve's point at or below this number, unless the number's own is shorter."""
         below = curve[bisect_right(curve, agents, key=lambda point: point.agents) - 1]
         if agents >= self.peak and self.timing.time(self.unlimited.finish) <= below.finish:
             return self.unlimited
@@ -121,7 +121,7 @@ class Scheduler:
     @cached_property
     def curve(self) -> list[Point]:
         counts, finishes = list(self.finishes), list(self.finishes.values())
-        # What more agents cannot do, fewer cannot.
+        # A bound for more agents holds for fewer too.
         bounds = list(accumulate(map(self.bound, reversed(counts)), max))[::-1]
         return list(map(Point, counts, self.timing.times(finishes), self.timing.times(bounds)))
 
@@ -135,7 +135,7 @@ class Scheduler:
         return self._finishes(near_best=False)
 
     def _finishes(self, near_best: bool) -> dict[int, int]:
-        """`near_best` passes over the numbers that are too few to bear on the best finish."""
+        """`near_best` skips the numbers whose bound is more than 5% above the best finish."""
         finishes = {1: self.work}
         best = self.work
         for agents in _counts(self.width):

@@ -1,7 +1,7 @@
-"""Holds back the jobs whose files, resources or agents are busy, and hands them back when they may be free.
+"""Holds back the jobs whose files, resources or agents are busy, and *wakes* them when they may be free.
 
-Those held back are kept as masks of nodes, and handed back one at a time, best first. Waking them all would be
-quadratic when thousands wait for one file.
+Where many could be woken, they are woken one at a time, most urgent first: waking them all would be quadratic when
+thousands wait for one file. `a ^= a & b` takes mask b out of mask a, and is quicker than `a &= ~b`.
 """
 
 from collections.abc import Sequence
@@ -14,11 +14,11 @@ from workgraph.estimate.planes import bit_planes
 from workgraph.graph import members, positions
 from workgraph.lazy import cached_property
 
-_FEW = 4  # so few are quicker to wake all at once than to sift
+_FEW = 4  # so few are quicker to wake all at once than to check first
 
 
-class Staff(NamedTuple):
-    """A team. A *role* is an agent's position in it; a job takes the first role that it may and that is free."""
+class RoleMasks(NamedTuple):
+    """The plan's own team. A job goes to the first role that may take it and has a free instance."""
 
     instances: Sequence[int]  # by role
     choices: Sequence[int]  # by node: a mask of roles
@@ -75,25 +75,25 @@ class Gate:
     """A job goes by its rank, in `nodes` and in the heap `ready`. `rivals` is looked up by node."""
 
     def __init__(
-        self, nodes: Sequence[int], rivals: Sequence[int], ranking: Ranking, ready: list[int], staff: Staff | None
+        self, nodes: Sequence[int], rivals: Sequence[int], ranking: Ranking, ready: list[int], team: RoleMasks | None
     ) -> None:
-        self._nodes, self._rivals, self._ranking, self._ready, self._staff = nodes, rivals, ranking, ready, staff
+        self._nodes, self._rivals, self._ranking, self._ready, self._team = nodes, rivals, ranking, ready, team
         self._barred = _Barred(rivals)
         self._workers: dict[int, int] = {}  # how many are running, for each node that has rivals
         self._running = 0  # those nodes
         self._held: dict[int, list[int]] = {}  # by node: the jobs held back
         self._blocked = 0  # held, and something is in their way
-        self._freed = 0  # held, only until the better ones have had their turn
-        self._idle = list(staff.instances) if staff else []
+        self._freed = 0  # held with nothing in their way, until the more urgent ones have been tried
+        self._idle = list(team.instances) if team else []
         self._open_roles = (1 << len(self._idle)) - 1
-        self._unstaffed = 0  # the nodes of which every role is busy
-        self.roles = [0] * len(nodes) if staff else []
+        self._without_agent = 0  # the nodes of which every role is busy
+        self.roles = [0] * len(nodes) if team else []
 
     def enter(self, job: int) -> bool:
         """Starts the job if it can, and otherwise holds it back."""
-        node, staff = self._nodes[job], self._staff
+        node, team = self._nodes[job], self._team
         rivals = self._rivals[node]
-        roles = staff.choices[node] & self._open_roles if staff else 1
+        roles = team.choices[node] & self._open_roles if team else 1
         if not roles or (rivals & self._running and node not in self._workers):
             self._held.setdefault(node, []).append(job)
             self._blocked |= 1 << node
@@ -102,9 +102,9 @@ class Gate:
             if rivals:
                 self._workers[node] = self._workers.get(node, 0) + 1
                 self._running |= 1 << node
-            if staff:
-                self._occupy(staff, job, (roles & -roles).bit_length() - 1)
-            if self._freed and (shut := self._freed & (rivals | self._unstaffed)):
+            if team:
+                self._occupy(team, job, (roles & -roles).bit_length() - 1)  # the lowest set bit
+            if self._freed and (shut := self._freed & (rivals | self._without_agent)):
                 self._freed ^= shut
                 self._blocked |= shut
             if self._held.get(node):  # the next worker of its fan-out
@@ -121,13 +121,13 @@ class Gate:
                 self._workers[node], eased = others, 0
             else:
                 self._running ^= 1 << node
-        if self._staff:
-            eased |= self._vacate(self._staff, self.roles[job])
+        if self._team:
+            eased |= self._vacate(self._team, self.roles[job])
         woken = eased & self._blocked
         if not woken:
             return
         if many := woken.bit_count() > _FEW:
-            woken ^= woken & (self._barred.by(set(self._workers)) | self._unstaffed)
+            woken ^= woken & (self._barred.by(set(self._workers)) | self._without_agent)
         self._blocked ^= woken
         if many and woken.bit_count() > _FEW:
             self._freed |= woken
@@ -138,29 +138,29 @@ class Gate:
             woken ^= 1 << node
             self._wake(node)
 
-    def _occupy(self, staff: Staff, job: int, role: int) -> None:
+    def _occupy(self, team: RoleMasks, job: int, role: int) -> None:
         self.roles[job] = role
         self._idle[role] -= 1
         if not self._idle[role]:
             self._open_roles ^= 1 << role
-            left = staff.takes[role]
-            for peer in members(self._open_roles & staff.peers[role]):
-                left ^= left & staff.takes[peer]
+            left = team.takes[role]
+            for peer in members(self._open_roles & team.peers[role]):
+                left ^= left & team.takes[peer]
                 if not left:
                     break
-            self._unstaffed |= left
+            self._without_agent |= left
 
-    def _vacate(self, staff: Staff, role: int) -> int:
+    def _vacate(self, team: RoleMasks, role: int) -> int:
         """Returns the nodes that have a free agent again."""
         self._idle[role] += 1
         self._open_roles |= 1 << role
-        staffed = self._unstaffed & staff.takes[role]
-        self._unstaffed ^= staffed
-        return staffed
+        eased = self._without_agent & team.takes[role]
+        self._without_agent ^= eased
+        return eased
 
     def _wake(self, node: int) -> bool:
         held = self._held[node]
-        if not held:  # its last worker was handed back when another one started
+        if not held:  # its last worker was woken when another one started
             return False
         heappush(self._ready, held.pop())
         return True

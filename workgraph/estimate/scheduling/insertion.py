@@ -1,17 +1,18 @@
-"""Scheduling by insertion: each job in turn takes the earliest gap that it fits.
+"""Serial schedule generation: each job in turn is inserted into the earliest gap that it fits.
 
-Unlike list scheduling, this leaves a file or an agent idle for a more urgent job that is not ready yet, so some order
-of the jobs gives an optimal schedule. It takes quadratic time, and is for small plans.
+Unlike list scheduling, this can leave a file or an agent idle for a more urgent job that is not ready yet. It takes
+quadratic time, and is for small plans.
 
-Time is cut into stretches, each with one integer for its *state*: a bit for every job that runs in it, and above them
-a counter for every role, which starts at such a value that its top bit is set when the last instance is busy.
+Time is cut into stretches. The *state* of each is packed into one integer: a bit for every job that runs in it, then a
+counter of busy instances for every role. A counter starts so high that its top bit is set when the role is full, so
+one `&` tests for rivals and for a free agent.
 """
 
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import islice
 
-from workgraph.estimate.scheduling.gate import Staff
+from workgraph.estimate.scheduling.gate import RoleMasks
 from workgraph.estimate.scheduling.jobs import Jobs, Run, rivals_by_job
 from workgraph.graph import members
 
@@ -19,17 +20,17 @@ _MOST_CHOICES = 12  # roles tried for one job
 
 
 class Inserter:
-    def __init__(self, jobs: Jobs, agents: int, staff: Staff | None) -> None:
+    def __init__(self, jobs: Jobs, agents: int, team: RoleMasks | None) -> None:
         size = len(jobs.durations)
-        instances = staff.instances if staff else [agents]
+        instances = team.instances if team else [agents]
         choices = [
-            list(islice(members(staff.choices[node] if staff else 1), _MOST_CHOICES)) if duration else []
+            list(islice(members(team.choices[node] if team else 1), _MOST_CHOICES)) if duration else []
             for node, duration in zip(jobs.nodes, jobs.durations, strict=True)
         ]
         full = 1 << size.bit_length()
         used = sorted({role for roles in choices for role in roles})
         ones = {role: 1 << size + place * full.bit_length() for place, role in enumerate(used)}
-        self._durations, self._for_team = jobs.durations, bool(staff)
+        self._durations, self._for_team = jobs.durations, bool(team)
         self._idle = sum((full - min(instances[role], size)) * one for role, one in ones.items())
         # For each job and each role that may take it: the role, what in a state bars the job, and what the job adds.
         self._options = [

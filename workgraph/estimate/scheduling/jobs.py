@@ -1,7 +1,7 @@
 """The plan as a scheduler sees it: one *job* for each worker.
 
-A task's first worker has the task's own node as its number. Other workers come after all nodes, and so do the
-instant jobs that open and close a fan-out, which spare two fan-outs in a row an edge for each pair of workers.
+A task's first worker has the task's node as its number, and all other jobs come after the nodes. A fan-out gets a job
+of no duration before its workers and one after them, so that two fan-outs in a row need one edge between them.
 """
 
 from bisect import bisect_right
@@ -22,7 +22,7 @@ class Jobs(NamedTuple):
     nodes: Sequence[int]  # each job's task, or NO_TASK
     heads: Sequence[int]  # the longest chain before each job
     tails: Sequence[int]  # and after it
-    rivals: Sequence[int]  # by job: the nodes that it excludes, or 0 if dependencies already keep them all apart
+    rivals: Sequence[int]  # by job: the nodes that may not run beside it, or 0 if dependencies keep them all apart
 
     @property
     def span(self) -> int:
@@ -93,6 +93,14 @@ def _with_workers(relations: Relations, fanned: list[int], nodes: list[int]) -> 
     for node, befores in enumerate(relations.graph.predecessors):
         predecessors[first[node]] = [last[before] for before in befores]
     return make_graph(predecessors)
+
+
+def grouped(pairs: Iterable[tuple[int, int]]) -> dict[int, list[int]]:
+    """From pairs of a member and its group, the members of each group."""
+    groups: dict[int, list[int]] = {}
+    for member, group in pairs:
+        groups.setdefault(group, []).append(member)
+    return groups
 
 
 def chains_around(graph: Graph, durations: Sequence[int]) -> tuple[list[int], list[int]]:

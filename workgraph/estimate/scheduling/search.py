@@ -5,7 +5,7 @@ from itertools import count, islice
 from operator import add
 
 from workgraph.estimate.scheduling.dispatch import Dispatcher
-from workgraph.estimate.scheduling.gate import Staff
+from workgraph.estimate.scheduling.gate import RoleMasks
 from workgraph.estimate.scheduling.jobs import Jobs, Run, longest_chains
 from workgraph.lazy import cached_property
 
@@ -26,13 +26,13 @@ class Search:
         self._graphs = (jobs.graph, jobs.mirrored().graph)
 
     def best(
-        self, agents: int, goal: int, *, staff: Staff | None = None, guide: Run | None = None, effort: float = 1
+        self, agents: int, goal: int, *, team: RoleMasks | None = None, guide: Run | None = None, effort: float = 1
     ) -> Run:
         """Stops on reaching `goal`. `guide` is a good schedule for more agents, whose order is worth a try."""
-        best, size = self.dispatcher.run(agents, staff), len(self._jobs.durations)
-        attempts = self._attempts(best, agents, staff, guide)
+        best, size = self.dispatcher.run(agents, team), len(self._jobs.durations)
+        attempts = self._attempts(best, agents, team, guide)
         passes = max(0, effort * min(_MOST_PASSES, _EFFORT / (size + 1) ** 2) - 1)
-        exact = not staff and size <= _MOST_FOR_EXACT
+        exact = not team and size <= _MOST_FOR_EXACT
 
         def improved(best: Run, passes: float) -> Run:
             for backwards, run in islice(attempts, int(passes) if best.finish > goal else 0):
@@ -56,17 +56,18 @@ class Search:
             return solved(improved(best, passes))
         return improved(best, passes * min(1 - _FIRST_SHARE, (best.finish / goal - 1) / _WIDE_GAP))
 
-    def _attempts(self, first: Run, agents: int, staff: Staff | None, guide: Run | None) -> Iterator[Attempt]:
-        """Forward-backward improvement from one order after another: the guide's, then shaken and fresh ones.
+    def _attempts(self, first: Run, agents: int, team: RoleMasks | None, guide: Run | None) -> Iterator[Attempt]:
+        """Forward-backward improvement, with restarts.
 
-        A pass that starts with what the last, going the other way, ended with closes gaps and opens none.
+        Each pass reverses time, and takes the jobs that ended last in the previous pass first. That packs them against
+        the other end of the schedule, which closes gaps. When it stops gaining, the search restarts from a new order.
         """
-        from random import Random  # neither is needed by a large plan, or one whose first schedule is optimal
+        from random import Random  # only small plans whose first schedule may not be optimal need these
 
         from workgraph.estimate.scheduling.insertion import Inserter
 
         random = Random(0).random
-        inserter = Inserter(self._jobs, agents, staff)
+        inserter = Inserter(self._jobs, agents, team)
 
         def place(backwards: bool, urgency: Sequence[float]) -> Attempt:
             graph = self._graphs[backwards]
@@ -85,10 +86,11 @@ class Search:
                 yield (latest := place(not backwards, last.ends))
                 if latest[1].finish >= last.finish:
                     break
-            if latest[1].finish <= best[1].finish:  # taking an equal one lets the search drift
+            if latest[1].finish <= best[1].finish:  # an equal one is taken too, to vary what is shaken
                 best = latest
 
     def _shaken(self, attempt: Attempt, random: Callable[[], float]) -> tuple[bool, list[float]]:
+        """The attempt's order with noise added, and then mended so that no job precedes one that it waits for."""
         backwards, durations = not attempt[0], self._jobs.durations
         graph, reach = self._graphs[backwards], _SHAKE * random() * sum(durations) / len(durations)
         urgency = [end + reach * random() for end in attempt[1].ends]
@@ -99,12 +101,11 @@ class Search:
         return backwards, urgency
 
     def _fresh(self, random: Callable[[], float]) -> tuple[bool, list[float]]:
-        """By the longest chain, if the durations were otherwise."""
+        """An order by the longest chain ahead, under random durations."""
         backwards = random() < 0.5
         graph, durations = self._graphs[backwards], [int(each * 100 * random()) for each in self._jobs.durations]
-        return backwards, list(
-            map(add, durations, longest_chains(reversed(graph.order), graph.predecessors, durations))
-        )
+        tails = longest_chains(reversed(graph.order), graph.predecessors, durations)
+        return backwards, list(map(add, durations, tails))
 
     @cached_property
     def dispatcher(self) -> Dispatcher:
@@ -113,6 +114,6 @@ class Search:
         if not any(jobs.rivals):
             return Dispatcher(jobs, list(map(add, jobs.durations, jobs.tails)))
         size = len(jobs.durations)
-        # Of equals the later job goes first here, so that they end up in the file's order.
+        # A backward pass measures that time. Its ties go to the later job, so that the forward pass keeps file order.
         urgency = [end * size + job for job, end in enumerate(map(add, jobs.durations, jobs.heads))]
         return Dispatcher(jobs, Dispatcher(jobs.mirrored(), urgency).run(size).ends)

@@ -47,7 +47,7 @@ def _wave_finish(scheduler: Scheduler, agents: int) -> int:
         return scheduler.work
     waves = longest_chains(graph.order, graph.successors, [tick and 1 for tick in scheduler.timing.ticks])
     size, closings = len(jobs.durations), max(waves, default=0) + 1
-    # One more job for each wave waits for all of it, and all of the next wave waits for that job.
+    # A barrier job for each wave waits for all of it, and all of the next wave waits for it.
     predecessors: list[list[int]] = [[] for _ in range(size + closings)]
     successors: list[list[int]] = [[] for _ in range(size + closings)]
     taking_turns = scheduler.relations.worker_locks

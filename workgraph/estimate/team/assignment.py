@@ -1,7 +1,7 @@
 """Agents for the tasks that name none, such that no contract is broken, handoffs included.
 
 Handoffs make this as hard as colouring a graph. So each task's roles are narrowed to those that its neighbours
-leave possible, and what remains is searched with backtracking, for a fixed number of steps.
+leave possible (arc consistency), and what remains is searched with backtracking, for a fixed number of steps.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -98,7 +98,7 @@ class _Balance:
 
 
 class _Network:
-    """Each task's remaining roles. A milestone passes on what the tasks before it, and after it, allow."""
+    """The constraint network: each task's remaining roles. A milestone passes on what its neighbours allow."""
 
     def __init__(self, relations: Relations, contracts: Contracts, roles: Sequence[int]) -> None:
         self._graph, self._contracts = relations.graph, contracts

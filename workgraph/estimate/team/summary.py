@@ -9,7 +9,7 @@ from workgraph.estimate.scheduling.jobs import Run
 from workgraph.estimate.scheduling.slots import slots_of
 from workgraph.estimate.team.assignment import assign
 from workgraph.estimate.team.contracts import Contracts
-from workgraph.estimate.team.instances import Crew
+from workgraph.estimate.team.scheduler import TeamScheduler
 from workgraph.graph import mask_of, members
 from workgraph.relations import Relations
 
@@ -29,8 +29,8 @@ def team_of(scheduler: Scheduler) -> Team | None:
         return None
     size, ids = len(scheduler.jobs.durations), [agent.id for agent in contracts.agents]
     instances = [min(agent.instances, size) for agent in contracts.agents]
-    crew = Crew(scheduler, possible, choices, loads)
-    run = crew.run(instances)
+    team = TeamScheduler(scheduler, possible, choices, loads)
+    run = team.run(instances)
     role_of = {node: run.roles[node] for node, roles in enumerate(possible) if roles}
     busy, counts = [0] * len(ids), [0] * len(ids)
     for node, role in role_of.items():
@@ -38,10 +38,10 @@ def team_of(scheduler: Scheduler) -> Team | None:
         counts[role] += 1
     busiest = sorted((role for role, work in enumerate(busy) if work), key=lambda role: -busy[role] / instances[role])
     del busiest[_MOST_ROLES:]
-    bottleneck, saving = _bottleneck(crew, instances, run, busiest)
+    bottleneck, saving = _bottleneck(team, instances, run, busiest)
     return Team(
         finish=time(run.finish),
-        lower_bound=time(crew.bound(instances)),
+        lower_bound=time(team.bound(instances)),
         slots=slots_of(scheduler, run, ids),
         loads=[
             Load(agent.id, agent.instances, taken, time(work), time(agent.instances * run.finish - work))
@@ -61,14 +61,14 @@ def _unreadable(relations: Relations) -> bool:
     return broken or any(needed.intersection(task.unreadable) for task in relations.tasks if task.unreadable)
 
 
-def _bottleneck(crew: Crew, instances: list[int], run: Run, busiest: list[int]) -> tuple[int | None, int]:
+def _bottleneck(team: TeamScheduler, instances: list[int], run: Run, busiest: list[int]) -> tuple[int | None, int]:
     """The role of which one more instance saves most, and how much. A large plan tries only the likeliest."""
     found, finish, tries = None, run.finish, max(1, _WHAT_IF_JOBS // len(run.ends))
     for role in busiest:
         more = [each + (other == role) for other, each in enumerate(instances)]
-        if tries and crew.bound(more) < finish:
+        if tries and team.bound(more) < finish:
             tries -= 1
-            if (shorter := crew.run(more, effort=0.5).finish) < finish:
+            if (shorter := team.run(more, effort=0.5).finish) < finish:
                 found, finish = role, shorter
     return found, run.finish - finish
 
