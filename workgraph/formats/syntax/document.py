@@ -1,4 +1,4 @@
-"""JSON and YAML text → lists, records and scalars, with every scalar as typed and every key's line."""
+"""Lists, records and scalars, with every scalar as typed and every key's line, and how JSON text becomes them."""
 
 import json
 import re
@@ -115,9 +115,3 @@ def _object_places(structure: bytes, line: int) -> Iterator[tuple[list[int], int
             outer_key_lines, opened = enclosing.pop()
             yield key_lines, opened
             key_lines = outer_key_lines
-
-
-def parse_yaml(text: str, file: str = "", first_line: int = 1) -> Any:
-    from workgraph.formats.syntax import yaml_events  # a JSON plan does not pay for importing PyYAML
-
-    return yaml_events.parse_yaml(text, file, first_line)
