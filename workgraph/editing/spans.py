@@ -44,9 +44,6 @@ class Node:
     def pairs(self) -> list[tuple["Node", "Node"]]:
         return list(zip(self.items[::2], self.items[1::2], strict=True)) if self.kind == "map" else []
 
-    def merged(self) -> list["Node"]:
-        return [Node("map", 0, 0, items=[Node("scalar", 0, 0, value=k), v]) for k, v in self.inherited.items()]
-
     def fields(self) -> dict[str, "Node"]:
         """A map's values by key, inherited ones included. Of a repeated key, the first."""
         found: dict[str, Node] = {}
