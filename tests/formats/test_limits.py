@@ -26,7 +26,10 @@ PAST = {
         lambda: "a0: &a0 []\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(101)),
     ],
     "50 MB": [lambda: ALIASES],
-    "3,000,000 keys and values": [lambda: '[{"id": "a", "own": [' + "1," * 3_000_000 + "1]}]"],
+    "3,000,000 keys and values": [
+        lambda: '[{"id": "a", "own": [' + "1," * 3_000_000 + "1]}]",
+        lambda: "- id: a\n  own: [" + "1," * 3_000_000 + "1]",
+    ],
     "10,000 tables or fenced blocks": [lambda: "```\n- id: a\n```\n" * 10_001],
 }
 

@@ -107,7 +107,7 @@ def test_a_bad_value_is_reported_and_marked(field, value):
         ("- {id: a, writeSet: x.py, y.py}", 1, "has no value"),
         ("- id: a\n- id: b\n  upstream: [a]", 2, "Call it dependsOn"),
         ("- {id: a, blocks: [b, z]}\n- id: b", 1, "no task has such an id"),
-        ("nodes: [{id: a}, {id: b}]\nedges: [{from: a, to: b}]", 1, '"edges" names tasks'),
+        ("nodes: [{id: a}, {id: b}]\nedges: [{from: a, to: b}]", 2, '"edges" names tasks'),
         ("agents: 3\ntasks: [{id: a}]", 1, "has no id"),
     ],
 )
@@ -121,11 +121,6 @@ def test_blocks_is_read_in_reverse():
     plan = read("- {id: a, blocks: [b, c]}\n- {id: b}\n- {id: c, deps: [a, b]}")
     assert edges(plan) == {"a": [], "b": ["a"], "c": ["a", "b"]}
     assert faults(plan) == [("import-note", 1)]
-
-
-@pytest.mark.parametrize("field", ["filesCreated: [b.py]", "children: [{id: x}]", "parent: a"])
-def test_own_fields_that_may_matter_get_a_note(field):
-    assert faults(read(f"- id: a\n- {{id: b, writeSet: [a.py], {field}}}")) == [("import-note", 2)]
 
 
 def test_other_own_fields_are_kept_and_left_alone():

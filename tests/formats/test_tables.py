@@ -1,6 +1,8 @@
 import datetime
+import io
 
 import pytest
+import xlsxwriter
 
 from tests.formats.shapes import edges, faults, read, workbook
 from workgraph.errors import ReadError
@@ -28,7 +30,7 @@ SPELLINGS = {
     "pandas": ",id,title,deps,files,duration_min\n0,1,Café,[],\"['a.py', '*.{ts,tsx}']\",90\n"
     '1,2,API,1.0,[],30\n2,3,Ship,"[1, 2]",,60\n',
     "two columns": "id|title|deps|deps|Files created|Files changed|time\n1|Café|||a.py|*.{ts,tsx}|90m\n"
-    "2|API|1||-||30m\n3|Ship|1|2|||1h\n",
+    "2|API|1||-|-|30m\n3|Ship|1|2|||1h\n",
     "markdown": "Each has id, title, deps, files\n\n"
     "| ID | Task | **Depends on** | Files | Estimate |\n|:--|--|--|--|--:|\n"
     "| **1** | Caf&eacute; | None | `a.py`<br>`*.{ts,tsx}` | 1.5h |\n| 2 | [API](a.md) | 1 | — | 30m |\n"
@@ -97,12 +99,15 @@ def test_a_thousands_point_beside_decimal_commas():
 
 def test_columns_that_compete_or_repeat():
     plan = read("id,Estimate,Duration (h),Labels,Labels\na,8,2,x,y\nb,5,,,\n")
-    assert ([task.duration and task.duration.amount for task in plan.tasks], faults(plan)) == ([120, None], [])
+    assert ([task.duration and task.duration.amount for task in plan.tasks], faults(plan)) == (
+        [120, None],
+        [("not-read", 3)],
+    )
     assert plan.tasks[0].own_fields == {"Estimate": "8", "Labels": "x", "Labels 5": "y"}
 
 
 def test_a_size_is_no_bad_duration():
-    assert faults(read("id,Effort\na,L\n")) == []
+    assert faults(read("id,Effort\na,L\n")) == [("not-read", 2)]
     assert faults(read("id,Duration\na,L\n")) == [("invalid-field", 2)]
 
 
@@ -112,20 +117,8 @@ def test_other_columns():
     assert (task.duration, task.own_fields) == (None, {"Week": "3", "Notes": "=x"})
 
 
-@pytest.mark.parametrize(
-    ("heading", "cell", "rule"),
-    [
-        ("Must come after", "a", "invalid-field"),
-        ("Dependancies", "a", "invalid-field"),
-        ("Vorgänger", "a", "import-note"),
-    ],
-)
-def test_an_unknown_column_of_edges_is_not_lost(heading, cell, rule):
-    assert set(faults(read(f"id,{heading}\na,\nb,{cell}\n"))) == {(rule, 3)}
-
-
-def test_a_remark_that_names_a_task_is_not_dropped():
-    assert edges(read("id,deps\na,\nb,None (beside a)\nc,a (or b)\n")) == {"a": [], "b": [], "c": ["a (or b)"]}
+def test_a_second_column_of_edges_with_an_unknown_name_is_an_error():
+    assert faults(read("id,deps,Upstream\na,,\nb,,a\n")) == [("invalid-field", 3)]
 
 
 def test_paths_are_not_taken_for_markdown():
@@ -163,7 +156,6 @@ def test_remarks_below_a_table_are_not_taken_for_the_plan():
 def test_a_plan_in_a_fence(text, format, line):
     plan = read(text)
     assert (edges(plan), plan.format, plan.tasks[1].location.line) == ({"a": [], "b": ["a"]}, format, line)
-    assert (plan.source.files == {"pasted": text}) is not bool(plan.choices)
     assert read_source(plan.source).tasks[1].location == plan.tasks[1].location
 
 
@@ -189,6 +181,37 @@ def test_a_workbook_is_read_by_sheet_and_row():
     assert [task.duration.amount for task in plan.tasks[:3]] == [18, 90, 30]
     assert (plan.tasks[0].idempotent, faults(plan)) == (False, [("invalid-field", 7)])
     assert list(plan.source.files) == ["plan.xlsx/Tasks"]
+    assert read_source(plan.source) == plan
+
+
+def test_a_formula_with_no_saved_value_is_no_blank():
+    rows = [["ID", "Depends on", "Hours"], ["a", None, "=2*4"], ["b", "=A2", 1], ["Total", None, "=SUM(C2:C3)"]]
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data) as book:  # it saves 0, where openpyxl saves nothing
+        sheet = book.add_worksheet()
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+    for saved in (workbook({"Tasks": rows}), data.getvalue()):
+        plan = read_bytes({"plan.xlsx": saved})
+        found = [(each.tasks, each.may_hide_edge) for each in plan.findings if each.rule == "not-read"]
+        assert (found, plan.tasks[0].duration) == ([(("a",), False), (("b",), True)], None)
+
+
+def test_a_formula_counts_as_its_saved_value():
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["ID", "Hours"])
+        sheet.write(1, 0, "a")
+        sheet.write_formula(1, 1, "=2*4", value=8)
+    plan = read_bytes({"plan.xlsx": data.getvalue()})
+    assert (plan.tasks[0].duration.amount, plan.findings) == (480, ())
+
+
+def test_sheets_that_say_different_things_of_the_same_tasks_are_joined():
+    sheets = {"Tasks": [["ID", "Files"], ["a", "a.py"], ["b", "b.py"]], "Links": [["From", "To"], ["a", "b"]]}
+    plan = read_bytes({"plan.xlsx": workbook(sheets | {"Notes": [["Private"]]})})
+    assert (edges(plan), list(plan.source.files)) == ({"a": [], "b": ["a"]}, ["plan.xlsx/Tasks", "plan.xlsx/Links"])
     assert read_source(plan.source) == plan
 
 

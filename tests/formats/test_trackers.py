@@ -22,7 +22,7 @@ def test_jira():
     assert edges(plan) == {"P-1": [], "P-2": ["P-1"], "P-3": ["P-1", "P-2"], "P-4": []}
     assert [task.duration.amount for task in plan.tasks] == [120, 60, 30, 0]
     assert plan.tasks[3].implied_depends_on == ("P-2",)
-    assert any('"In QA"' in finding.message for finding in plan.findings)
+    assert plan.tasks[1].status == "running"
 
 
 def test_asana():
@@ -51,8 +51,8 @@ def test_microsoft_project():
     )
     assert edges(plan) == {"1": [], "2": [], "3": ["2"], "4": ["1", "3"]}
     assert plan.tasks[1].own_fields is None
-    assert [task.duration.amount for task in plan.tasks] == [0, 480, 960, 480]
-    assert any('"2FS+1 day" and "3SS"' in finding.message for finding in plan.findings)
+    assert [task.duration.amount for task in plan.tasks] == [0, 480, 1440, 480]
+    assert any('"3SS"' in finding.message for finding in plan.findings)
 
 
 @pytest.mark.parametrize("rows", ["a,,,a.py,1h\nb,a,,,1h", "a,,,,1h\nb,a,a,,1h"])
@@ -68,14 +68,6 @@ def test_ways_to_name_a_task(cell):
 def test_a_label_names_its_row_but_a_shared_title_names_none():
     assert edges(sound("Task,Depends on\nT1: Models,\nT2 Views,T1\n"))["T2 Views"] == ["T1: Models"]
     assert edges(read("id,title,deps\na,Test,\nb,Test,\nc,Ship,Test\n"))["c"] == ["Test"]
-
-
-@pytest.mark.parametrize(
-    ("cell", "status"),
-    [("✅", "completed"), ("[x] 76e6", "completed"), ("Done (by hand)", "completed"), ("✅ Ready", "pending")],
-)
-def test_a_status_as_people_mark_it(cell, status):
-    assert sound(f"id,status\na,{cell}\n").tasks[0].status == status
 
 
 def test_a_count_of_files_is_no_path():

@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 
 import jsonschema
+import openpyxl
 import pytest
 import yaml
 from hypothesis import assume, given, settings
@@ -11,11 +12,14 @@ from hypothesis import strategies as st
 
 from tests.formats.shapes import read
 from workgraph.errors import ReadError
+from workgraph.formats import read_bytes
 from workgraph.formats.native.records import build_plan
 from workgraph.formats.native.schema import plan_schema
 from workgraph.formats.native.writing import agent_data, task_data, to_csv, to_json, to_yaml, yaml_scalar
+from workgraph.formats.tables.writing import to_xlsx
+from workgraph.model import Plan, Task
 
-WRITERS = [to_yaml, to_json, to_csv]
+WRITERS = [to_yaml, to_json, to_csv, to_xlsx]
 PLAN = """\
 title: Team invites
 budget: {tokens: 2000000}
@@ -33,11 +37,16 @@ tasks:
     duration: 30m-1h
     usage: {calls: 40, costUnits: 0.5}
     priority: 2
-  - id: 2
+  - id: "2"
     dependsOn: ["1.10"]
     writeSet: []
     labels: {ui: true}
 """
+
+
+def again(write, plan):
+    written = write(plan)
+    return read_bytes({"plan.xlsx": written}) if write is to_xlsx else read(written)
 
 
 def test_yaml_is_as_a_person_writes_it():
@@ -45,9 +54,40 @@ def test_yaml_is_as_a_person_writes_it():
 
 
 def test_json_keeps_ids_as_text_and_numbers_as_numbers():
-    expected = yaml.safe_load(PLAN)
-    expected["tasks"][1]["id"] = "2"
-    assert json.loads(to_json(read(PLAN))) == expected
+    assert json.loads(to_json(read(PLAN))) == yaml.safe_load(PLAN)
+
+
+def test_yaml_keeps_text_that_looks_like_a_number():
+    [task] = yaml.safe_load(to_yaml(read('[{"id": 1, "ticket": "12", "points": 12, "duration": 3}]')))["tasks"]
+    assert task == {"id": "1", "ticket": "12", "points": 12, "duration": 3}
+
+
+def test_a_workbook_holds_only_text():
+    plan = read('- {id: "1.10", title: "=1+1", duration: 2}\n- {id: "010", title: "<r><t>x</t></r>", deps: "1.10"}')
+    sheet = openpyxl.load_workbook(io.BytesIO(to_xlsx(plan))).active
+    assert [cell.value for cell in sheet["A"]] == ["id", "1.10", "010"]
+    assert {cell.data_type for row in sheet for cell in row if cell.value} == {"s"}
+    assert again(to_xlsx, plan).tasks == plan.tasks
+    with pytest.raises(ReadError, match="too long"):
+        to_xlsx(build_plan([{"id": "a", "description": "x" * 40_000}]))
+
+
+@pytest.mark.parametrize("write", WRITERS)
+@pytest.mark.parametrize(
+    "text", ["ID,Deps\nT1,\nT2,None (after T1)", "ID,Status\nT2,Approved", "- {id: T2, effort: L}", "ID,Size\nT2,L"]
+)
+def test_a_warning_outlives_every_export(write, text):
+    [warning] = read(text).findings
+    [kept] = again(write, again(write, read(text))).findings
+    assert (kept.rule, kept.tasks, kept.may_hide_edge) == ("not-read", ("T2",), warning.may_hide_edge)
+    assert kept.message.startswith(warning.message)
+
+
+@pytest.mark.parametrize("write", WRITERS)
+def test_the_own_fields_of_another_tool_stay_its_own(write):
+    own = {"priority": "high", "assignee": "Author", "files": "none", "blocks": "none", "titel": "x"}
+    [task] = again(write, Plan((Task("a", own_fields=own),), format="taskmaster")).tasks
+    assert (task.agent, task.write_set, sorted(task.own_fields.values())) == (None, None, sorted(own.values()))
 
 
 def test_csv_has_a_row_for_each_task():
@@ -124,9 +164,9 @@ def test_every_export_reads_back_as_the_same_plan(document):
     plan = build_plan(document)
     assume(all(finding.severity == "info" for finding in plan.findings))
     for write in WRITERS:
-        again = read(write(plan))
-        assert replace(again, format=plan.format) == plan
-        assert all(finding.severity == "info" for finding in again.findings)
+        read_back = again(write, plan)
+        assert replace(read_back, format=plan.format) == plan
+        assert all(finding.severity == "info" for finding in read_back.findings)
     cells = [cell for row in csv.reader(io.StringIO(to_csv(plan))) for cell in row]
     assert not any(cell.startswith(("=", "+", "-", "@", "\t", "\r")) for cell in cells)
 

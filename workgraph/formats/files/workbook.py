@@ -4,6 +4,7 @@ import csv
 import datetime
 import io
 import re
+import zipfile
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,23 +12,50 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 
 from workgraph import limits
 from workgraph.errors import ReadError
+from workgraph.formats.tables.cells import UNSAVED
 
 _CELL_COST = 8  # bytes charged for each cell of a sheet's rectangle, empty or not: the library holds them all
 _FILLED_CELL = re.compile(rb"<(?:\w++:)?c(?=[\s>])([^<>]*+)(?<!/)>(?!</)")
 _REFERENCE = re.compile(rb"""\sr\s*=\s*["']\$?([A-Za-z]{1,9})\$?(\d{1,12})""")
+_FORMULA_CELL = re.compile(
+    rb"<c(?P<attributes>\s[^<>]*+)>\s*+<f\b[^<>]*+>(?:[^<>]*+</f>)?\s*+(?:<v\s*+/?>(?P<value>[^<>]*+)(?:</v>)?\s*+)?</c>"
+)
 _SHARED_TEXT = re.compile(rb"""\st=["']s["'][^<>]{0,300}+>\s*+<(?:\w++:)?v>(\d{1,12})""")
 
 
 def sheets(data: bytes, members: Mapping[str, bytes], budget: limits.Budget) -> dict[str, str]:
     """`members` are the workbook's unpacked parts. Hidden sheets come last."""
-    _refuse_oversize(members)
+    marked = _with_unsaved_formulas_marked(members)
+    _refuse_oversize(marked)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data if marked == members else _zipped(marked)))
         grids = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         grids.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
         return {grid.name: _csv(book.get_sheet_by_name(grid.name, load_merged_cells=True), budget) for grid in grids}
     except CalamineError as error:
         raise ReadError(f"This workbook is damaged ({error}). Save it again.") from None
+
+
+def _with_unsaved_formulas_marked(members: Mapping[str, bytes]) -> dict[str, bytes]:
+    """A program that writes formulas cannot work them out. It saves no value, or 0 and a request to recalculate."""
+    is_stale = re.search(rb"""fullCalcOnLoad=["'](?:1|true)""", members["xl/workbook.xml"])
+
+    def mark(cell: re.Match[bytes]) -> bytes:
+        is_empty_text = cell["value"] == b"" and re.search(rb"""\st=["']str""", cell["attributes"])
+        if is_empty_text or (cell["value"] and not (is_stale and cell["value"] == b"0")):
+            return cell[0]
+        attributes = re.sub(rb"""\st=["']\w*["']""", b"", cell["attributes"])
+        return b'<c%s t="str"><v>%s</v></c>' % (attributes, UNSAVED.encode())
+
+    return {name: _FORMULA_CELL.sub(mark, xml) if b"sheetData" in xml else xml for name, xml in members.items()}
+
+
+def _zipped(members: Mapping[str, bytes]) -> bytes:
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return data.getvalue()
 
 
 def _refuse_oversize(members: Mapping[str, bytes]) -> None:

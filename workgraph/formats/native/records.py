@@ -7,9 +7,21 @@ from typing import Any, NamedTuple
 
 from workgraph import limits
 from workgraph.fields import Field
-from workgraph.formats.native.strays import settle_strays
+from workgraph.formats.native.reverse import with_reverse_edges
+from workgraph.formats.native.strays import with_doubts
+from workgraph.formats.shared.common import Notes
 from workgraph.formats.shared.keys import AGENTS, TASKS, Layout, layout, section_key
-from workgraph.formats.shared.values import NO_ENTRIES, READERS, BadValue, read_state, read_text, separators, split_list
+from workgraph.formats.shared.values import (
+    DROPPED,
+    NO_ENTRIES,
+    READERS,
+    BadValue,
+    letters_of,
+    read_state,
+    read_text,
+    separators,
+    split_list,
+)
 from workgraph.formats.syntax.document import Record
 from workgraph.model import Agent, Finding, Location, Plan, Task
 from workgraph.rules.reading import INVALID_FIELD, INVALID_MAX_ATTEMPTS
@@ -22,14 +34,31 @@ _Arguments = dict[str, Any]  # for a Task, an Agent or a Plan
 
 def build_plan(document: Mapping[str, Any] | Sequence[Any], file: str = "", format: str = "python") -> Plan:
     """Reads a plan's mapping, or its bare list of tasks. What cannot be read becomes a finding."""
+    return with_doubts(read_records(document, file, format))
+
+
+def read_records(document: Mapping[str, Any] | Sequence[Any], file: str, format: str) -> Plan:
+    """The same, without a look at what the user's own fields and text may say."""
     if not isinstance(document, Mapping):
         document = {"tasks": document}
     findings: list[Finding] = []
     values = _read_record("plan", document, file, findings)
-    tasks = [Task(**task) for task in _read_section("task", document, file, findings)]
+    written = list(_read_section("task", document, file, findings))
+    dropped = {task["id"] for task in written if task.pop("dropped", False)}
+    tasks = [Task(**task) for task in written]
     agents = [Agent(**agent) for agent in _read_section("agent", document, file, findings)]
     plan = Plan(split_joined_ids(tasks, file), tuple(agents), format=format, findings=tuple(findings), **values)
-    return settle_strays(plan)
+    plan = with_reverse_edges(plan)
+    return replace(plan, findings=(*plan.findings, *_waits_in_vain(plan, dropped))) if dropped else plan
+
+
+def _waits_in_vain(plan: Plan, dropped: set[str]) -> tuple[Finding, ...]:
+    notes = Notes()
+    for task in plan.tasks:
+        for id in (id for id in task.depends_on if id in dropped and task.status != "completed"):
+            wording = "A dependency counts as met, though its task was called off and never done: {}."
+            notes.not_read(wording, task.place_of("dependsOn"), f"{quote(task.id)} on {quote(id)}", task.id)
+    return notes.findings()
 
 
 def _read_section(noun: str, document: Mapping[str, Any], file: str, findings: list[Finding]) -> Iterator[_Arguments]:
@@ -86,7 +115,7 @@ class _Steps(NamedTuple):
     """How to read the records that have one set of keys, laid out for the inner loop."""
 
     keys: Layout
-    field_names: list[str]  # for each key; empty where it names no field
+    field_names: list[str]  # for each key: its field's name, or else the key itself
     readers: list[tuple[str, Field, str, Callable[[Any], Any]]]  # each with its key, field and attribute
 
 
@@ -96,12 +125,12 @@ def _steps(noun: str, keys: tuple[str, ...]) -> _Steps:
     names = {key: field.name for key, field in found.fields}
     plain = [(key, field) for key, field in found.fields if field not in (TASKS, AGENTS)]
     readers = [(key, field, field.attribute, READERS[field.type]) for key, field in plain]
-    return _Steps(found, [names.get(key, "") for key in keys], readers)
+    return _Steps(found, [names.get(key, key) for key in keys], readers)
 
 
 def _read_record(noun: str, record: Mapping[str, Any], file: str, findings: list[Finding]) -> _Arguments:
     keys, field_names, readers = _steps(noun, tuple(record))
-    values: _Arguments = {"location": Location(file, getattr(record, "line", None))}
+    values: _Arguments = {"location": Location(getattr(record, "file", "") or file, getattr(record, "line", None))}
     if key_lines := getattr(record, "key_lines", ()):
         values["lines"] = dict(zip(field_names, key_lines, strict=False))
     faults: list[tuple[str, Field | None, str]] = []
@@ -115,8 +144,9 @@ def _read_record(noun: str, record: Mapping[str, Any], file: str, findings: list
         except BadValue as error:
             shown = f", not {quote(read_text(written) or '')}" if isinstance(written, str | int | float) else ""
             faults.append((key, field, f"{field.name} {error}{shown}."))
-    if values.get("status") == "pending":
-        values["hold"] = read_state(record[keys.key_of("status") or ""]).hold
+    if "status" in values:
+        word = read_text(record[keys.key_of("status") or ""]) or ""
+        values["hold"], values["dropped"] = read_state(word).hold, letters_of(word) in DROPPED
     if keys.own:
         values["own_fields"] = {key: record[key] for key in keys.own}
     valueless = keys.own and getattr(record, "in_braces", False) and None in values["own_fields"].values()
@@ -138,6 +168,7 @@ def _report(
     lines = written.lines()
     field_of = dict(keys.fields)
     bad_values = [(lines.get(key), field, text) for key, field, text in faults]
+    typed = {field: read_text(record[key]) for key, field, _ in faults if isinstance(record[key], str | int | float)}
     found = list(bad_values)
     for key, field in keys.twice:
         found.append((lines.get(key), field, f"{field.name} is given twice, once as {quote(key)}. Keep one."))
@@ -157,7 +188,10 @@ def _report(
             INVALID_MAX_ATTEMPTS if name == "maxAttempts" and (place, at_fault, text) in bad_values else INVALID_FIELD
         )
         location = Location(values["location"].file, place)
-        findings.append(rule.finding(f"{owner}: {text}", tasks, location, field=name, may_hide_edge=not name))
+        value = typed.get(at_fault) if (place, at_fault, text) in bad_values else None
+        findings.append(
+            rule.finding(f"{owner}: {text}", tasks, location, field=name, value=value, may_hide_edge=not name)
+        )
     for key, meant, text in unknown:
         message, location = f"{owner}: {quote(key)} {text}", Location(values["location"].file, lines.get(key))
         findings.append(

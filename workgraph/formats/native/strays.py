@@ -1,137 +1,311 @@
-"""Fields of the user's own that hold edges, files or tasks after all. None of them is passed over in silence."""
+"""Fields of the user's own that may hold tasks, an order, files, a status or a size. None is passed over in silence.
+
+A field is judged by its name and by what it holds, since its name may be in any language.
+"""
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from workgraph import limits
 from workgraph.fields import plain_key
-from workgraph.formats.reader import import_note
-from workgraph.formats.shared.values import READERS, BadValue
-from workgraph.model import Finding, Plan, Task
-from workgraph.paths import looks_like_path
+from workgraph.formats.native.carried import with_carried_warnings
+from workgraph.formats.native.reverse import entries_in, is_reverse
+from workgraph.formats.shared.common import Notes, time_of
+from workgraph.formats.shared.keys import layout
+from workgraph.formats.shared.remarks import Remarks, is_file, undeclared
+from workgraph.formats.shared.values import NO_ENTRIES, NOT_KNOWN, state_named
+from workgraph.formats.shared.waves import WAVE_KEY, WAVE_TITLE, in_waves, read_wave
+from workgraph.model import Finding, Location, Plan, Task
+from workgraph.paths import looks_like_path, read_entry
 from workgraph.rules.reading import INVALID_FIELD
-from workgraph.wording import names, quote
+from workgraph.wording import quote
 
-_REVERSE_KEY = re.compile(
-    r"(?:blocks|blocking|unblocks|successors|depend[ae]nts|before|outwardissuelink\(blocks\))(?:\(dependencies\))?\d*"
-)
+# These match a plain key.
 _EDGE_KEY = re.compile("depend|deps|block|prereq|preced|pred$|predec|wait|after|before|stream|requir|follow|next|prev")
 _EDGE_LIST_KEY = re.compile("depend|deps|edges|links|connections|graph")
-_FILE_KEY = re.compile("(?<!pro)file|path|writ|touch|modif|chang|creat|edit|scope")
+NO_ORDER_KEY = re.compile(
+    "parallel|concurrent|independent|alongside|beside|relat|similar|seealso|duplicate|clone|priorit|prio$|rank|score|"
+    "complex|risk|point|count|number|version|label|tag|reference|requirement|story|feature|component|module|area|"
+    "category|team|branch|summary|slug|index|line$|row$|^#$|^no$|^column|id$|key$"
+)
+_TASKS_KEY = re.compile("task|subitem|workitem|children|backlog|followup|todo|job|ticket")
+_STAGE_KEY = re.compile(
+    r"(?:execution|run|build|parallel|planned)?(?:order|sequence|seq|stage|phase|round|level|tier|layer|step|sprint|"
+    r"iteration|week|day|group|start|startdate|wave|batch)(?:e?s)?"
+)
+_ALONE_KEY = re.compile(r"(?:can(?:be|run)?(?:in)?)?parallel(?:i[sz]\w*|safe)?\??|(sequential|serial|exclusive)")
+_FILE_KEY = re.compile("(?<!pro)file|path|writ|touch|modif|chang|creat|edit|scope|delet|folder|dir(?:s|ector|$)|owns")
+_READING_KEY = re.compile("doc|spec|ref|link|url|context|source|see|read|example|attach|evidence|prompt|template|plan")
+_SIZE_KEY = re.compile(
+    r"(?:customfield\()?(?:est\.?|estimated?|planned|expected|original|tshirt)?(?:duration|time|effort|size|estimate|"
+    r"(?:story)?points?|sp|pts|hours|hrs|days|minutes|mins|tshirt)(?:estimate|(?:in)?(?:hours|days|min\w*)|\(.*)?\)?"
+)
+_OTHER_TIME_KEY = re.compile("spent|actual|timeout|ttl|interval|elapsed|logged|remain|limit|max|every|age$")
+_HOLD_KEY = re.compile("(?:is)?(?:blocked|deferred|(?:on)?hold|paused|failed)(?:reason)?\\??")
+_DONE_KEY = re.compile("state|progress|(?:is|%)?(?:done|completed?|finished)\\??")
+_NUMBERED_GROUP = re.compile(r"\W*(?:(?:phase|stage|sprint|round|week) ?#?|p)?(\d{1,6})\b", re.IGNORECASE)
+_NO = frozenset({"no", "n", "false", "0", "0%", "❌", "✗", "✘"})
+_UNSAID = NO_ENTRIES | NOT_KNOWN | {""}
+_NAMES_TASKS = "names tasks, but is not read. Call it dependsOn if they must finish first."
+_FIELDS_OF_WORK = frozenset({"dependsOn", "writeSet", "duration", "outputs"})
 
 
-def is_reverse(key: str) -> bool:
-    """Whether a field of this name would list the tasks that wait for this one."""
-    return bool(_REVERSE_KEY.fullmatch(plain_key(str(key))))
+class _Held(NamedTuple):
+    """One task's value of a field."""
+
+    task: Task
+    value: Any
+    text: str  # all the words within it
 
 
-def settle_strays(plan: Plan) -> Plan:
-    holders: dict[str, list[int]] = defaultdict(list)
-    for position, task in enumerate(plan.tasks):
-        for key in task.own_fields or ():
-            holders[key].append(position)
-    if not holders and not plan.own_fields:
-        return plan
-    ids = {task.id for task in plan.tasks}
-    tasks, findings = list(plan.tasks), list(plan.findings)
-    for key, value in (plan.own_fields or {}).items():
-        if _EDGE_LIST_KEY.search(plain_key(str(key))) and not ids.isdisjoint(_words_within(value)):
-            message = f"{quote(str(key))} names tasks, but is not read. Put each edge in its task's dependsOn."
-            findings.append(INVALID_FIELD.finding(message, (), plan.location, may_hide_edge=True))
-    for key, positions in holders.items():
-        if is_reverse(key) and any(ids.intersection(_entries(tasks[at], key)) for at in positions):
-            findings += _reverse_edges(key, positions, tasks)
-        elif finding := _doubt(key, [tasks[at] for at in positions], ids):
-            findings.append(finding)
-    return replace(plan, tasks=tuple(tasks), findings=tuple(findings))
+def with_doubts(plan: Plan) -> Plan:
+    """The plan, with a finding for each of its own fields and remarks that may matter."""
+    plan = with_carried_warnings(plan)
+    remarks = Remarks(plan.tasks, Notes())
+    errors: list[Finding] = []
+    for key, value in _leaves(plan.own_fields):
+        if key in (plan.own_fields or ()) or not _EDGE_LIST_KEY.search(plain_key(key)):  # else a default for tasks
+            errors += _plan_field(key, value, plan, remarks)
+    fields: dict[str, list[_Held]] = defaultdict(list)
+    for task in plan.tasks:
+        for key, value in _leaves(task.own_fields) if task.own_fields else ():
+            if (text := _text(value)).casefold() not in _UNSAID:
+                fields[key].append(_Held(task, value, text))
+        for name, said in (("title", task.title), ("description", task.description)):
+            if said:
+                remarks.check_order(said, task.place_of(name), task.id)
+    for key, holders in fields.items():
+        errors += _task_field(key, holders, remarks)
+    _groups(remarks)
+    for agent in plan.agents:
+        for key, value in _leaves(agent.own_fields):
+            if _paths(key, value) and not _READING_KEY.search(plain_key(key)):
+                wording = "{} holds paths, but is not read. Say where an agent may write in allowedWritePrefixes."
+                remarks.notes.not_read(wording, agent.location, quote(key))
+    return replace(plan, findings=(*plan.findings, *errors, *remarks.notes.findings()))
 
 
-def _own(task: Task, key: str) -> Any:
-    return (task.own_fields or {})[key]
+def _leaves(fields: Mapping[str, Any] | None) -> Iterator[tuple[str, Any]]:
+    """The fields, and those one level within them, as in `meta: {files: […]}`."""
+    for key, value in (fields or {}).items():
+        yield str(key), value
+        if isinstance(value, dict):
+            yield from ((str(inner), value[inner]) for inner in value)
 
 
-def _entries(task: Task, key: str) -> tuple[str, ...]:
-    try:
-        return READERS["words"](_own(task, key)) or ()
-    except BadValue:
-        return ()
-
-
-def _words_within(value: Any) -> set[str]:
-    words: set[str] = set()
+def _within(value: Any) -> Iterator[Any]:
+    """The value, and every key and value at any depth within it."""
     pending = [value]
     while pending:
-        value = pending.pop()
+        yield (value := pending.pop())
         if isinstance(value, Mapping):
-            pending += [*value, *value.values()]
+            pending += reversed([part for pair in value.items() for part in pair])
         elif isinstance(value, list | tuple):
-            pending += value
-        elif isinstance(value, str | int):
-            words.update([str(value)], re.split(r"-+>|[\s,;→]", str(value), maxsplit=limits.WORKERS.most))
-    return words
+            pending += reversed(value)
 
 
-def _reverse_edges(key: str, positions: list[int], tasks: list[Task]) -> list[Finding]:
-    """Moves `a: {blocks: [b]}` into b's dependsOn, in place."""
-    ids = {task.id for task in tasks}
-    waits_for: dict[str, list[str]] = defaultdict(list)
-    findings = []
-    for position in positions:
-        task = tasks[position]
-        entries = _entries(task, key)
-        for entry in entries:
-            waits_for[entry].append(task.id)
-        if unknown := [entry for entry in entries if entry not in ids]:
-            message = f"Task {quote(task.id)}: {quote(key)} names {names(unknown)}, but no task has such an id."
-            findings.append(INVALID_FIELD.finding(message, (task.id,), task.location, may_hide_edge=True))
-        else:
-            kept = {name: value for name, value in (task.own_fields or {}).items() if name != key}
-            tasks[position] = replace(task, own_fields=kept or None)
-    for position, task in enumerate(tasks):
-        if task.id in waits_for:
-            tasks[position] = replace(
-                task, depends_on=tuple(dict.fromkeys([*task.depends_on, *waits_for.pop(task.id)]))
-            )
-    message = f"{quote(key)} was read in reverse: each task that it names depends on the task that names it."
-    return [*findings, import_note(message, tasks[positions[0]].location)]
+def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return "\n".join(str(part) for part in _within(value) if isinstance(part, str | int | float))
 
 
-def _doubt(key: str, holders: list[Task], ids: set[str]) -> Finding | None:
-    """One finding for all the tasks that have this field, if it seems to matter."""
-    plain, name = plain_key(str(key)), quote(str(key))
-    if _EDGE_KEY.search(plain):
-        for task in holders:
-            if (_words_within(_own(task, key)) & ids) - {task.id, *task.depends_on}:
-                message = f"{name} names tasks, but is not read. Call it dependsOn if they must finish first."
-                return INVALID_FIELD.finding(message, (task.id,), task.location, may_hide_edge=True)
-    if _FILE_KEY.search(plain):
-        for task in holders:
-            if any(looks_like_path(entry) and entry not in (task.write_set or ()) for entry in _entries(task, key)):
-                message = f"{name} holds paths, but is not read. Put those that a task changes in its writeSet."
-                return import_note(message, task.location, task.id)
-    if plain == "resource":  # in a project manager's table it is a person, so it cannot simply be an alias
-        message = f"{name} is not read. Call it resources if tasks take turns on it, or agent if it does the work."
-        return import_note(message, holders[0].location, holders[0].id)
-    first = next((task for task in holders if _own(task, key)), holders[0])
-    value = _own(first, key)
-    if isinstance(value, list) and any(isinstance(entry, Mapping) and "id" in entry for entry in value):
-        message = f"The entries under {name} were left out. List them among the tasks to have them checked."
-        return import_note(message, first.location, first.id)
-    if _names_only_other_tasks(key, holders, ids):
-        message = f"{name} names tasks, but is not read. Call it dependsOn if they must finish first."
-        return import_note(message, first.location, first.id)
-    return None
+def _words(text: str) -> list[str]:
+    return [*text.split("\n", limits.WORKERS.most), *re.split(r"-+>|[\s,;→]", text, maxsplit=limits.WORKERS.most)]
 
 
-def _names_only_other_tasks(key: str, holders: list[Task], ids: set[str]) -> bool:
-    """True of a heading in another language. A score that every task has, such as a priority, does not count."""
-    naming = 0
-    for task in holders:
-        entries = _entries(task, key)
-        if task.id in entries or not ids.issuperset(entries):
-            return False
-        naming += bool(entries)
-    return 0 < naming < len(ids)
+def _holds_tasks(key: str, value: Any) -> bool:
+    """Risks and requirements have ids too, but no dependencies, files or durations."""
+    for entry in _within(value) if isinstance(value, list | dict) else ():
+        if isinstance(entry, Mapping):
+            fields = {field.name: entry[name] for name, field in layout("task", tuple(entry)).fields}
+            has_name = "id" in fields or "title" in fields or (entry is not value and isinstance(value, dict))
+            is_work = not _FIELDS_OF_WORK.isdisjoint(fields) or (fields and _TASKS_KEY.search(plain_key(key)))
+            if is_work and (has_name or "writeSet" in fields) and (entry is not value or "id" in fields):
+                return True
+    return False
+
+
+def _plan_field(key: str, value: Any, plan: Plan, remarks: Remarks) -> Iterator[Finding]:
+    plain, text, by_id = plain_key(key), _text(value), remarks.by_id
+    place = Location(plan.location.file, (plan.lines or {}).get(key, plan.location.line))
+    named = [word for word in dict.fromkeys(_words(text)) if word in by_id]
+    is_list_of_tasks = isinstance(value, list) and value and not named and _TASKS_KEY.search(plain)
+    if _EDGE_LIST_KEY.search(plain) and named:
+        message = f"{quote(key)} names tasks, but is not read. Put each edge in its task's dependsOn."
+        yield INVALID_FIELD.finding(message, (), place, may_hide_edge=True)
+    elif is_list_of_tasks or _holds_tasks(key, value):
+        wording = "{} seems to hold tasks, but is not read. List them under tasks to have them checked."
+        remarks.notes.not_read(wording, place, quote(key), may_hide_edge=True)
+    elif isinstance(value, dict) and value and by_id.keys() >= value.keys():
+        wording = "{} says something of each task that it names, but is not read. Put that in the task's own fields."
+        remarks.notes.not_read(wording, place, quote(key), *value, may_hide_edge=True)
+    elif _STAGE_KEY.fullmatch(plain) and isinstance(value, list | dict) and len(named) > 1:
+        stages = value.values() if isinstance(value, dict) else value
+        waves = [[word for word in _words(_text(stage)) if word in by_id] for stage in stages]
+        _report_stages(key, remarks.ahead_of_their_wave(list(filter(None, waves))), place, remarks)
+    else:
+        remarks.check_order(text, place)
+
+
+def _report_stages(key: str, late: Sequence[str], place: Location, remarks: Remarks) -> None:
+    if late:
+        wording = "{} may state an order that the dependencies do not have. If it does, add them."
+        remarks.notes.not_read(wording, place, quote(key), *late, may_hide_edge=True)
+
+
+def _task_field(key: str, holders: list[_Held], remarks: Remarks) -> Iterator[Finding]:
+    plain, by_id = plain_key(key), remarks.by_id
+    if nested := [held for held in holders if _holds_tasks(key, held.value)]:
+        wording = "seems to hold tasks, but is not read. List them among the others to have them checked."
+        _report(key, wording, nested, remarks)
+    elif is_reverse(key) and any(by_id.keys() & entries_in(held.value) for held in holders):
+        return  # it names an unknown task too, which is an error already
+    elif _EDGE_KEY.search(plain) and (task := next(_with_lost_edges(holders, by_id), None)):
+        message = f"{quote(key)} {_NAMES_TASKS}"
+        yield INVALID_FIELD.finding(message, (task.id,), task.location, may_hide_edge=True)
+    elif WAVE_KEY.fullmatch(plain):
+        _waves(key, {held.task.id: held.text for held in holders}, remarks)
+    elif _STAGE_KEY.fullmatch(plain):
+        _stages(key, {held.task.id: held.text for held in holders if re.search(r"\d", held.text)}, remarks)
+    elif naming := _naming_tasks(plain, holders, remarks):
+        named = (id for _, ids in naming for id in ids)  # they may as well be the ones that wait
+        _report(key, _NAMES_TASKS, [held for held, _ in naming], remarks, *named, may_hide_edge=True)
+    else:
+        _other_field(key, [held for held in holders if held.task.status != "completed"], remarks)
+
+
+def _with_lost_edges(holders: list[_Held], by_id: Mapping[str, Task]) -> Iterator[Task]:
+    for task, _, text in holders:
+        if (by_id.keys() & _words(text)) - {task.id, *task.depends_on, *task.implied_depends_on}:
+            yield task
+
+
+def _other_field(key: str, holders: list[_Held], remarks: Remarks) -> None:
+    plain = plain_key(key)
+    # In a project manager's table a resource is a person, so it cannot simply be an alias.
+    is_shared_resource = plain == "resource" and len({held.text for held in holders}) < len(holders)
+    doubts = {
+        "holds paths, but is not read. Put those that a task changes in its writeSet.": _files(key, holders),
+        "may be a size, but is not read. Give a duration, such as 2h, or a number.": _sizes(plain, holders),
+        "may be a status, but is not read. Say that under status.": _statuses(plain, holders),
+        "is not read. Call it resources if tasks take turns on it, or agent if it does the work.": (
+            holders if is_shared_resource else []
+        ),
+    }
+    for wording, found in doubts.items():
+        _report(key, wording, found, remarks)
+    wording = "is not read, so nothing keeps the task from running beside others. Give it dependencies or resources."
+    _report(key, wording, _running_alone(plain, holders, remarks), remarks, may_hide_edge=True)
+    for task, value, text in holders:
+        if " " in text and not isinstance(value, dict):
+            remarks.check_order(text, task.location, task.id)
+            if task.write_set is not None:
+                remarks.check_files(text, task.location, task.id)
+
+
+def _report(
+    key: str, wording: str, found: Sequence[_Held], remarks: Remarks, *more: str, may_hide_edge: bool = False
+) -> None:
+    if found:
+        example = f"{quote(key)}, as in {quote(' '.join(found[0].text[:200].split()))},"
+        ids, place = [held.task.id for held in found], found[0].task.place_of(key)
+        remarks.notes.not_read("{} " + wording, place, example, *ids, *more, may_hide_edge=may_hide_edge)
+
+
+def _waves(key: str, written: Mapping[str, str], remarks: Remarks) -> None:
+    """A table's waves have become edges by now, so there this finds only those that could not be read."""
+    waves = {id: read_wave(text) for id, text in written.items()}
+    if len(set(written.values())) > 1:
+        late = remarks.ahead_of_their_wave(in_waves({id: wave.rank for id, wave in waves.items() if wave}))
+        unplaced = [task.id for task in remarks.tasks if not (task.id in waves or task.depends_on or task.is_milestone)]
+        unclear = [id for id, wave in waves.items() if not (wave and wave.clear)]
+        late += remarks.unordered([*unplaced, *unclear], waves)
+        _report_stages(key, late, remarks.by_id[late[0]].location if late else Location(), remarks)
+
+
+def _stages(key: str, written: Mapping[str, str], remarks: Remarks) -> None:
+    """Phases, sprints and start dates may overlap. But where no dependency joins two, they may be all the order."""
+    if len(set(written.values())) > 1 and not any(
+        written.get(awaited) != written.get(task.id)
+        for task in remarks.tasks
+        for awaited in (*task.depends_on, *task.implied_depends_on)
+    ):
+        first = next(iter(written.values()))
+        late = remarks.unordered([id for id in written if written[id] != first], written)
+        _report_stages(key, late, remarks.by_id[late[0]].location if late else Location(), remarks)
+
+
+def _groups(remarks: Remarks) -> None:
+    groups = {task.id: task.group for task in remarks.tasks if task.group}
+    if waves := {id: group for id, group in groups.items() if WAVE_TITLE.match(group)}:
+        _waves(next(iter(waves.values())), waves, remarks)
+    elif phases := {id: group for id, group in groups.items() if _NUMBERED_GROUP.match(group)}:
+        parents = {task.id for task in remarks.tasks if task.is_milestone}
+        _stages("phase", {id: group for id, group in phases.items() if group not in parents}, remarks)
+
+
+def _naming_tasks(plain: str, holders: list[_Held], remarks: Remarks) -> list[tuple[_Held, list[str]]]:
+    """Those that name tasks which may run beside their own, if the field mostly names other tasks."""
+    if NO_ORDER_KEY.search(plain) and not _EDGE_KEY.search(plain):
+        return []
+    naming, misses = [], 0
+    for held in holders:
+        ids = remarks.names.listed(held.text) if len(held.text) <= limits.NAME_LENGTH.most else None
+        if _EDGE_KEY.search(plain) and re.match(r"(?i)(?:all|every\w*|previous|above)\b", held.text):
+            return [(held, list(remarks.by_id))]
+        if ids and held.task.id not in ids:
+            naming.append((held, ids))
+        elif not _EDGE_KEY.search(plain):
+            misses += 1
+            # A score may happen to be an id, so numbers count only if all of them are.
+            if 2 * misses > len(holders) or held.text.isdigit():
+                return []
+    if len(naming) == len(remarks.tasks):  # some task has to go first
+        return []
+    return [(held, ids) for held, ids in naming if remarks.unordered([held.task.id], ids)]
+
+
+def _paths(key: str, value: Any) -> list[str]:
+    entries = entries_in(_text(value))
+    if _FILE_KEY.search(plain_key(key)):
+        return [path for entry in entries if looks_like_path(entry) for path in read_entry(entry).paths]
+    return list(entries) if all(map(is_file, entries)) else []
+
+
+def _files(key: str, holders: list[_Held]) -> list[_Held]:
+    if _READING_KEY.search(plain_key(key)) and not re.search("writ|touch|modif|chang|creat|edit", plain_key(key)):
+        return []
+    pathlike = (held for held in holders if "." in held.text or "/" in held.text)
+    return [held for held in pathlike if (paths := _paths(key, held.value)) and undeclared(held.task, paths)]
+
+
+def _sizes(plain: str, holders: list[_Held]) -> list[_Held]:
+    if plain in ("lag", "delay"):
+        return [held for held in holders if held.text.casefold() not in _NO]
+    is_size = _SIZE_KEY.fullmatch(plain) or all(time_of(held.text) for held in holders)
+    unsized = [held for held in holders if not held.task.duration and held.text != "0"]
+    return unsized if is_size and not _OTHER_TIME_KEY.search(plain) else []
+
+
+def _statuses(plain: str, holders: list[_Held]) -> list[_Held]:
+    if _HOLD_KEY.fullmatch(plain):
+        return [held for held in holders if held.text.casefold() not in _NO and not held.task.hold]
+    unset = [held for held in holders if "status" not in (held.task.lines or ()) and held.text.casefold() not in _NO]
+    states = [state_named(held.text) if len(held.text) < 30 else None for held in unset]
+    # "New" and "review" are also kinds of work, so under an unknown name they are no sign of a status.
+    if _DONE_KEY.fullmatch(plain) or (all(states) and set(states) - {("pending", None), ("running", None)}):
+        return [held for held, state in zip(unset, states, strict=True) if state != ("pending", None)]
+    return []
+
+
+def _running_alone(plain: str, holders: list[_Held], remarks: Remarks) -> list[_Held]:
+    """`parallel: false` and `sequential: true`, on a task with no dependency that could be what is meant by it."""
+    key = _ALONE_KEY.fullmatch(plain)
+    alone = [held for held in holders if key and (held.text.casefold() in _NO) != bool(key[1])]
+    free = [held.task.id for held in alone if not (held.task.depends_on or held.task.implied_depends_on)]
+    beside = set(remarks.unordered(free, remarks.by_id)) if free else set()
+    return [held for held in alone if held.task.id in beside]

@@ -5,17 +5,24 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from workgraph.errors import ReadError
 from workgraph.fields import AGENT_FIELDS, LIST_TYPES, PLAN_FIELDS, TASK_FIELDS, USAGE_FIELDS, Field, plain_key
-from workgraph.formats.shared.keys import SPELLINGS
+from workgraph.formats.native import carried
+from workgraph.formats.native.records import build_plan
+from workgraph.formats.native.reverse import is_reverse
+from workgraph.formats.shared.keys import SPELLINGS, layout
 from workgraph.formats.shared.values import split_list, state_named, tidy
 from workgraph.formats.syntax.document import Bare
-from workgraph.formats.tables import columns
+from workgraph.formats.tables import cells, headings
 from workgraph.model import DEFAULTS, Agent, Duration, Plan, Task, Usage
+from workgraph.rules.reading import NOT_READ
 
 _WIDTH = 100
+_OWN_KEYS_ARE_CHECKED = ("yaml", "json", "csv", "xlsx", "markdown", "python")  # by the readers of these formats
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 _WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,14}")
 # Safe without quotes in a block and inside brackets alike.
@@ -25,6 +32,8 @@ _NOT_TEXT = re.compile(
     r"y|n|yes|no|on|off|true|false|null|\.inf|\.nan|[\d_.]+(?:e[-+]?\d+)?|0[xob][\da-f_]+|\d{4}-\d\d?-\d\d?",
     re.IGNORECASE,
 )
+# In a cell. XlsxWriter takes text in <r> for markup, and a workbook spells other characters as _x000D_.
+_GARBLED = re.compile(r"[\0-\x08\x0b-\x1f\ufffe\uffff]|^<r>|_x[\dA-Fa-f]{4}_")
 _UNPRINTABLE = re.compile("[\x7f-\xa0\u2028\u2029\ufeff\ufffe\uffff]")
 
 
@@ -78,13 +87,40 @@ def _plan_data(plan: Plan) -> dict[str, Any]:
     data = settings_data(plan)
     if plan.agents:
         data["agents"] = list(map(agent_data, plan.agents))
-    return data | {"tasks": list(map(task_data, plan.tasks))}
+    data["tasks"] = [task_data(_without_clashes(task, plan)) for task in plan.tasks]
+    if doubts := NOT_READ.among(plan.findings):
+        raised_again = {finding.message for finding in build_plan(data).findings}
+        if lost := [finding for finding in doubts if finding.message not in raised_again]:
+            data = {carried.KEY: carried.carried_data(lost)} | data
+    return data
+
+
+def _without_clashes(task: Task, plan: Plan) -> Task:
+    """Another tool's own field may have a name that means something to workgraph, as `files` and `blocks` do."""
+    if not task.own_fields or plan.format in _OWN_KEYS_ARE_CHECKED:
+        return task
+    return replace(task, own_fields={_own_name(str(key)): value for key, value in task.own_fields.items()})
+
+
+@lru_cache(maxsize=1024)
+def _own_name(key: str) -> str:
+    found = layout("task", (key,))
+    return f"original {key}" if found.fields or found.misspelt or is_reverse(key) else key
 
 
 def yaml_scalar(text: str) -> str:
-    """The text as YAML, in quotes only where it needs them. Safe in a block and inside brackets."""
-    plain = _PLAIN.fullmatch(text) and (_WHOLE_NUMBER.fullmatch(text) or not _NOT_TEXT.fullmatch(text))
-    return str(text) if plain and tidy(text) == text else quoted(text)
+    """The text as YAML, in quotes only where it needs them. Safe in a block and inside brackets.
+
+    A whole number gets none, as in a plan whose ids are numbers: workgraph reads it as text all the same.
+    """
+    return str(text) if _WHOLE_NUMBER.fullmatch(text) else _yaml_text(text)
+
+
+def _yaml_text(text: str) -> str:
+    """The same, for any reader of YAML."""
+    return (
+        str(text) if _PLAIN.fullmatch(text) and not _NOT_TEXT.fullmatch(text) and tidy(text) == text else quoted(text)
+    )
 
 
 def quoted(text: str) -> str:
@@ -128,12 +164,12 @@ def to_yaml(plan: Plan) -> str:
 
 
 def _yaml_field(key: str, value: Any) -> Iterator[str]:
-    line = f"{yaml_scalar(key)}: {inline_value(value, yaml_scalar)}"
+    line = f"{_yaml_text(key)}: {inline_value(value, _yaml_text)}"
     if len(line) > _WIDTH and isinstance(value, list) and value:
-        yield f"{yaml_scalar(key)}:"
-        yield from (f"  - {inline_value(entry, yaml_scalar)}" for entry in value)
+        yield f"{_yaml_text(key)}:"
+        yield from (f"  - {inline_value(entry, _yaml_text)}" for entry in value)
     elif isinstance(value, str) and _fits_a_literal_block(value):
-        yield f"{yaml_scalar(key)}: |-"
+        yield f"{_yaml_text(key)}: |-"
         yield from (line and f"  {line}" for line in value.split("\n"))
     else:
         yield line
@@ -161,23 +197,27 @@ def _json_object(data: Mapping[str, Any], indent: str) -> str:
 
 
 def to_csv(plan: Plan) -> str:
-    """A row for each task. What belongs to the whole plan goes, as JSON, in the first row's `planSettings` cell."""
+    """For programs. A spreadsheet needs a byte-order mark as well, which the encoding `utf-8-sig` gives it."""
+    text = io.StringIO()
+    csv.writer(text).writerows(plan_rows(plan))
+    return text.getvalue()
+
+
+def plan_rows(plan: Plan) -> list[list[str]]:
+    """A header, and a row for each task. What belongs to the whole plan is JSON in the first `planSettings` cell."""
     settings = _plan_data(plan)
     ids = {task.id for task in plan.tasks}
     rows = [_row(data, ids) for data in settings.pop("tasks")]
     if settings:
         rows = rows or [{}]
-        rows[0][columns.PLAN_SETTINGS.name] = inline_value(settings, quoted)
+        rows[0][headings.PLAN_SETTINGS.name] = inline_value(settings, quoted)
     used = dict.fromkeys(["id", "dependsOn", *(heading for row in rows for heading in row)])
     if "description" in used:
         used["title"] = None  # or the descriptions would read back as titles
     first = [field.name for field in (*TASK_FIELDS, *USAGE_FIELDS) if field.name in used]
-    last = [field.name for field in (columns.OWN_FIELDS, columns.PLAN_SETTINGS) if field.name in used]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, [*first, *(name for name in used if name not in first + last), *last])
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()
+    last = [field.name for field in (headings.OWN_FIELDS, headings.PLAN_SETTINGS) if field.name in used]
+    header = [*first, *(name for name in used if name not in first + last), *last]
+    return [header, *([row.get(heading, "") for heading in header] for row in rows)]
 
 
 _TASK_FIELD = {field.name: field for field in TASK_FIELDS}
@@ -195,15 +235,20 @@ def _row(data: Mapping[str, Any], ids: set[str]) -> dict[str, str]:
             row[key] = _list_cell(field, value, ids)
         elif field and isinstance(value, int | float):
             row[key] = json.dumps(value)
-        elif _survives(value) and (field or (_survives(key) and columns.is_own_heading(key))):
-            row[key] = columns.marked(value, is_id=key == "id")
+        elif _survives(value) and (field or _is_own_heading(key)):
+            row[key] = cells.marked(value, is_id=key == "id")
         else:
             rest[key] = value
-    return row | ({columns.OWN_FIELDS.name: inline_value(rest, quoted)} if rest else {})
+    return row | ({headings.OWN_FIELDS.name: inline_value(rest, quoted)} if rest else {})
+
+
+@lru_cache(maxsize=1024)
+def _is_own_heading(key: str) -> bool:
+    return _survives(key) and headings.is_own_heading(key) and cells.marked(key) == key
 
 
 def _survives(value: Any) -> bool:
-    return isinstance(value, str) and value == tidy(value).strip() != "" and not re.search("[\r\0]", value)
+    return isinstance(value, str) and value == tidy(value).strip() != "" and not _GARBLED.search(value)
 
 
 def _list_cell(field: Field, entries: list[str], ids: set[str]) -> str:
@@ -211,8 +256,8 @@ def _list_cell(field: Field, entries: list[str], ids: set[str]) -> str:
     if not entries:
         return "none"
     text = ("\n" if field.type == "checks" else ", ").join(entries)
-    if _survives(text) and columns.marked(text) == text:
-        read = columns.read_cell(columns.Column(field.name, field), text)
+    if _survives(text) and cells.marked(text) == text:
+        read = cells.read_cell(headings.Column(field.name, field), text)
         if field.type == "ids" and read == text and ids.issuperset(entries):
             read = [text] if text in ids else split_list(text)
         if read == entries:

@@ -11,21 +11,23 @@ from workgraph import limits
 from workgraph.fields import USAGE_FIELDS, FieldType, plain_key, spellings
 from workgraph.formats.syntax.document import Record
 from workgraph.model import Duration, Status, Usage
-from workgraph.paths import looks_like_path
+from workgraph.paths import looks_like_path, read_entry
 from workgraph.wording import quote
 
 NO_ENTRIES = frozenset({"none", "-", "–", "—", "n/a", "[]"})
 NOT_KNOWN = frozenset({"?", "??", "???", "tbd", "tbc", "unknown"})
-LAST_REMARK = re.compile(r" \([^()]*\)$")
-_WHOLE_PATH = re.compile(r".*(?:[/*}]|\.[A-Za-z]\w*)")
 _LARGEST = 1e15
 _LONGEST_DURATION = 100
 _DURATION_ADVICE = "must be a time such as 30m, 1h30m, 1d or 2-4h, or a bare number"
 
+DROPPED = frozenset({"cancelled", "canceled", "skipped", "wontfix", "wontdo"})  # finished, though never done
 _STATUS_WORDS: dict[Status, str] = {
-    "pending": "pending todo open new notstarted planned ready backlog queued waiting draft",
-    "running": "running inprogress doing started active wip ongoing review inreview",
-    "completed": "completed complete done closed finished resolved merged cancelled canceled skipped wontfix",
+    "pending": "pending todo open new notstarted notdone planned ready readytostart readyfordev backlog queued waiting "
+    "draft next upnext selectedfordevelopment reopened offen àfaire pendiente pendente 待办 未开始",
+    "running": "running inprogress doing started active wip ongoing review inreview codereview readyforreview inqa "
+    "testing intesting indevelopment inarbeit inbearbeitung encours encurso emandamento 进行中",
+    "completed": "completed complete done closed finished resolved merged shipped released erledigt abgeschlossen "
+    "terminé hecho completado concluído 完成 已完成 " + " ".join(DROPPED),
     "failed": "failed failure error errored",
 }
 _HOLDS = ("blocked", "deferred", "on hold", "hold", "paused", "postponed", "parked", "suspended", "stalled", "stuck")
@@ -54,8 +56,9 @@ _NUMBER = r"(?:\d+(?:\.\d+|,\d{1,2}(?!\d))?|\.\d+)(?:e[-+]?\d+)?"
 _PART = re.compile(rf"({_NUMBER})\s*([a-z]+)\.?(?:\s*(?:,|and)\s)?\s*")
 _ISO = re.compile(rf"p(?:({_NUMBER})w)?(?:({_NUMBER})d)?(?:t(?:({_NUMBER})h)?(?:({_NUMBER})m)?(?:({_NUMBER})s)?)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3}){1,5}")
-_CLOCK = re.compile(r"(\d+):(\d\d):(\d\d)")
-_LIST_ENTRY = re.compile(r"(?:[^,;\r\n{]++|\{[^{}\n]*+(?:\{[^{}\n]*+\}[^{}\n]*+)*+\}|\{)++")
+_CLOCK = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d))?(?: ?(?:h|hrs?|hours))?")
+_POINTS = re.compile(r"(?<=\d) ?(?:sp|pts?|(?:story )?points?)$")
+_LIST_ENTRY = re.compile(r"(?:[^,;\r\n{(]++|\{[^{}\n]*+(?:\{[^{}\n]*+\}[^{}\n]*+)*+\}|\([^()\n]*+\)|[{(])++")
 
 
 class BadValue(Exception):
@@ -101,7 +104,7 @@ def separators(text: str) -> int:
 
 
 def split_list(text: str) -> list[str]:
-    """The entries of a list typed on one line or in one cell. A glob's braces are not split."""
+    """The entries of a list typed on one line or in one cell. A glob's braces and a remark's brackets are not split."""
     if text.strip().casefold() in NO_ENTRIES:
         return []
     if len(text) > limits.VALUES.most:
@@ -126,32 +129,28 @@ def _read_list(split: Callable[[str], list[str]], value: Any) -> tuple[str, ...]
     raise BadValue('must be a list of text entries (put quotes around one that holds ": " or starts with a brace)')
 
 
-def paths_in(entry: str) -> list[str]:
-    """`a.py (new)` is one path, `a.py b.py` and `a.py and Makefile` are two, and `My Notes.md` is left whole."""
-    words = LAST_REMARK.sub("", entry).split()
-    if len(words) == 3 and words[1] in ("and", "&", "+", "|") and _WHOLE_PATH.fullmatch(words[0]):
-        return words[::2]
-    words = [word for word in words if word not in ("and", "&", "+", "|")]
-    return words if words and all(map(_WHOLE_PATH.fullmatch, words)) else [entry]
-
-
 def _read_paths(value: Any) -> tuple[str, ...] | None:
-    """`[none]`, `[tbd]` and `["a.py, b.py"]` mean what they would without brackets: as paths they meet nothing."""
+    """`[none]`, `[tbd]` and `["a.py, b.py"]` mean what they would without brackets."""
     if type(value) is list and len(value) == 1 and isinstance(only := value[0], str | None) and _is_no_one_path(only):
         value = only or ""
     if isinstance(value, str) and value.strip().casefold() in NOT_KNOWN:
         return None
-    return _read_list(_split_paths, value)
+    return _read_list(split_paths, value)
 
 
 def _is_no_one_path(entry: str | None) -> bool:
     word = (entry or "").strip().casefold()
-    several = ", " in word and all(map(_WHOLE_PATH.fullmatch, split_list(word)))
+    several = ", " in word and all(map(looks_like_path, split_list(word)))
     return several or not word or word in NO_ENTRIES or word in NOT_KNOWN
 
 
-def _split_paths(text: str) -> list[str]:
-    return [path for entry in split_list(text) for path in paths_in(entry)]
+def split_paths(text: str) -> list[str]:
+    """The paths in a list that was typed as one text. An entry that is not clear stays whole, and is reported later."""
+    paths: list[str] = []
+    for entry in split_list(text):
+        read = read_entry(entry) if " " in entry else None
+        paths += read.paths if read and (read.clear or set(read.paths) == set(entry.split())) else [entry]
+    return paths
 
 
 def _split_artifacts(text: str) -> list[str]:
@@ -200,7 +199,12 @@ def read_state(value: Any) -> State:
 @lru_cache(maxsize=256)
 def state_named(text: str) -> State | None:
     """Only the letters count: a tick or a cross often stands beside them. None for a word that is not known."""
-    return _STATES.get("".join(filter(str.isalnum, text)).casefold())
+    return _STATES.get(letters_of(text))
+
+
+@lru_cache(maxsize=256)
+def letters_of(status: str) -> str:
+    return "".join(filter(str.isalnum, status)).casefold()
 
 
 def status_named(text: str) -> Status | None:
@@ -217,7 +221,7 @@ def read_duration(value: Any) -> Duration | None:
 def _duration(text: str) -> Duration:
     if len(text) > _LONGEST_DURATION:
         raise BadValue(_DURATION_ADVICE)
-    plain = unicodedata.normalize("NFKC", text).casefold().lstrip("~≈ ")
+    plain = _POINTS.sub("", unicodedata.normalize("NFKC", text).casefold().lstrip("~≈ "))
     ends = re.split(r"\s*(?:(?<!\de)[-–—]|\bto\b|\.\.)\s*", plain)
     if len(ends) == 2 and re.fullmatch(_NUMBER, ends[0]) and (unit := _PART.fullmatch(ends[1])):
         ends[0] += unit[2]
@@ -225,7 +229,7 @@ def _duration(text: str) -> Duration:
     (low, low_timed), (high, timed) = amounts[0], amounts[-1]
     if len(ends) > 2 or low_timed != timed or not low <= high <= _LARGEST:
         raise BadValue(_DURATION_ADVICE)
-    return Duration((low + high) / 2, timed, text, low != high)
+    return Duration((low + high) / 2, timed, text, low != high, (high - low) / 2)
 
 
 def _amount(text: str) -> tuple[float, bool]:
@@ -235,7 +239,7 @@ def _amount(text: str) -> tuple[float, bool]:
     if iso := _ISO.fullmatch(text):
         parts = [(amount, unit) for amount, unit in zip(iso.groups(), "wdhms", strict=True) if amount]
     elif clock := _CLOCK.fullmatch(text):
-        parts = list(zip(clock.groups(), "hms", strict=True))
+        parts = list(zip(clock.groups("0"), "hms", strict=True))
     else:
         text = re.sub(r"(?<=\dh)\s?(\d\d)$", r"\1m", text)  # 1h30
         parts = [] if _PART.sub("", text) else _PART.findall(text)

@@ -20,6 +20,7 @@ class Bare(str):
 class Record(dict[str, Any]):
     """A mapping that knows where it was written. Its values are records, lists, text, booleans and None."""
 
+    file: str = ""  # only where one plan's records come from several
     line: int | None = None
     key_lines: tuple[int, ...] = ()  # in the order of the keys
     repeated: tuple[tuple[str, int], ...] = ()  # the keys given again, with their lines; the first value stands

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
-from itertools import count, islice
+from itertools import islice
 from typing import Any, NamedTuple
 
 import yaml
@@ -67,7 +67,8 @@ def _build(loader: Any, file: str, first_line: int) -> Any:
     _, values, lines = stack[0]
     anchors = _Anchors(file)
     scalar, events = yaml.ScalarEvent, iter(loader.get_event, None)
-    for stretch in count(1):
+    closed_values = 0
+    while True:
         for event in islice(events, _STRETCH):
             kind = type(event)
             if kind is scalar:
@@ -82,6 +83,7 @@ def _build(loader: Any, file: str, first_line: int) -> Any:
                 continue
             elif kind in _ENDS:
                 closed = stack.pop()
+                closed_values += len(values)
                 value = values if kind is yaml.SequenceEndEvent else _record(closed, file, first_line)
                 event, (_, values, lines) = closed.start, stack[-1]
             elif kind is yaml.AliasEvent:
@@ -92,11 +94,11 @@ def _build(loader: Any, file: str, first_line: int) -> Any:
                 anchors.values[event.anchor] = value
             values.append(value)
             lines.append(event.start_mark.line + first_line)
+        if loader.check_event():
+            size.survey(_so_far(stack), file)
+        limits.VALUES.enforce(closed_values + anchors.copied + sum(len(part.values) for part in stack), file)
         if not loader.check_event():
-            break
-        size.survey(_so_far(stack), file)
-        limits.VALUES.enforce(stretch * _STRETCH, file)
-    return _only_document(stack[0], file)
+            return _only_document(stack[0], file)
 
 
 class _Anchors:
@@ -105,7 +107,8 @@ class _Anchors:
     def __init__(self, file: str) -> None:
         self.file = file
         self.values: dict[str, Any] = {}
-        self.expanded = 0
+        self.expanded = 0  # bytes
+        self.copied = 0  # keys and values
 
     def expand(self, name: str, depth: int, line: int) -> Any:
         if name not in self.values:
@@ -119,6 +122,7 @@ class _Anchors:
                     inner += [*value, *value.values()] if isinstance(value, dict) else value
                 self.expanded += _ALIAS_VALUE_COST + (len(value) if isinstance(value, str) else 0)
             limits.INPUT_BYTES.enforce(self.expanded + _ALIAS_VALUE_COST * len(inner), self.file, line)
+            self.copied += len(inner)
             level, depth = inner, depth + 1
         return self.values[name]
 

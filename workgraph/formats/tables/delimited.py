@@ -9,10 +9,12 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from workgraph import limits
-from workgraph.errors import ReadError
+from workgraph.errors import LimitError, ReadError
 from workgraph.formats.reader import SHEET_SUFFIX, Candidate, File
-from workgraph.formats.tables.columns import Column, is_evident, read_header
-from workgraph.formats.tables.table import Row, read_table
+from workgraph.formats.tables.headings import Column, is_evident, place_of, read_header
+from workgraph.formats.tables.joining import Group, grouped
+from workgraph.formats.tables.rows import MOST_OTHER_ROWS, Row, Table
+from workgraph.formats.tables.table import read_tables
 from workgraph.model import Location, Plan
 
 _SEPARATORS = ",;\t|"
@@ -32,15 +34,70 @@ class _Header(NamedTuple):
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
-    for file in files:
-        header = max(_headers(file), key=lambda header: (header.known, -header.row), default=None)
-        if header and (file.alone or is_evident(header.columns)):
-            yield Candidate(
-                file.name, (file.name,), partial(_read, file, header), doubtful=not is_evident(header.columns)
-            )
+    taken = set()
+    for group in groups(files):
+        names = tuple(dict.fromkeys(table.file.name for table in group.tables))
+        part = f"line {group.tables[0].header.line}" if names[0] in taken else None
+        taken.add(names[0])
+        yield Candidate(names[0], names, partial(_read, group), part, doubtful=not group.is_evident)
 
 
-def _headers(file: File) -> Iterator[_Header]:
+def groups(files: Sequence[File]) -> list[Group]:
+    """The sheets of a workbook, and the files of a folder, may be tables of one plan."""
+    return grouped([table for file in files for table in _tables(file, has_company=len(files) > 1)])
+
+
+def _tables(file: File, has_company: bool) -> Iterator[Table]:
+    """A second header starts another table."""
+    header = max(_headers(file), key=lambda header: (header.known, -header.row), default=None)
+    is_annex = header is None
+    if not header and has_company and file.alone:
+        header = next(_headers(file, annex=True), None)
+    if not header or not (file.alone or is_evident(header.columns)):
+        return
+    rows = islice(_rows(file, header.separator), header.row, None)
+    body: list[Row] = []
+    table = Table(file, Row(file.first_line, []), header.columns, body, header.separator, is_annex)
+    ids_at = place_of(header.columns, "id")
+    try:
+        table.header = next(rows)
+        for number, row in enumerate(rows):
+            limits.WORKERS.enforce(number - MOST_OTHER_ROWS, file.name)
+            if not any(row.cells):
+                continue
+            may_be_header = row.after_gap or row.cell(ids_at) == table.header.cell(ids_at) or _is_title(body)
+            if (
+                may_be_header
+                and row.cells != table.header.cells
+                and (below := _next_table(file, row, header.separator))
+            ):
+                yield table
+                table, body = below, []
+                table.body, ids_at = body, place_of(table.columns, "id")
+            else:
+                body.append(row)
+    except LimitError:
+        raise
+    except ReadError as error:
+        table.damage = error
+    yield table
+
+
+def _is_title(rows: list[Row]) -> bool:
+    """Whether the last of them could be the title of a table below."""
+    return bool(rows) and rows[-1].after_gap and not any(rows[-1].cells[1:])
+
+
+def _next_table(file: File, row: Row, separator: str) -> Table | None:
+    columns = read_header(row.cells) if len(row.cells) > 1 else None
+    annex = None if columns or len(row.cells) == 1 else read_header(row.cells, annex=True)
+    found = columns or annex or []
+    if sum(bool(column.field or column.is_wave) for column in found) < 2:
+        return None
+    return Table(file, row, found, [], separator, is_annex=not columns)
+
+
+def _headers(file: File, annex: bool = False) -> Iterator[_Header]:
     start = file.text[:_GLANCE]
     markdown = "```" in start or "~~~" in start or _MARKDOWN_RULE.search(start)
     for separator in _SEPARATORS:
@@ -53,7 +110,7 @@ def _headers(file: File) -> Iterator[_Header]:
                 # A sentence can look like a header. In a table, the next row has as many cells.
                 regular = len(cells) > 1 and all(len(row) == len(cells) for row in below)
                 trusted = regular or (file.alone and not markdown and (len(cells) > 1 or number == 0))
-                if trusted and (columns := read_header([cell.strip() for cell in cells])):
+                if trusted and (columns := read_header([cell.strip() for cell in cells], annex)):
                     yield _Header(sum(bool(column.field) for column in columns), number, separator, columns)
 
 
@@ -61,24 +118,27 @@ def _is_markup(cells: list[str]) -> bool:
     return cells[0].startswith(("```", "~~~")) or not "".join(cells).strip(">|:- ")
 
 
-def _read(file: File, header: _Header) -> Plan:
-    is_sheet = bool(SHEET_SUFFIX.search(file.name))
-    rows = islice(_rows(file, header.separator, is_sheet), header.row + 1, None)
-    return read_table(file, "xlsx" if is_sheet else "csv", [(header.columns, (row for row in rows if any(row.cells)))])
+def _read(group: Group) -> Plan:
+    for table in group.tables:
+        if table.damage:
+            raise table.damage
+    return read_tables(group, "xlsx" if SHEET_SUFFIX.search(group.tables[0].file.name) else "csv")
 
 
-def _rows(file: File, separator: str, is_sheet: bool) -> Iterator[Row]:
+def _rows(file: File, separator: str) -> Iterator[Row]:
     """A sheet's row is placed by its number, and a text file's by the line on which it starts."""
+    is_sheet = SHEET_SUFFIX.search(file.name)
     lines = io.StringIO(file.text)
     reader = _reader(chain(lines, ["\n"]), delimiter=separator)
     lines_read = start = 0
+    after_gap = False
     for number, cells in enumerate(reader):
-        line = file.first_line + (number if is_sheet else lines_read)
+        line, end = file.first_line + (number if is_sheet else lines_read), lines.tell()
         if reader.line_num > lines_read + 1:
-            _refuse_stray_quote(file.text[start : lines.tell()], separator, Location(file.name, line))
-        lines_read, start = reader.line_num, lines.tell()
+            _refuse_stray_quote(file.text[start:end], separator, Location(file.name, line))
         if any(cells):
-            yield Row(line, [cell.strip() for cell in cells])
+            yield Row(line, [cell.strip() for cell in cells], (start, end), after_gap=after_gap)
+        lines_read, start, after_gap = reader.line_num, end, not any(cells)
 
 
 def _refuse_stray_quote(row: str, separator: str, place: Location) -> None:

@@ -1,7 +1,7 @@
 """The tables and fenced blocks of a Markdown text, such as a chat answer.
 
-A Markdown parser would drop a row's surplus cells and take `__init__.py` and `**/*.ts` for emphasis, so the two
-constructs are scanned for directly.
+A Markdown parser would drop a row's surplus cells and take `__init__.py` and `**/*.ts` for emphasis, so tables
+are scanned for directly.
 """
 
 import html
@@ -10,15 +10,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import NamedTuple
 
 from workgraph import limits
 from workgraph.formats.reader import Candidate, File
-from workgraph.formats.tables.columns import Column, has, id_place, is_evident, read_header
-from workgraph.formats.tables.table import Row, read_table
+from workgraph.formats.syntax.markdown import Fence, fences, scan, without_comments
+from workgraph.formats.tables.headings import has, is_evident, read_header
+from workgraph.formats.tables.joining import Group, grouped
+from workgraph.formats.tables.rows import Row, Table
+from workgraph.formats.tables.table import read_tables
 from workgraph.model import Plan
 
-_FENCE = re.compile(r"^( *+)(`{3,}+|~{3,}+)([^`\n]*+)$", re.MULTILINE)
 _PLAN_LANGUAGES = frozenset({"json", "jsonc", "json5", "jsonl", "yaml", "yml", "csv", "tsv", "mermaid"})
 _TEXT_LANGUAGES = frozenset({"", "text", "txt", "plain", "plaintext", "markdown", "md"})
 _WRAPPED_FENCE = re.compile(r"> *+(?:```|~~~)|::: *+mermaid")
@@ -29,6 +30,7 @@ _RULE = r"(?=[^-\n]*+-)[ \t>|:-]++$"
 # People break a table with an empty line or a heading, and go on with its rows. Above a rule, a row starts a new table.
 _BREAK = rf"(?:(?:[ \t>]*+|(?:#|\*\*)[^|\n]*+)\n)++(?=[ \t>]*+\|.*+(?!\n{_RULE}))"
 _TABLE = re.compile(rf"^({_ROW})\n{_RULE}((?:\n(?:{_BREAK})?+{_ROW})*+)", re.MULTILINE)
+_TITLE = re.compile(r"^(?:#{1,6} .*|\*\*(?i:phase|wave|batch|stage) .*)", re.MULTILINE)
 _JSON_AT_MARGIN = re.compile(r'\n(?=(?:\[\s*+)?\{\s*+")')
 _JSON_END = re.compile(r"[]}] *+$(?!\s*+[]}{,\"])", re.MULTILINE)
 _CELL_END = re.compile(r"(?<!\\)\|")
@@ -41,42 +43,27 @@ _MARKUP = re.compile(
 _MARKUP_SIGN = re.compile(r"[`*\[<\\&]")
 
 
-class _Fence(NamedTuple):
-    start: int
-    end: int
-    indent: int
-    language: str
+def _fences(file: File) -> list[Fence]:
+    found = list(islice(fences(file.text, file.first_line), limits.MARKDOWN_PARTS.most + 1))
+    limits.MARKDOWN_PARTS.enforce(len(found), file.name)
+    return found
 
 
-def _fences(file: File) -> Iterator[_Fence]:
-    """Where the text inside each fence lies. One that is not closed runs to the end."""
-    text, opening = file.text, None
-    marks = list(islice(_FENCE.finditer(text), 2 * limits.MARKDOWN_PARTS.most + 1))
-    limits.MARKDOWN_PARTS.enforce(len(marks) / 2, file.name)
-    for mark in [*marks, None]:
-        if opening is None:
-            opening = mark
-        elif mark is None or (mark[2].startswith(opening[2]) and not mark[3].strip()):
-            language = re.split(r"[^a-z\d]", opening[3].strip().casefold(), maxsplit=1)[0]
-            yield _Fence(opening.end() + 1, mark.start() if mark else len(text), len(opening[1]), language)
-            opening = None
-
-
-def _unfenced_json(text: str) -> list[_Fence]:
+def _unfenced_json(file: File) -> list[Fence]:
     """An answer that was copied as it is shown has lost its fences."""
-    start = _JSON_AT_MARGIN.search(text)
-    end = start and _JSON_END.search(text, start.end())
-    return [_Fence(start.end(), end.end(), 0, "json")] if start and end else []
+    start = _JSON_AT_MARGIN.search(file.text)
+    end = start and _JSON_END.search(file.text, start.end())
+    if not (start and end):
+        return []
+    return [Fence(start.end(), end.end(), 0, "json", file.first_line + file.text.count("\n", 0, start.start()), True)]
 
 
 def blocks(file: File) -> Iterator[File]:
     """The fenced blocks that are not marked as code in some other language, or else the JSON amid the prose."""
-    line, counted = file.first_line, 0
-    for start, end, indent, language in list(_fences(file)) or _unfenced_json(file.text):
-        line, counted = line + file.text.count("\n", counted, start), start
+    for start, end, indent, language, line, _ in _fences(file) or _unfenced_json(file):
         if language in _PLAN_LANGUAGES or language in _TEXT_LANGUAGES:
             text = re.sub(rf"(?m)^ {{1,{indent}}}", "", file.text[start:end]) if indent else file.text[start:end]
-            yield File(file.name, text, line, file.alone)
+            yield File(file.name, text, line + 1, file.alone)
 
 
 def unwrapped(file: File) -> File | None:
@@ -86,65 +73,53 @@ def unwrapped(file: File) -> File | None:
     return replace(file, text=_COLON_FENCE.sub(r"```mermaid\1\n```", _QUOTE_MARKS.sub("", file.text)))
 
 
-class _Table(NamedTuple):
-    columns: list[Column]
-    body: str
-    first_line: int
-
-    def rows(self) -> Iterator[Row]:
-        lines = self.body.split("\n", 4 * limits.WORKERS.most)
-        rows = (Row(line, _cells(text)) for line, text in enumerate(lines, self.first_line) if "|" in text)
-        return (row for row in rows if "".join(row.cells).strip("-: "))
-
-    def ids(self) -> set[str]:
-        place = id_place(self.columns)
-        return {cell for row in islice(self.rows(), limits.WORKERS.most) for cell in row.cells[place : place + 1]}
-
-
 def find(files: Sequence[File]) -> Iterator[Candidate]:
     for file in files:
-        every_table = list(islice(_tables(file), limits.MARKDOWN_PARTS.most + 1))
-        limits.MARKDOWN_PARTS.enforce(len(every_table), file.name)
         has_diagram = "```mermaid" in file.text
-        for number, tables in enumerate(_grouped(every_table), 1):
-            evident = is_evident(tables[0].columns)
+        for number, group in enumerate(groups(file), 1):
             # A table of files alone says less about order than a diagram beside it.
-            doubtful = not evident or (has_diagram and not any(has(table.columns, "dependsOn") for table in tables))
-            if evident or file.alone:
-                yield Candidate(file.name, (file.name,), partial(_read, file, tables), f"table {number}", doubtful)
+            has_edges = any(has(table.columns, "dependsOn") for table in group.tables)
+            doubtful = not group.is_evident or (has_diagram and not has_edges)
+            if group.is_evident or file.alone:
+                yield Candidate(file.name, (file.name,), partial(_read, file, group), f"table {number}", doubtful)
 
 
-def _tables(file: File) -> Iterator[_Table]:
-    """The tables of tasks that lie outside fences."""
+def groups(file: File) -> list[Group]:
+    tables = list(islice(_tables(file), limits.MARKDOWN_PARTS.most + 1))
+    limits.MARKDOWN_PARTS.enforce(len(tables), file.name)
+    return grouped(tables) if file.alone or any(is_evident(table.columns) for table in tables) else []
+
+
+def _tables(file: File) -> Iterator[Table]:
+    """The tables about tasks that lie outside fences and comments."""
     bounds = [0, *(bound for fence in _fences(file) for bound in fence[:2]), len(file.text)]
-    line, counted = file.first_line, 0
+    visible = without_comments(file.text).split("\n") if "<!--" in file.text else None
+    line, counted, section = file.first_line, 0, ""
     for start, end in zip(bounds[::2], bounds[1::2], strict=True):
         for table in _TABLE.finditer(file.text, start, end):
+            section = ["", *_TITLE.findall(file.text, max(start, counted), table.start())][-1] or section
             line, counted = line + file.text.count("\n", counted, table.start()), table.start()
-            if columns := read_header(_cells(table[1])):
-                yield _Table(columns, table[2][1:], line + 2)
+            cells = _cells(table[1])
+            plan = read_header(cells)
+            if (columns := plan or read_header(cells, annex=True)) and (not visible or visible[line - file.first_line]):
+                rows = _rows(file.text, table.start(2) + 1, table.end(), line + 2, section.strip("#* "))
+                yield Table(file, Row(line, cells, (table.start(), table.end(1) + 1)), columns, rows, is_annex=not plan)
 
 
-def _grouped(tables: list[_Table]) -> list[list[_Table]]:
-    """A table for each phase is one plan. A table that repeats ids is another version of it."""
-    if len(tables) == 1:
-        return [tables]
-    groups: list[list[_Table]] = []
-    latest: dict[object, tuple[list[_Table], set[str]]] = {}
-    for table in tables:
-        ids = table.ids() - {""}
-        kind = is_evident(table.columns) or tuple(table.columns)
-        if kind not in latest or not latest[kind][1].isdisjoint(ids):
-            latest[kind] = ([], set())
-            groups.append(latest[kind][0])
-        latest[kind][0].append(table)
-        latest[kind][1].update(ids)
-        limits.WORKERS.enforce(len(latest[kind][1]) if kind is True else 0)
-    return groups
+def _rows(text: str, start: int, end: int, first_line: int, section: str) -> Iterator[Row]:
+    for line, written in enumerate(text[start:end].split("\n", 4 * limits.WORKERS.most), first_line):
+        span = start, (start := start + len(written) + 1)
+        if "|" not in written:
+            section = written.strip("#*> ") or section
+        elif "".join(cells := _cells(written)).strip("-: "):
+            yield Row(line, cells, span, section)
 
 
-def _read(file: File, tables: list[_Table]) -> Plan:
-    return read_table(file, "markdown", [(table.columns, table.rows()) for table in tables])
+def _read(file: File, group: Group) -> Plan:
+    read = {row.line for table in group.tables for row in (table.header, *table.rows)}
+    return read_tables(
+        group, "markdown", (line for line in scan(file.text, file.first_line) if line.number not in read)
+    )
 
 
 def _cells(line: str) -> list[str]:

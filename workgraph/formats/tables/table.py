@@ -1,195 +1,96 @@
-"""Rows of cells → a Plan. CSV, workbooks and Markdown tables all come through here."""
+"""The tables of one plan → a Plan. CSV, workbooks and Markdown tables all come through here."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
 
-from workgraph import limits
-from workgraph.errors import ReadError
-from workgraph.fields import LIST_TYPES, USAGE_FIELDS
-from workgraph.formats.native.records import build_plan
-from workgraph.formats.reader import File, import_note
-from workgraph.formats.shared.common import Notes, status_of, without_closing_edges
+from workgraph.formats.native.records import read_records
+from workgraph.formats.native.strays import with_doubts
+from workgraph.formats.reader import import_note
+from workgraph.formats.shared.common import Notes, without_closing_edges
 from workgraph.formats.shared.hierarchy import nest
-from workgraph.formats.shared.keys import layout
-from workgraph.formats.shared.values import separators, split_list, status_named
-from workgraph.formats.syntax.document import Record, make_record, parse_json
-from workgraph.formats.tables.columns import (
-    JOINED_FIELDS,
-    OWN_FIELDS,
-    PLAN_SETTINGS,
-    SECTION,
-    TOTAL,
-    Column,
-    id_place,
-    is_size_in_words,
-    read_cell,
-)
-from workgraph.formats.tables.references import References
-from workgraph.model import Finding, Location, Plan, Source
-from workgraph.rules.reading import INVALID_FIELD
-from workgraph.wording import count, quote
-
-_MOST_OTHER_ROWS = 1_000  # headings, totals and repeated headers, beyond the rows of tasks
-_TICKS = ("✅", "✓", "✔", "☑", "[x]", "[X]")
+from workgraph.formats.shared.names import Names
+from workgraph.formats.shared.remarks import Remarks
+from workgraph.formats.shared.waves import WAVE_TITLE, in_waves, order_waves, read_wave
+from workgraph.formats.syntax.document import Record
+from workgraph.formats.syntax.markdown import Line
+from workgraph.formats.tables.headings import Column, has
+from workgraph.formats.tables.joining import Group, joined_records
+from workgraph.formats.tables.prose import check_prose
+from workgraph.formats.tables.references import References, tell_dependency_column
+from workgraph.formats.tables.rows import Aside
+from workgraph.model import Finding, Location, Plan, Source, Task
+from workgraph.wording import quote
 
 
-class Row(NamedTuple):
-    line: int
-    cells: list[str]  # stripped
-
-
-class _Aside(NamedTuple):
-    """What rows give besides tasks."""
-
-    findings: list[Finding]
-    settings: dict[str, Any]
-
-
-def read_table(file: File, format: str, tables: Sequence[tuple[Sequence[Column], Iterable[Row]]]) -> Plan:
-    """Reads one or more tables as one plan. Each is its columns, and the rows below them that are not blank."""
-    aside, notes = _Aside([], {}), Notes()
-    records = [record for columns, rows in tables for record in _records(columns, rows, file.name, aside)]
-    references = References(records, file.name, notes)
+def read_tables(group: Group, format: str, prose: Iterable[Line] = ()) -> Plan:
+    """`prose` is the text around the tables."""
+    tables, file = group.tables, group.tables[0].file
+    records, names, aside = rows_of(group)
+    references = References(tables, records, names, aside)
+    aside.findings += _read_thousands_points(records)
     references.split_dependencies()
-    parents = references.take_parents([column.heading for columns, _ in tables for column in columns])
-    for record in records:
-        if isinstance(record.get("status"), str):
-            record["status"] = _status(record["status"], Location(file.name, record.line), notes)
-    aside.findings.extend(_read_thousands_points(records, file.name))
-    plan = build_plan(aside.settings | {"tasks": records}, file.name, format)
-    tasks = without_closing_edges(nest(plan.tasks, parents, notes), notes) if parents else plan.tasks
+    parents = references.take_parents()
+    plan = read_records(aside.settings | {"tasks": records}, file.name, format)
+
+    notes = aside.notes
+    tasks: Sequence[Task] = _nested(plan.tasks, parents, notes) if parents else plan.tasks
+    columns = [column for table in tables for column in table.columns]
+    tasks = _in_waves(tasks, columns, {parent for [parent] in parents.values()}, notes)
+    plan = replace(plan, tasks=without_closing_edges(tasks, notes) if tasks is not plan.tasks else plan.tasks)
+
+    remarks = Remarks(plan.tasks, notes)
+    for record, remark in aside.remarks:
+        if record.get("id") in remarks.by_id:
+            remarks.check_order(remark, Location(record.file or file.name, record.line), record["id"])
+    check_prose([*prose, *aside.prose], file.name, remarks)
+    for rival in group.rivals:
+        wording = "This table of tasks is left out, as another plan or another version. If it is neither, join the two."
+        notes.not_read(wording, Location(file.name, rival.header.line))
     findings = (*aside.findings, *plan.findings, *notes.findings())
-    return replace(plan, tasks=tasks, findings=findings, source=Source({file.name: file.text}))
+    source = Source({table.file.name: table.file.text for table in tables})
+    return with_doubts(replace(plan, findings=findings, source=source))
 
 
-def _status(cell: str, place: Location, notes: Notes) -> str:
-    """Trackers have words of their own, and people tick a cell or add a remark."""
-    words = re.split(r"[(:,;—–]| - ", cell.removeprefix("[ ]"), maxsplit=1)[0].strip(" ⬜☐")
-    ticked = cell.startswith(_TICKS) and not status_named(words)
-    return "completed" if ticked else words if status_named(words) else status_of(words, place, notes)
+def rows_of(group: Group) -> tuple[list[Record], Names, Aside]:
+    """Reads the rows once more if their tasks show that some column holds dependencies."""
+    while True:
+        names, aside = Names(), Aside()
+        records = joined_records(group.tables, names, aside)
+        if not [table for table in group.tables if tell_dependency_column(table, names)]:
+            return records, names, aside
 
 
-def _records(columns: Sequence[Column], rows: Iterable[Row], file: str, aside: _Aside) -> Iterator[Record]:
-    body = _bounded(columns, rows, file)
-    widest = max(len(columns), min((len(row.cells) for row in body), default=0))
-    named = max(place for place, column in enumerate(columns, 1) if column.heading)
-    columns = _distinct(columns[:named])
-    outranked = [field.name for _, field in layout("task", tuple(c.heading for c in columns if not c.field)).fields]
-    ids_at = id_place(columns)
-    for row in body:
-        place = Location(file, row.line)
-        if any(row.cells[named:]) or (len(row.cells) > widest and _may_be_split(columns, row)):
-            message = (
-                f"This row has {count(len(row.cells), 'cell')}, but the header names {count(named, 'column')}. "
-                "Put quotes around a cell that holds the separator, or name the column."
-            )
-            aside.findings.append(INVALID_FIELD.finding(message, (), place, may_hide_edge=True))
-        record = _record(columns, row, place, aside)
-        id_cell = "".join(row.cells[ids_at : ids_at + 1])
-        what = _not_a_task(record, id_cell)
-        if not what and id_cell.casefold() in ("total", "totals"):
-            aside.findings.append(import_note("This row was taken for a task. If it is a total, remove it.", place))
-        if what:
-            aside.findings.append(import_note(f"This row was taken for {what}, and left out.", place))
-        elif record:
-            for name in outranked:  # or an empty "Duration" cell would let the "Estimate" beside it take its place
-                if name not in record:
-                    record[name] = None
-                    record.key_lines += (row.line,)
-            yield record
+def _nested(tasks: Sequence[Task], parents: Mapping[str, Sequence[str]], notes: Notes) -> list[Task]:
+    parts: dict[str, float] = defaultdict(float)
+    for task in tasks:
+        for parent in parents.get(task.id, ()):
+            parts[parent] += task.duration.amount if task.duration else 0
+    for task in tasks:
+        if task.id in parts and task.duration and task.duration.amount > parts[task.id] + 1e-9:
+            wording = "A parent's duration is left out, though it is more than those of its children together: {}."
+            notes.not_read(wording, task.location, quote(task.id), task.id)
+    return nest(tasks, parents, notes)
 
 
-def _distinct(columns: Sequence[Column]) -> list[Column]:
-    """Numbers the columns whose heading is blank or repeats, as "Labels" does in a tracker's export."""
-    first: dict[str, int] = {}
-    return [
-        column
-        if column.heading and first.setdefault(column.heading, number) == number
-        else column._replace(heading=f"{column.heading or 'column'} {number}")
-        for number, column in enumerate(columns, 1)
-    ]
+def _in_waves(tasks: Sequence[Task], columns: list[Column], parents: set[str], notes: Notes) -> Sequence[Task]:
+    # In an export, `group` and `ownFields` only say what they would in YAML, and the order is written out.
+    keys = {column.heading for column in columns if column.is_wave} | (set() if has(columns, "ownFields") else {"wave"})
+    by_group = all(column.heading != "group" for column in columns)
+    ranks = {}
+    for task in tasks:
+        written = [str(value) for key, value in (task.own_fields or {}).items() if key in keys]
+        written += [task.group] if by_group and task.group and WAVE_TITLE.match(task.group) else []
+        if written and task.id not in parents and (wave := read_wave(written[0])):
+            ranks[task.id] = wave.rank
+    if len(waves := in_waves(ranks)) < 2:
+        return tasks
+    notes.add("Each wave waits for the one before it.", next(task.location for task in tasks if task.id in ranks))
+    return order_waves(tasks, waves)
 
 
-def _bounded(columns: Sequence[Column], rows: Iterable[Row], file: str) -> list[Row]:
-    """The rows, without repeats of the header. Stops as soon as there are too many."""
-    header = [column.heading for column in columns]
-    edge_places = [place for place, column in enumerate(columns) if column.field and column.field.type == "ids"]
-    body, edges = [], 0
-    for number, row in enumerate(rows, 1):
-        edges += sum(separators(row.cells[place]) for place in edge_places if place < len(row.cells))
-        limits.WORKERS.enforce(number - _MOST_OTHER_ROWS, file)
-        limits.DEPENDENCIES.enforce(edges, file)
-        if row.cells != header or len(header) == 1:
-            body.append(row)
-    return body
-
-
-def _may_be_split(columns: Sequence[Column], row: Row) -> bool:
-    """Spare empty cells do no harm, unless a list without quotes has pushed the rest of the row along."""
-    pairs = zip(columns, row.cells, row.cells[1:], strict=False)
-    return any(column.field and column.field.type in LIST_TYPES and cell and after for column, cell, after in pairs)
-
-
-def _record(columns: Sequence[Column], row: Row, place: Location, aside: _Aside) -> Record:
-    pairs: list[tuple[str, Any]] = []
-    joined: dict[str, Any] = {}  # the fields that several columns may feed
-    for column, text in zip(columns, row.cells, strict=False):
-        if not text or (value := read_cell(column, text)) is None:
-            continue
-        field = column.field
-        if field is None or is_size_in_words(column, text):
-            pairs.append((column.heading, value))
-        elif field.name in JOINED_FIELDS:
-            joined[field.name] = _joined(joined[field.name], value) if field.name in joined else value
-        elif field in USAGE_FIELDS:
-            joined.setdefault("usage", {})[field.name] = value
-        elif field is OWN_FIELDS:
-            pairs += _json_object(text, place).items()
-        elif field is PLAN_SETTINGS:
-            aside.settings.update(_json_object(text, place))
-        else:
-            pairs.append((field.name, value))
-    pairs += joined.items()
-    return make_record(pairs, [row.line] * len(pairs), row.line)
-
-
-def _joined(first: Any, second: Any) -> Any:
-    """Text stays text, since what it names is settled once all ids are known."""
-    entries = _listed(first) + _listed(second)
-    return "\n".join(entries) if isinstance(first, str) and isinstance(second, str) else entries
-
-
-def _listed(value: Any) -> list[Any]:
-    return split_list(value) if isinstance(value, str) else value if isinstance(value, list) else [value]
-
-
-def _json_object(text: str, place: Location) -> Record:
-    value = parse_json(text, place.file, place.line or 1)
-    if not isinstance(value, Record):
-        raise ReadError(f"The cell {quote(text)} must hold a JSON object.", *place)
-    return value
-
-
-def _not_a_task(record: Record, id_cell: str) -> str | None:
-    """What the row is instead, if anything."""
-    if not record or record.get("dependsOn") or record.get("writeSet"):
-        return None
-    if "id" in record:
-        untitled = "title" not in record or str(record["title"])[:1].isdigit()  # or titled "12 tasks"
-        if untitled and TOTAL.fullmatch(id_cell) and re.fullmatch(r"[^-_]*|sub-totals?", id_cell.lower()):
-            return "a total"
-        return "a heading" if len(record) == 1 and SECTION.fullmatch(id_cell) else None
-    texts = [value for value in record.values() if isinstance(value, str)]
-    if any(map(TOTAL.fullmatch, texts)):
-        return "a total"
-    if len(record) == 1 and any(map(SECTION.fullmatch, texts)):
-        return "a heading"
-    return None
-
-
-def _read_thousands_points(records: list[Record], file: str) -> Iterator[Finding]:
+def _read_thousands_points(records: list[Record]) -> Iterator[Finding]:
     """In a column with decimal commas, `1.200` is twelve hundred."""
     timed = [record for record in records if isinstance(record.get("duration"), str)]
     if any(re.match(r"[\d.]++,\d{1,2}\b", record["duration"]) for record in timed):
@@ -198,4 +99,4 @@ def _read_thousands_points(records: list[Record], file: str) -> Iterator[Finding
             record["duration"] = re.sub(r"^([1-9]\d{0,2})\.(?=\d{3}\b)", r"\1", written)
             if record["duration"] != written:
                 message = f"{quote(written)} was read as {quote(record['duration'])}, since others have decimal commas."
-                yield import_note(message, Location(file, record.line))
+                yield import_note(message, Location(record.file, record.line))

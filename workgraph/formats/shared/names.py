@@ -1,0 +1,94 @@
+"""Which task is meant by a name: its id, its number or its title, as people and trackers write them."""
+
+import re
+from collections.abc import Iterable
+
+from workgraph.fields import loose_id
+from workgraph.formats.shared.values import split_list
+
+_NOUN = re.compile(r"^(?:(?:task|step|row)s?[ -]?)?#?(?=\d)|^tasks? ", re.IGNORECASE)
+_LABEL = re.compile(r"(?:task |step )?[a-z-]{0,12}\d[\w.-]{0,12}?(?=[:.]? )", re.IGNORECASE)  # T1, in "T1: Models"
+_NUMBERED = re.compile(r"([A-Za-z_ -]{1,20})(\d{1,6})")
+_RANGE = re.compile(r"(\D{0,20}?)(\d{1,6}) ?(?:[-–—]|\.\.|to|through) ?\1?(\d{1,6})")
+_JOINERS = frozenset({"and", "&", "+", "|", "/", "-", "*", "•"})
+# In prose, "3" and "api" may be anything. "T3", "#3" and "task 3" can only be tasks.
+_CODE = re.compile(r"(?:\b(?:task|step) |#)\d[\w.]*+|(?<![\w/.])(?=[\w-]{0,30}\d)[^\W\d][\w.-]*+", re.IGNORECASE)
+_PHRASE_END = re.compile(r"[,&+:()\[\]]|\b(?:and|or)\b")
+_FILLERS = frozenset(
+    "the task tasks step steps is are has have must should will can can't cannot only not to be been go goes run runs "
+    "start starts come comes do merge merged land lands landed done finish finishes finished complete completes "
+    "completed ready exists both it this please note".split()
+)
+
+
+def _loose(name: str) -> str:
+    return _NOUN.sub("", loose_id(name))
+
+
+def _gist(phrase: str) -> str:
+    words = re.findall(r"\w(?:[\w'.-]*\w)?", loose_id(phrase))
+    return " ".join(word for word in words if word not in _FILLERS)
+
+
+class Names:
+    """A name that fits several tasks means none. Other names than ids are worked out only once one is asked for."""
+
+    def __init__(self, tasks: Iterable[tuple[str, str | None]] = ()) -> None:
+        self._waiting = list(tasks)
+        self.ids = {id for id, _ in self._waiting}
+        self._aliases: dict[str, str | None] = {}
+        self._gists: dict[str, str | None] = {}
+        self._prefixes: set[str | None] = set()  # "T" for the id T1, and None for an id of another form
+
+    def add(self, id: str, other_name: str | None = None) -> None:
+        self.ids.add(id)
+        self._waiting.append((id, other_name))
+
+    def _learn(self) -> None:
+        for id, other_name in self._waiting:
+            label, numbered = _LABEL.match(id), _NUMBERED.fullmatch(id)
+            self._prefixes.add(numbered[1] if numbered else None)
+            for name in filter(None, (id, label and label[0], other_name)):
+                for known, key in ((self._aliases, _loose(name)), (self._gists, _gist(name))):
+                    if key and known.setdefault(key, id) != id:
+                        known[key] = None
+            if numbered:
+                self._aliases.setdefault(f"{numbered[1]}#{int(numbered[2])}", id)
+        self._waiting.clear()
+
+    def one(self, name: str) -> str | None:
+        """Where all ids have one prefix, `2` will do for `TASK-002`."""
+        if name in self.ids:
+            return name
+        self._learn()
+        loose = _loose(name)
+        by_number = len(self._prefixes) == 1 and f"{next(iter(self._prefixes))}#{loose}"
+        return next(filter(None, map(self._aliases.get, (loose, loose.removesuffix(".0"), by_number or ""))), None)
+
+    def several(self, entry: str) -> list[str] | None:
+        """The ids in `Task 1`, `T1 and T2`, `#1 #2` or `T1-T4`, provided that each of them is one."""
+        if id := self.one(entry):
+            return [id]
+        if (span := _RANGE.fullmatch(entry)) and 0 < int(span[3]) - int(span[2]) < len(self.ids):
+            names = [span[1] + str(number).zfill(len(span[2])) for number in range(int(span[2]), int(span[3]) + 1)]
+        else:
+            names = [word for word in re.sub(r"(?i)\b(?:task|step)s? ", "", entry).split() if word not in _JOINERS]
+        ids = list(filter(None, map(self.one, names)))
+        return ids if ids and len(ids) == len(names) else None
+
+    def listed(self, text: str) -> list[str] | None:
+        """The ids in a list of such entries, provided that it holds nothing else but remarks in brackets."""
+        if id := self.one(text):
+            return [id]
+        found = [self.several(entry) for entry in split_list(re.sub(r" \([^()]*\)", "", text))]
+        return [id for ids in found for id in ids or ()] if found and all(found) else None
+
+    def mentioned(self, prose: str) -> list[str]:
+        """A plain word or number counts only where it is a whole phrase, as in "once the schema is merged"."""
+        self._learn()
+        found: list[str | None] = []
+        for phrase in _PHRASE_END.split(prose):
+            found.append(self._gists.get(_gist(phrase)))
+            for code in _CODE.findall(phrase):
+                found += self.several(code.rstrip(".-")) or ()
+        return list(dict.fromkeys(filter(None, found)))

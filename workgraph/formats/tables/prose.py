@@ -1,0 +1,53 @@
+"""The text around a table. It is not read, but it may state an order, a file or a task that the table lacks."""
+
+import re
+from collections.abc import Iterable
+
+from workgraph.formats.shared.remarks import Remarks
+from workgraph.formats.shared.waves import WAVE_TITLE, in_waves, read_wave
+from workgraph.formats.syntax.markdown import Line
+from workgraph.model import Location
+from workgraph.wording import quote
+
+_BULLET = re.compile(r"\W*+(?:\[[ xX]\] |\d++[.)] )?\W*+")
+_LEAD = re.compile(r"((?:task |step )?[\w.-]{1,40}?)(?:[:.,]?(?: |$)|:)", re.IGNORECASE)
+_CODE = re.compile(r"([A-Za-z-]{1,20})\d+")
+_ON_ORDER = re.compile(r"depend|order|sequenc", re.IGNORECASE)
+_ON_FILES = re.compile(r"\bfiles?\b", re.IGNORECASE)
+_DIAGRAMS = ("", "text", "txt", "mermaid")
+
+
+def check_prose(lines: Iterable[Line], file: str, remarks: Remarks) -> None:
+    names = remarks.names
+    prefixes = {code[1] for code in map(_CODE.fullmatch, names.ids) if code}
+    heading, topic = "", None  # the topic is the task that a heading, or the item of a list, is about
+    ranks: dict[str, float] = {}
+    first_wave = None
+    for line in lines:
+        if not line.text or (line.fence and line.fence.language not in _DIAGRAMS):
+            continue
+        place, whole = Location(file, line.number), re.sub(r"`|\*\*", "", line.title if line.level else line.text)
+        text = whole[_BULLET.match(whole).end() :]  # type: ignore[union-attr]  # it matches any text
+        lead = _LEAD.match(text)
+        own = names.one(lead[1]) if lead and (line.level or re.search(r"\d", lead[1]) or ":" in lead[0]) else None
+        if line.level:
+            heading, topic = text, own or names.one(text)
+        if lead and not own and (code := _CODE.fullmatch(lead[1])) and code[1] in prefixes:
+            wording = "This may be a task, but it is in no row of the table: {}."
+            remarks.notes.not_read(wording, place, quote(text), may_hide_edge=True)
+
+        title = text if WAVE_TITLE.match(text) else heading if own and WAVE_TITLE.match(heading) else ""
+        if wave := title and read_wave(title):
+            members = [own] if own else names.mentioned(re.sub(r"\([^()]*\)", "", text).partition(":")[2])
+            ranks |= {id: wave.rank for id in members if id not in ranks}
+            first_wave = first_wave or (text, place)
+        if lead and own and lead[0].strip().endswith(":") and _ON_ORDER.search(heading):
+            text = f"{own} after {text[lead.end() :]}" if names.listed(text[lead.end() :]) else text
+        remarks.check_order(text, place, own or topic)
+        if subject := own or topic:
+            is_listed = _ON_FILES.search(heading) or (
+                topic and whole.lstrip().startswith(("-", "*")) and " " not in text
+            )
+            remarks.check_files(f"files: {text}" if is_listed else text, place, subject)
+    if first_wave and (late := remarks.ahead_of_their_wave(in_waves(ranks))):
+        remarks.report_order(*first_wave, late)
