@@ -77,8 +77,9 @@ def with_doubts(plan: Plan) -> Plan:
         for name, said in (("title", task.title), ("description", task.description)):
             if said:
                 remarks.check_order(said, task.place_of(name), task.id)
+    misspelt = {finding.value for finding in plan.findings if finding.suggestion}  # and so an error already
     for key, holders in fields.items():
-        errors += _task_field(key, holders, remarks)
+        errors += () if key in misspelt else _task_field(key, holders, remarks)
     _groups(remarks)
     for agent in plan.agents:
         for key, value in _leaves(agent.own_fields):
