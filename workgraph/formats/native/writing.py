@@ -207,7 +207,7 @@ def plan_rows(plan: Plan) -> list[list[str]]:
     """A header, and a row for each task. What belongs to the whole plan is JSON in the first `planSettings` cell."""
     settings = _plan_data(plan)
     ids = {task.id for task in plan.tasks}
-    rows = [_row(data, ids) for data in settings.pop("tasks")]
+    rows = [task_cells(data, ids) for data in settings.pop("tasks")]
     if settings:
         rows = rows or [{}]
         rows[0][headings.PLAN_SETTINGS.name] = inline_value(settings, quoted)
@@ -223,7 +223,7 @@ def plan_rows(plan: Plan) -> list[list[str]]:
 _TASK_FIELD = {field.name: field for field in TASK_FIELDS}
 
 
-def _row(data: Mapping[str, Any], ids: set[str]) -> dict[str, str]:
+def task_cells(data: Mapping[str, Any], ids: set[str]) -> dict[str, str]:
     """Whatever would not come back the same from a column goes, as JSON, in the `ownFields` cell."""
     row: dict[str, str] = {}
     rest = {}

@@ -33,7 +33,7 @@ _TABLE = re.compile(rf"^({_ROW})\n{_RULE}((?:\n(?:{_BREAK})?+{_ROW})*+)", re.MUL
 _TITLE = re.compile(r"^(?:#{1,6} .*|\*\*(?i:phase|wave|batch|stage) .*)", re.MULTILINE)
 _JSON_AT_MARGIN = re.compile(r'\n(?=(?:\[\s*+)?\{\s*+")')
 _JSON_END = re.compile(r"[]}] *+$(?!\s*+[]}{,\"])", re.MULTILINE)
-_CELL_END = re.compile(r"(?<!\\)\|")
+CELL_END = re.compile(r"(?<!\\)\|")
 _MARKUP = re.compile(
     r"(?P<ticks>``?)(?P<code>[^`]++)(?P=ticks)"
     r"|(?<![\w/*.])(?P<stars>\*\*?)(?P<stressed>[^\s*/.][^*]*+)(?<![\s/.])(?P=stars)(?![\w/*]|\.\w)"
@@ -123,11 +123,11 @@ def _read(file: File, group: Group) -> Plan:
 
 
 def _cells(line: str) -> list[str]:
-    cells = _CELL_END.split(line.lstrip("> \t").rstrip().removeprefix("|"))
-    return [_plain(cell.strip()) for cell in (cells if cells[-1] else cells[:-1])]
+    cells = CELL_END.split(line.lstrip("> \t").rstrip().removeprefix("|"))
+    return [plain_cell(cell.strip()) for cell in (cells if cells[-1] else cells[:-1])]
 
 
-def _plain(cell: str) -> str:
+def plain_cell(cell: str) -> str:
     return _MARKUP.sub(_unmark, cell.replace("\\|", "|")).strip() if _MARKUP_SIGN.search(cell) else cell
 
 

@@ -12,7 +12,8 @@ from workgraph.formats.shared.common import time_of
 from workgraph.formats.shared.names import Names
 from workgraph.formats.shared.values import NO_ENTRIES, split_list, state_named
 from workgraph.formats.syntax.document import Record
-from workgraph.formats.tables.headings import LEVEL_HEADING, PARENT_HEADINGS, TASK, has, place_of
+from workgraph.formats.tables.cells import read_cell
+from workgraph.formats.tables.headings import LEVEL_HEADING, PARENT_HEADINGS, TASK, Column, has, place_of
 from workgraph.formats.tables.rows import Aside, Table
 from workgraph.model import Location
 from workgraph.wording import number, quote
@@ -46,7 +47,7 @@ def tell_dependency_column(table: Table, names: Names) -> bool:
     return False
 
 
-def row_numbers(table: Table, records: Sequence[Record]) -> dict[str, str]:
+def _row_numbers(table: Table, records: Sequence[Record]) -> dict[str, str]:
     """Each task by the number of its row, if dependencies are such numbers, as in a project manager's table."""
     places = [place for place, column in enumerate(table.columns) if column.field is TASK["dependson"]]
     if not table.id_column.holds_names or not places:
@@ -69,7 +70,7 @@ def row_numbers(table: Table, records: Sequence[Record]) -> dict[str, str]:
 class References:
     def __init__(self, tables: Sequence[Table], records: Sequence[Record], names: Names, aside: Aside) -> None:
         self._tables, self._records, self._names, self._aside = tables, records, names, aside
-        self._by_row = row_numbers(tables[0], records) if len(tables) == 1 else {}
+        self.row_numbers = _row_numbers(tables[0], records) if len(tables) == 1 else {}
         self._has_files = any(record.get("writeSet") for record in records)
 
     def _guess(self, wording: str, place: Location, item: str = "", sure: bool = True) -> None:
@@ -83,7 +84,7 @@ class References:
         reverse = list(filter(is_reverse, {key for record in self._records for key in record}))
         for record in self._records:
             for key in ("dependsOn", "impliedDependsOn", *reverse):
-                if isinstance(text := record.get(key), str) and (self._by_row or text not in ids):
+                if isinstance(text := record.get(key), str) and (self.row_numbers or text not in ids):
                     entries: list[str] = []
                     lags: list[str] = []
                     for entry in self._entries(text, record):
@@ -95,6 +96,13 @@ class References:
                     if lags:
                         self._add_lag(record, lags, own=key not in reverse)
 
+    def ids_in(self, text: str) -> list[str]:
+        """What a cell of dependencies names."""
+        listed = read_cell(Column("", TASK["dependson"]), text) if text else []
+        if isinstance(listed, list) or (listed in self._names.ids and not self.row_numbers):
+            return listed if isinstance(listed, list) else [listed]
+        return [id for entry in self._entries(listed, Record()) for id in self._meant(entry, Record(), []) or [entry]]
+
     def _report_guesses(self) -> None:
         for table in self._tables:
             place = Location(table.file.name, table.header.line)
@@ -103,9 +111,9 @@ class References:
                     'The heading {} is not known, and its tasks were taken to come first. If so, call it "Depends on".'
                 )
                 self._guess(wording, place, quote(column.heading))
-            if self._by_row:
-                first = self._by_row.get("1") or next(iter(self._by_row.values()))
-                row = next(number for number, id in self._by_row.items() if id == first)
+            if self.row_numbers:
+                first = self.row_numbers.get("1") or next(iter(self.row_numbers.values()))
+                row = next(number for number, id in self.row_numbers.items() if id == first)
                 wording = "Dependencies were read as row numbers, with {}. A column of ids would settle it."
                 has_gap = any(below.after_gap for _, below in pairwise(table.rows))
                 self._guess(wording, place, f"{quote(first)} as row {row}", sure=not has_gap)
@@ -134,8 +142,8 @@ class References:
         return bare
 
     def _meant(self, entry: str, record: Record, lags: list[str]) -> list[str] | None:
-        if entry in self._by_row:
-            return [self._by_row[entry]]
+        if entry in self.row_numbers:
+            return [self.row_numbers[entry]]
         place = Location(record.file, record.line)
         if ids := self._names.several(entry):
             number = loose_id(entry).removesuffix(".0").rpartition(" ")[2].lstrip("#")
@@ -144,7 +152,7 @@ class References:
                 self._aside.notes.add(wording, place, f"{quote(entry)} as {quote(ids[0])}")
             return ids
         link = _LINK.fullmatch(entry) if len(entry) <= limits.NAME_LENGTH.most else None
-        if not link or not (id := self._by_row.get(link[1]) or self._names.one(link[1])):
+        if not link or not (id := self.row_numbers.get(link[1]) or self._names.one(link[1])):
             return None
         if link[2] not in (None, "FS", "EA") or link[3] == "-":
             self._guess("A link that lets two tasks overlap is read as a wait for the finish: {}.", place, quote(entry))

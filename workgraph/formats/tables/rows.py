@@ -54,18 +54,19 @@ class Table:
     separator: str | None = None  # None in Markdown
     is_annex: bool = False  # it is no plan by itself, and can only say more about the tasks of another
     damage: ReadError | None = None  # what stopped its rows short
+    repeated_headers: list[Row] = field(default_factory=list)  # among its rows
 
     @cached_property
     def rows(self) -> list[Row]:
         """Without repeats of the header. Stops as soon as there are too many."""
         edges_at = [place for place, column in enumerate(self.columns) if column.field and column.field.type == "ids"]
-        rows, edges = [], 0
+        rows: list[Row] = []
+        edges = 0
         for number, row in enumerate(self.body, 1):
             edges += sum(separators(row.cell(place)) for place in edges_at)
             limits.WORKERS.enforce(number - MOST_OTHER_ROWS, self.file.name)
             limits.DEPENDENCIES.enforce(edges, self.file.name)
-            if row.cells != self.header.cells or len(row.cells) == 1:
-                rows.append(row)
+            (rows if row.cells != self.header.cells or len(row.cells) == 1 else self.repeated_headers).append(row)
         return rows
 
     @cached_property
