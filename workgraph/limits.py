@@ -33,6 +33,7 @@ NESTING = Limit(100, "100 levels of nesting")
 NAME_LENGTH = Limit(1_000, "1,000 characters in an id or a path")
 PATHS = Limit(300_000, "300,000 paths in one plan, with each choice in braces counted")
 GLOB_EXPANSIONS = Limit(1_000, "1,000 expansions of one glob")
+EXCLUSIONS = Limit(100, "100 exclusions in one list of paths")
 # Far more than the largest plan needs. 50 MB of one-letter values would take gigabytes to hold.
 VALUES = Limit(3_000_000, "3,000,000 keys and values in one file")
 MARKDOWN_PARTS = Limit(10_000, "10,000 tables or fenced blocks in one file")
