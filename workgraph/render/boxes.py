@@ -76,7 +76,9 @@ class BoxMaker:
 
     def box(self, part: Part) -> Box:
         ids, relations = part.tasks, self._analysis.relations
-        if not part.parts and part.id not in self._tasks:
+        if self._tasks.keys().isdisjoint(ids):
+            if part.parts:
+                return self._fold(part, ())._replace(details=f"{len(ids):,} missing", colour=RED)
             return Box(part.id, part.id, "no such task", "missing", ids, RED)
         error = not self._in_error.isdisjoint(ids)
         tagged = [(tag, amount) for tag, tasks in self._tags if (amount := len(tasks.intersection(ids)))]
@@ -123,12 +125,11 @@ class BoxMaker:
 
     def _fold(self, part: Part, urgent: Sequence[str]) -> Box:
         statuses = Counter(self._tasks[id].status for id in part.tasks if id in self._tasks)
-        size = count(statuses.total(), "task") if statuses else f"{len(part.tasks):,} missing"
         active = [status for status in ("failed", "running") if statuses[status]]
         return Box(
             part.id,
             self._title(part),
-            " · ".join([size, *urgent, *active]),
+            " · ".join([count(statuses.total(), "task"), *urgent, *active]),
             "fold",
             part.tasks,
             rest=_THE_REST.get(part.kind, "").format(f"{len(part.parts) - 1:,}"),

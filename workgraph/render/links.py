@@ -1,8 +1,8 @@
 """The lines of a picture: dependencies, conflicts and marked pairs, between tasks or the folds that hold them."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate, pairwise
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from workgraph.analysis import Analysis
 from workgraph.graph import ancestors, make_graph, mask_of, members, redundant_edges
@@ -12,6 +12,7 @@ from workgraph.render.layout import Pair, stages_of
 from workgraph.render.views import MOST_UNFOLDED, waits_for
 from workgraph.rules.structure import CYCLE
 
+# Where one line stands for several dependencies, it is of the kind that comes first here.
 LinkKind = Literal[
     "cycle",
     "missing",
@@ -26,11 +27,7 @@ LinkKind = Literal[
 ]
 UNORDERED = ("marked", "conflict", "guessed-conflict")
 
-# Where one line stands for several, it is of the kind that comes first.
-_PRECEDENCE = {
-    kind: at
-    for at, kind in enumerate(("cycle", "missing", "critical", "implied-critical", "written", "implied", "redundant"))
-}
+_PRECEDENCE = {kind: at for at, kind in enumerate(get_args(LinkKind))}
 _FEW_RIVALS = 3
 _MOST_LINKS = 3 * MOST_UNFOLDED
 _MOST_SPAN = 14 * MOST_UNFOLDED  # the stages that all links cross; the time of a layout grows with it, and faster
@@ -111,11 +108,11 @@ def without_shortcuts(parts: Sequence[Part], links: Sequence[Link]) -> Sequence[
     """Folding makes links redundant that were not. One to or from a fold is dropped if other links imply it."""
     if not any(part.parts for part in parts):
         return links
-    predecessors: Mapping[int, list[int]] = {at: [] for at in range(len(parts))}
+    predecessors: list[list[int]] = [[] for _ in parts]
     for start, end in ordering(links):
         if start != end:
             predecessors[end].append(start)
-    graph = make_graph(list(predecessors.values()))
+    graph = make_graph(predecessors)
     implied = {(start, end) for start, end, _ in redundant_edges(graph, ancestors(graph))}
     return [
         link

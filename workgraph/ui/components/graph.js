@@ -33,6 +33,8 @@ function attach(frame) {
     light(svg, selected, shown.boxes)
     if (selected && shown.found && (fresh || shown.selected !== before.selected)) {
       camera.centre(selected, neighboursOf(svg, selected))
+    } else if (!selected && before?.selected && before.found && camera.fitted().scale >= READABLE) {
+      camera.fit()
     }
     camera.aim()
     askForABetterFit()

@@ -8,7 +8,7 @@ import streamlit as st
 
 from workgraph.analysis import Analysis
 from workgraph.checks.answers import QUESTIONS, Answers
-from workgraph.formats.tables.columns import inert
+from workgraph.formats.tables.cells import inert
 from workgraph.model import Task
 from workgraph.render import summary
 from workgraph.render.advice import in_common
