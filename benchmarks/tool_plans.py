@@ -109,6 +109,55 @@ def mermaid(n: int) -> dict[str, str]:
     return {"plan.mmd": "\n".join(lines) + "\n"}
 
 
-GENERATORS: dict[str, Callable[[int], dict[str, str]]] = {
-    generate.__name__: generate for generate in (taskmaster, gsd, speckit, beads, ccpm, backlogmd, crewai, mermaid)
-}
+def speckitty(n: int) -> dict[str, str]:
+    return {
+        f"mission/tasks/WP{number:02}-part.md": (
+            f"---\nwork_package_id: WP{number:02}\ntitle: Task {number}\ndependencies:"
+            + ("".join(f"\n- WP{other:02}" for other in awaited) or " []")
+            + f"\nsubtasks:\n- T{number:03}\nowned_files:\n- {path}\n---\n\n## Objective\n{_PROSE}\n\n"
+            f"## Definition of Done\n- `pytest -k t{number}` passes\n"
+        )
+        for number, awaited, path in _tasks(n)
+    }
+
+
+def cursor(n: int) -> dict[str, str]:
+    todos = (
+        f"  - id: t{number}\n    content: Write part {number} in {path}\n    status: pending\n"
+        + "    dependencies:\n" * bool(awaited)
+        + "".join(f"      - t{other}\n" for other in awaited)
+        for number, awaited, path in _tasks(n)
+    )
+    return {"core.plan.md": f"---\nname: Core\ntodos:\n{''.join(todos)}---\n\n# Core\n\n{_PROSE}\n"}
+
+
+def ralph(n: int) -> dict[str, str]:
+    stories = [
+        {"id": f"US-{number:03}", "title": f"Task {number}", "description": _PROSE, "priority": number, "passes": False}
+        | {"acceptanceCriteria": [f"Add the part to {path}", "Typecheck passes"]}
+        for number, _, path in _tasks(n)
+    ]
+    return {"prd.json": json.dumps({"project": "Core", "userStories": stories}, indent=2)}
+
+
+def claude(n: int) -> dict[str, str]:
+    entries = {}
+    for number, awaited, _ in _tasks(n):
+        entries[number] = {"id": str(number), "subject": f"Task {number}", "description": _PROSE, "status": "pending"}
+        entries[number] |= {"blocks": [], "blockedBy": list(map(str, awaited))}
+        for other in awaited:
+            entries[other]["blocks"].append(str(number))
+    return {f"list/{number}.json": json.dumps(entry, indent=2) for number, entry in entries.items()}
+
+
+def github(n: int) -> dict[str, str]:
+    issues = [
+        {"number": number, "title": f"Task {number}", "state": "OPEN"}
+        | {"body": f"{_PROSE}\n\nFiles: `{path}`\n" + "".join(f"\nBlocked by #{other}" for other in awaited)}
+        for number, awaited, path in _tasks(n)
+    ]
+    return {"issues.json": json.dumps(issues)}
+
+
+_ALL = (taskmaster, gsd, speckit, beads, ccpm, backlogmd, crewai, mermaid, speckitty, cursor, ralph, claude, github)
+GENERATORS: dict[str, Callable[[int], dict[str, str]]] = {generate.__name__: generate for generate in _ALL}

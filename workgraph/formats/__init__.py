@@ -51,7 +51,7 @@ def read_source(source: Source, *, cut: bool = False) -> Plan:
     """
     try:
         sides = side_file.side_files(source.files)
-        plan = _read(source._replace(files={n: text for n, text in source.files.items() if n not in sides}), sides)
+        plan = _read(source._replace(files={n: text for n, text in source.files.items() if n not in sides}))
         side = read_side_file(plan.side_file, source.files[plan.side_file]) if plan.side_file in sides else None
     except ReadError as error:
         raise type(error)(error.cause, source.path_of(error.file), error.line) from None
@@ -67,7 +67,7 @@ def read_side_file(name: str, text: str) -> Plan:
     return replace(_read(Source({name: text}, format="yaml")), source=Source({name: text}, format="yaml"))
 
 
-def _read(source: Source, sides: Collection[str] = ()) -> Plan:
+def _read(source: Source) -> Plan:
     limits.INPUT_BYTES.enforce(sum(map(len, source.files.values())))
     if source.format and source.format not in readable():
         raise ReadError(f"There is no format called {quote(source.format)}. Choose {_all_of(readable(), 'or')}.")
@@ -102,7 +102,7 @@ def _read(source: Source, sides: Collection[str] = ()) -> Plan:
         findings=(*plan.findings, *notes),
         source=Source(own, named[taken] if len(found) > 1 else None),
         choices=choices if len(choices) > 1 else (),
-        side_file=side_file.side_name(candidates[taken], own, sides),
+        side_file=side_file.side_name(candidates[taken]),
     )
 
 

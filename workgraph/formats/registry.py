@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from workgraph.formats.reader import SHEET_SUFFIX, File, Sureness
 from workgraph.model import NOTHING
@@ -25,6 +25,14 @@ class Format(NamedTuple):
 
     def load(self) -> ModuleType:
         return import_module(f"workgraph.formats.{self.module}")
+
+
+def _tool(name: str, label: str, sign: Sign, **more: Any) -> Format:
+    return Format(name, label, f"tools.{name}", sign, writer=name, **more)
+
+
+def _outline(name: str, label: str, sign: Sign, **more: Any) -> Format:
+    return Format(name, label, f"outlines.{name}", sign, writer="outlines", **more)
 
 
 def _holds(*words: str) -> Sign:
@@ -50,9 +58,6 @@ def _may_be_outline(file: File) -> bool:
 
 _TASK_MASTER_KEYS = _holds('"subtasks"', '"testStrategy"', '"details"', '"master"', '"metadata"', '"currentTag"')
 _GSD_KEYS = _in_front_matter("wave", "depends", "modified")
-_STATUS_KEY = _in_front_matter("status")
-_CCPM_KEYS = _in_front_matter("depends", "parallel", "conflicts", "github:")
-_BOX_OR_ID = _matches(r"T(?:ASK)?-?\d|\[[ xX]\] ")
 _NUMBERED_BOX = _matches(r"\]\\?\*? [*_]*(?:Task )?\d")
 
 _TASK_MASTER_FILES = {".taskmaster/tasks/tasks.json": [".taskmaster/state.json"]}
@@ -67,25 +72,23 @@ FORMATS = [
     Format("csv", "CSV", "tables.delimited", lambda file: not _is_sheet(file), Sureness.CELLS),
     Format("xlsx", "Excel workbook", "tables.delimited", _is_sheet, Sureness.CELLS),
     Format("markdown", "Markdown", "tables.markdown", _holds("|"), Sureness.IN_PROSE),
-    Format("mermaid", "Mermaid", "tools.mermaid", _holds("graph", "flowchart"), Sureness.DIAGRAM),
-    Format("taskmaster", "Task Master", "tools.taskmaster", _TASK_MASTER_KEYS, beside=_TASK_MASTER_FILES),
-    Format("beads", "Beads", "tools.beads", _holds('"issue_type"', '"depends_on_id"', '"priority"')),
-    Format("gsd", "GSD", "tools.gsd", lambda file: _GSD_KEYS(file) or "<objective>" in file.text, spans_files=True),
-    Format("ccpm", "CCPM", "tools.ccpm", _CCPM_KEYS, spans_files=True),
-    Format("backlogmd", "Backlog.md", "tools.backlogmd", _STATUS_KEY, spans_files=True, beside=_BACKLOG_FILES),
-    Format("speckitty", "Spec Kitty", "tools.speckitty", _holds("work_package"), spans_files=True, beside=_KITTY_FILES),
-    Format("cursor", "Cursor", "tools.cursor", _in_front_matter("todos:")),
-    Format("ralph", "Ralph", "tools.ralph", _holds('"userStories"', '"user_stories"', '"stories"')),
-    Format("claude", "Claude Code", "tools.claude", _holds('"subject"'), spans_files=True),
+    _tool("mermaid", "Mermaid", _holds("graph", "flowchart"), sureness=Sureness.DIAGRAM),
+    _tool("taskmaster", "Task Master", _TASK_MASTER_KEYS, beside=_TASK_MASTER_FILES),
+    _tool("beads", "Beads", _holds('"issue_type"', '"depends_on_id"', '"priority"')),
+    _tool("gsd", "GSD", lambda file: _GSD_KEYS(file) or "<objective>" in file.text, spans_files=True),
+    _tool("ccpm", "CCPM", _in_front_matter("depends", "parallel", "conflicts", "github:"), spans_files=True),
+    _tool("backlogmd", "Backlog.md", _in_front_matter("status"), spans_files=True, beside=_BACKLOG_FILES),
+    _tool("speckitty", "Spec Kitty", _holds("work_package"), spans_files=True, beside=_KITTY_FILES),
+    _tool("cursor", "Cursor", _in_front_matter("todos:")),
+    _tool("ralph", "Ralph", _holds('"userStories"', '"user_stories"', '"stories"')),
+    _tool("claude", "Claude Code", _holds('"subject"'), spans_files=True),
+    _tool("crewai", "CrewAI", _holds("expected_output")),
     Format("github", "GitHub issues", "tools.github", _holds('"number"', "/issues/")),
-    Format("crewai", "CrewAI", "tools.crewai", _holds("expected_output")),
-    Format("speckit", "Spec Kit", "outlines.speckit", _BOX_OR_ID, Sureness.LIST, writer="outlines"),
-    Format("kiro", "Kiro", "outlines.kiro", _NUMBERED_BOX, writer="outlines"),
-    Format("openspec", "OpenSpec", "outlines.openspec", _NUMBERED_BOX, writer="outlines"),
-    Format("superpowers", "Superpowers", "outlines.superpowers", _holds("# Task "), writer="outlines"),
-    Format(
-        "bmad", "BMAD", "outlines.bmad", _holds("# Story "), spans_files=True, beside=_BMAD_FILES, writer="outlines"
-    ),
+    _outline("speckit", "Spec Kit", _matches(r"T(?:ASK)?-?\d|\[[ xX]\] "), sureness=Sureness.LIST),
+    _outline("kiro", "Kiro", _NUMBERED_BOX),
+    _outline("openspec", "OpenSpec", _NUMBERED_BOX),
+    _outline("superpowers", "Superpowers", _holds("# Task ")),
+    _outline("bmad", "BMAD", _holds("# Story "), spans_files=True, beside=_BMAD_FILES),
     Format("outline", "Outline", "outlines.plain", _may_be_outline, Sureness.OUTLINE, writer="outlines"),
 ]
 

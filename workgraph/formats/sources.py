@@ -8,7 +8,9 @@ from workgraph.formats.registry import FORMATS
 from workgraph.model import Source
 
 
-def source_at(path: str | Path, tag: str | None = None, format: str | None = None) -> Source:
+def source_at(
+    path: str | Path, tag: str | None = None, format: str | None = None, encodings: dict[str, str] | None = None
+) -> Source:
     """For a file, a folder or a ZIP. Raises ReadError."""
     root = Path(path)
     data, folder = files_at(root), root if root.is_dir() else root.parent
@@ -17,7 +19,7 @@ def source_at(path: str | Path, tag: str | None = None, format: str | None = Non
         data = {(folder / name).relative_to(above).as_posix(): content for name, content in data.items()}
         data |= {path.relative_to(above).as_posix(): files_at(path)[path.name] for path in paths}
         folder = above
-    files = decode_files(data)
+    files = decode_files(data, encodings)
     if len(data) == 1 and root.is_file() and root.name not in origins_of(files):
         folder = root  # a ZIP, whose members are named from within it
     if folder.is_absolute() and folder.is_relative_to(Path.cwd()):

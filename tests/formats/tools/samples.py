@@ -204,7 +204,127 @@ flowchart LR
   style b fill:#eee,stroke:#333
 """
 
+CREW_JSONC = """{
+  // The crew
+  "name": "Desk", "agents": ["writer"],
+  "tasks": [
+    {"name": "ask", "description": "See https://example.com/*,]", "expected_output": "Notes", "context": []},
+    {"name": "look", "description": "Look", "expected_output": "Notes", "context": [], /* none */},
+    {
+      "name": "write", "description": "Write", "expected_output": "A text",
+      "context": ["ask",], // and no more
+      "agent": "writer"
+      // "async_execution": true
+    },
+  ],
+}
+"""
+
+SPECKITTY = {
+    "kitty-specs/001-cart/tasks.md": "# Tasks\nA secret remark.\n",
+    "kitty-specs/001-cart/tasks/WP01-model.md": """---
+work_package_id: WP01
+title: Model
+dependencies: []
+lane: planned
+owned_files:
+- src/model/**
+create_intent: [src/model/cart.py]
+agent: "some:model"
+---
+## Definition of Done
+- `pytest tests/model` passes
+""",
+    "kitty-specs/001-cart/tasks/WP02-page.md": (
+        "---\nwork_package_id: WP02\ndependencies:\n- WP01\nlane: doing\n---\n# Page\n"
+    ),
+    "kitty-specs/001-cart/wps.yaml": """work_packages:
+  - id: WP02  # the page
+    dependencies: [WP01]
+    owned_files: [src/page.py]
+  - {id: WP03, title: Docs, dependencies: [WP02], owned_files: [docs/**]}
+""",
+    "kitty-specs/001-cart/status.events.jsonl": (
+        '{"wp_id": "WP01", "to_lane": "approved", "at": "2026-02-02", "reason": "A secret remark."}\n'
+        '{"wp_id": "WP01", "to_lane": "in_progress", "at": "2026-02-01"}\n'
+        '{"wp_id": "WP03", "to_lane": "blocked", "at": "2026-02-01"}\n'
+    ),
+}
+
+CURSOR = """---
+name: Search
+overview: Not valid: YAML
+todos:
+  - id: index
+    content: Create the index in src/index.ts
+    status: completed
+  # the rest
+  - id: box
+    content: "Add the box: src/Box.tsx"
+    status: in_progress
+    dependencies:
+      - index
+  - {id: docs, content: Describe it, status: pending, dependencies: [index]}
+isProject: false
+---
+```mermaid
+flowchart LR
+  UI --> API --> UI
+```
+"""
+
+
+def story(number, priority, passes=False, **more):
+    criteria = [f"Create src/part{number}.ts", "Typecheck passes"]
+    fields = {"title": f"Part {number}", "acceptanceCriteria": criteria, "priority": priority, "passes": passes}
+    return {"id": f"US-{number}", **fields, **more}
+
+
+RALPH = json.dumps(
+    {
+        "project": "Shop",
+        "userStories": [story(1, 10), story(2, 2, notes="Mind the tax"), story(3, 3, True), story(4, 11)],
+    },
+    indent=2,
+)
+
+
+def claude_task(id, blocks=(), blocked_by=(), status="pending", description=""):
+    fields = {"subject": f"Part {id}", "description": description, "status": status, "owner": "helper"}
+    return json.dumps({"id": id, **fields, "blocks": list(blocks), "blockedBy": list(blocked_by)}, indent=2)
+
+
+CLAUDE = {
+    "list/1.json": claude_task("1", blocks=["2"], description="Files to create:\n- `src/a.py`\n\nThen test."),
+    "list/2.json": claude_task("2", status="in_progress"),
+    "list/3.json": claude_task("3", status="deleted"),
+    "list/10.json": claude_task("10", blocked_by=["2", "7"]),
+}
+
+
+def github_issue(number, body="", state="OPEN", **more):
+    url = f"https://github.com/acme/shop/issues/{number}"
+    return {"number": number, "title": f"Part {number}", "body": body, "state": state, "url": url, **more}
+
+
+GITHUB = json.dumps(
+    [
+        github_issue(1, state="CLOSED"),
+        github_issue(
+            2, "Blocked by #1. See #3.\r\n\r\n## Acceptance criteria\r\n- It works", milestone={"title": "v1"}
+        ),
+        github_issue(3, blockedBy={"nodes": [{"number": 2}], "totalCount": 1}, parent={"number": 4}),
+        github_issue(4, labels=[{"name": "status: blocked"}]),
+    ],
+    indent=1,
+)
+
 SAMPLES = {
+    "speckitty": SPECKITTY,
+    "cursor": {"search.plan.md": CURSOR},
+    "ralph": {"prd.json": RALPH},
+    "claude": CLAUDE,
+    "github": {"issues.json": GITHUB},
     "taskmaster": {"tasks.json": TASKMASTER},
     "gsd": GSD,
     "speckit": {"tasks.md": SPECKIT},

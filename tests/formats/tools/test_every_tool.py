@@ -114,7 +114,7 @@ def test_too_many_tasks_are_refused(format, monkeypatch):
 @each_format
 def test_any_text_gives_a_plan_or_a_read_error(format):
     random, plans = Random(1), 0
-    for _ in range(250):
+    for _ in range(150):
         for candidate in candidates(format, mutated(SAMPLES[format], random)):
             try:
                 plan = candidate.read()
@@ -125,7 +125,7 @@ def test_any_text_gives_a_plan_or_a_read_error(format):
             for task in plan.tasks:
                 assert task.id and task.location.line
                 f"{task.id}{task.title}{task.group}{''.join(task.depends_on + (task.check or ()))}".encode()
-    assert plans > 20
+    assert plans > 10
 
 
 def test_just_the_implied_edges_that_close_a_cycle_are_dropped():

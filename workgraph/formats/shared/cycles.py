@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from workgraph.graph import Graph, make_graph
 from workgraph.model import Task
+from workgraph.relations import graph_of, node_by_id
 
 # Real tangles take a few hundred steps. Past this many, every implied edge that is still in doubt is dropped.
 _SEARCH_STEPS = 2_000_000
@@ -48,23 +48,11 @@ def drop_closing_edges(tasks: Sequence[Task]) -> tuple[tuple[Task, ...], list[tu
     ), dropped
 
 
-def graph_of(tasks: Sequence[Task]) -> tuple[dict[str, int], Graph]:
-    """Each id's node, and the graph of all edges between two of them, written or implied."""
-    awaited: dict[str, set[str]] = defaultdict(set)
-    for task in tasks:
-        awaited[task.id].update(task.depends_on, task.implied_depends_on)
-    nodes = {id: node for node, id in enumerate(awaited)}
-    return nodes, make_graph(
-        [[nodes[other] for other in awaited[id] if other in nodes and other != id] for id in nodes]
-    )
-
-
 def _tangles(tasks: Sequence[Task]) -> dict[str, int]:
     """The strongly connected group of each task that lies on a cycle or waits for itself."""
-    nodes, graph = graph_of(tasks)
-    ids = list(nodes)
+    nodes = node_by_id(tasks)
     alone = {task.id: nodes[task.id] for task in tasks if task.id in (*task.depends_on, *task.implied_depends_on)}
-    return alone | {ids[node]: cycle[0] for cycle in graph.cycles for node in cycle}
+    return alone | {tasks[node].id: cycle[0] for cycle in graph_of(tasks).cycles for node in cycle}
 
 
 def _waits_for(

@@ -43,9 +43,9 @@ def references(id: str, entry: Record, key: str, file: File, notes: Notes) -> tu
     return ()
 
 
-def dependency_key(entry: Record) -> str:
+def dependency_key(entry: Collection[str], default: str = "dependencies") -> str:
     """For a tool that has no fixed name for dependencies, the one that this entry uses."""
-    return layout("task", tuple(entry)).key_of("dependsOn") or "dependencies"
+    return layout("task", tuple(entry)).key_of("dependsOn") or default
 
 
 def lines_of(entry: Record, **keys: str) -> dict[str, int]:

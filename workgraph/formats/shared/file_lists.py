@@ -10,7 +10,7 @@ from workgraph.formats.shared.common import Notes, unique
 from workgraph.formats.shared.prose import created_files, guess_paths, listed_files
 from workgraph.formats.syntax import markdown
 from workgraph.model import Task
-from workgraph.paths import is_clearly_file, looks_like_path
+from workgraph.paths import is_clearly_file, looks_like_path, read_entry
 from workgraph.wording import quote
 
 _TITLE = r"(?:(?:affected|modified|changed|new) files|files?(?: [a-z /&]{1,30})?)"
@@ -24,14 +24,18 @@ def with_listed_files(task: Task, text: str, notes: Notes) -> Task:
     """A list of nothing but paths is the task's write set. From any other, the set is only guessed."""
     if "file" not in text.lower():
         return task
-    lists = [(label, [entry for _, entry in run]) for label, run in groupby(_entries(text), itemgetter(0))]
+    lists = [(label, [entry for _, entry, _ in run]) for label, run in groupby(list_lines(text), itemgetter(0))]
     listed = [listed_files(entries, label) for label, entries in lists]
     written = unique(path for each in listed for path in each.written)
-    if not all(looks_like_path(path) or is_clearly_file(path) for path in written):
+    if not all(map(_is_one_path, written)):
         return with_named_files(task, [entry for _, entries in lists for entry in entries], notes)
     created = unique(path for each in listed for path in each.created)
     read = unique(path for each in listed for path in each.read)
     return replace(task, write_set=written or None, outputs=created or None, inputs=read or None)
+
+
+def _is_one_path(entry: str) -> bool:
+    return read_entry(entry) == ((entry,), True) and (looks_like_path(entry) or is_clearly_file(entry))
 
 
 def with_named_files(task: Task, sentences: Sequence[str], notes: Notes) -> Task:
@@ -45,8 +49,8 @@ def with_named_files(task: Task, sentences: Sequence[str], notes: Notes) -> Task
     return replace(task, write_set=written, write_set_guessed=True, outputs=created or None)
 
 
-def _entries(text: str) -> Iterator[tuple[str, str]]:
-    """Each line of each such list, with the list's heading or label."""
+def list_lines(text: str) -> Iterator[tuple[str, str, markdown.Line]]:
+    """For each line of each list of files: the list's heading or label, the entry, and the line."""
     heading, level = "", 0
     label, margin = "", 0  # a label's list is the bullets from this column on
     goes_on = False
@@ -63,11 +67,11 @@ def _entries(text: str) -> Iterator[tuple[str, str]]:
         elif (found := _LABEL.match(line.text)) and _CHANGED.search(found[1]):
             label, margin = found[1], len(bullet[1]) + 1 if bullet else 0
             if found[2].strip():
-                yield label, found[2].strip().removesuffix(",")
+                yield label, found[2].strip().removesuffix(","), line
         elif label and (goes_on or (bullet and len(bullet[1]) >= margin)):
-            yield label, line.text.removesuffix(",")
+            yield label, line.text.removesuffix(","), line
         else:
             label = ""
             if heading:
-                yield heading, line.text
+                yield heading, line.text, line
         goes_on = line.text.endswith(",")

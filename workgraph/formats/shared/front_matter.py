@@ -23,6 +23,7 @@ _QUOTED = re.compile(r"""'[^'\n]*+'|"[^"\\\n]*+\"""")
 _SIMPLE = rf"\w[\w./-]*+|{_QUOTED.pattern}"
 _SIMPLE_LIST = re.compile(rf"\[(?:(?:{_SIMPLE})(?:, *+)?)++\]|(?:\s*+- (?:{_SIMPLE})$)++", re.MULTILINE)
 _DEPENDENCY_KEYS = ("depends_on", "dependencies", "blocked_by")
+_NO_VALUE_AFTER = re.compile(r"(?<![\s])(?:[ \t]*+\n(?:#.*+)?)++\Z")  # empty lines and comments
 _COMMENT = re.compile(r"(?:^|[ \t])#.*", re.MULTILINE)
 
 
@@ -35,15 +36,19 @@ class FrontMatter:
         self._values: dict[str, tuple[str, int]] = {}
         self._repeats: dict[str, int] = {}
         self._keys: dict[str, str] = {}  # as they are spelt
+        self._spans: dict[str, tuple[int, int]] = {}
+        self.end: int | None = None  # where the closing dashes start
         if opening := _OPENING.match(file.text):
             closing = _CLOSING.search(file.text, opening.end())
             self.body = file.text[closing.end() if closing else 0 :]
+            self.end = closing.start() if closing else None
             line, counted = file.first_line, 0
             for key in _KEY.finditer(file.text, opening.end(), closing.start() if closing else len(file.text)):
                 line, counted = line + file.text.count("\n", counted, key.start()), key.start()
                 if self._values.setdefault(name := plain_key(key[1]), (key[2], line))[0].strip() != key[2].strip():
                     self._repeats[name] = line
                 self._keys.setdefault(name, key[1])
+                self._spans.setdefault(name, key.span())
 
     @property
     def location(self) -> Location:
@@ -59,6 +64,18 @@ class FrontMatter:
 
     def raw(self, key: str) -> str:
         return self._values.get(plain_key(key), ("", 0))[0]
+
+    def span(self, key: str) -> tuple[str, int, int]:
+        """The key as it is spelt, and where it lies with its value. One that is missing would lie at the end."""
+        name = plain_key(key)
+        if name not in self._spans:
+            return key, self.end or 0, self.end or 0
+        start, end = self._spans[name]
+        return self._keys[name], start, start + len(_NO_VALUE_AFTER.sub("", self.file.text[start:end]))
+
+    def is_valid(self, key: str) -> bool:
+        """Whether the key is there, and as YAML allows."""
+        return self.has(key) and self._parsed(key) != {}
 
     def text(self, key: str) -> str | None:
         value = self._parsed(key)

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -55,7 +55,7 @@ def _is_named_as_task(front: FrontMatter) -> bool:
 def _read(fronts: Sequence[FrontMatter], config: File | None) -> Plan:
     limits.WORKERS.enforce(len(fronts), fronts[0].file.name)
     notes = Notes()
-    settings = FrontMatter(File("", f"---\n{config.text if config else ''}"))
+    settings = settings_of(config)
     statuses = settings.entries("statuses") or ()
     source, identified = [], []
     for front in fronts:
@@ -70,19 +70,29 @@ def _read(fronts: Sequence[FrontMatter], config: File | None) -> Plan:
         source.append(replace(config, text=needed))
 
     ids = [id for id, _ in identified]
-    known = {found[1]: id for id in reversed(ids) if (found := _NUMBER.fullmatch(loose_id(id)))}
-    known |= {loose_id(id): id for id in reversed(ids)}
+    resolve, known = id_resolver(ids), set(ids)
     tasks, parents = [], {}
     for id, front in identified:
-        tasks.append(_task(id, front, known, statuses, notes))
-        parent = known.get(loose_id(front.text("parent_task_id") or front.text("parent") or id.rpartition(".")[0]))
-        if parent and parent != id:
+        tasks.append(_task(id, front, resolve, statuses, notes))
+        parent = resolve(front.text("parent_task_id") or front.text("parent") or id.rpartition(".")[0])
+        if parent in known and parent != id:
             parents[id] = [parent]
     tasks = nest(tasks, parents, notes, inherit_waits=False, inherit_completion=False)
     return finish("backlogmd", tasks, notes, source, settings.text("project_name") or "Backlog")
 
 
-def _task(id: str, front: FrontMatter, known: Mapping[str, str], statuses: Sequence[str], notes: Notes) -> Task:
+def settings_of(config: File | None) -> FrontMatter:
+    return FrontMatter(File("", f"---\n{config.text if config else ''}"))
+
+
+def id_resolver(ids: Sequence[str]) -> Callable[[str], str]:
+    """Gives the id that a reference means. Letter case and padding do not matter, and a bare number will do."""
+    known = {found[1]: id for id in reversed(ids) if (found := _NUMBER.fullmatch(loose_id(id)))}
+    known |= {loose_id(id): id for id in reversed(ids)}
+    return lambda reference: known.get(loose_id(reference), reference)
+
+
+def _task(id: str, front: FrontMatter, resolve: Callable[[str], str], statuses: Sequence[str], notes: Notes) -> Task:
     status, hold = _state(id, front, statuses, notes)
     written, misnamed = front.dependencies("dependencies", notes, id)
     lines = front.lines(id="id", dependsOn="dependencies", writeSet="modified_files", status="status")
@@ -93,8 +103,8 @@ def _task(id: str, front: FrontMatter, known: Mapping[str, str], statuses: Seque
         id,
         front.text("title"),
         front.text("type"),
-        depends_on=unique(known.get(loose_id(entry), entry) for entry in written),
-        implied_depends_on=unique(known.get(loose_id(entry), entry) for entry in misnamed),
+        depends_on=unique(map(resolve, written)),
+        implied_depends_on=unique(map(resolve, misnamed)),
         write_set=front.entries("modified_files") or None,  # it is empty until someone records the files
         check=acceptance_criteria(front.body),
         status=status,

@@ -42,12 +42,17 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
         told = file.told and file.alone
         if not (told or ('"title"' in file.text and ('"issue_type"' in file.text or _is_untyped_export(file)))):
             continue
-        if _LIST.match(file.text):
+        if is_list(file.text):
             marked = '"created_at"' in file.text or '"schema_version"' in file.text
             if told or (marked and not _OWN_FORMAT.search(file.text)):
                 yield Candidate(file.name, (file.name,), partial(_read_list, file))
         elif _is_json_lines(file.text):
             yield Candidate(file.name, (file.name,), partial(_read_lines, file))
+
+
+def is_list(text: str) -> bool:
+    """Whether it is one JSON document, rather than one for each line."""
+    return _LIST.match(text) is not None
 
 
 def _is_untyped_export(file: File) -> bool:

@@ -11,14 +11,14 @@ from workgraph import limits
 from workgraph.fields import loose_id
 from workgraph.formats.reader import Candidate, File, folder_plan, unfinished_first
 from workgraph.formats.shared.common import Notes, base_name, by_folder, duration_of, finish, state_of, text_of, unique
-from workgraph.formats.shared.cycles import graph_of
 from workgraph.formats.shared.entries import with_other_fields
 from workgraph.formats.shared.file_lists import with_listed_files
 from workgraph.formats.shared.front_matter import FrontMatter
 from workgraph.formats.shared.prose import acceptance_criteria, first_heading, section
 from workgraph.formats.shared.values import status_named
 from workgraph.graph import ancestors, descendants, mask_of
-from workgraph.model import Duration, Plan, Task
+from workgraph.model import Duration, Plan, Task, shared_files
+from workgraph.relations import graph_of, node_by_id
 from workgraph.wording import quote
 
 _NUMBERED = re.compile(r"\d+\.md")
@@ -69,21 +69,21 @@ def _read(fronts: Sequence[FrontMatter], epic: FrontMatter | None) -> Plan:
     limits.WORKERS.enforce(len(fronts), fronts[0].file.name)
     notes = Notes()
     ids = [base_name(front.file).removesuffix(".md") for front in fronts]
-    known = {_number(id): id for id in reversed(ids)} | {id: id for id in ids}
+    known = names_of(ids)
     tasks = [_task(id, front, known, notes) for id, front in zip(ids, fronts, strict=True)]
 
     positions = {id: position for position, id in enumerate(ids)}
     shared = defaultdict(list)
     for task, front in zip(tasks, fronts, strict=True):
         for reference in front.entries("conflicts_with") or ():
-            other = _resolve(reference, known)
+            other = resolve(reference, known)
             if other not in positions:
                 wording = "conflicts_with names no task of this epic, and is left out: {}."
                 notes.not_read(wording, task.place_of("resources"), quote(reference), task.id)
             elif other != task.id:
                 pair = sorted((task.id, other), key=positions.__getitem__)
                 for id in pair:
-                    shared[id].append(f"files shared by {pair[0]} and {pair[1]}")
+                    shared[id].append(shared_files(*pair))
     tasks = [replace(task, resources=unique(shared[task.id])) if task.id in shared else task for task in tasks]
     _warn_of_company(tasks, fronts, notes)
 
@@ -98,7 +98,7 @@ def _warn_of_company(tasks: Sequence[Task], fronts: Sequence[FrontMatter], notes
     """`parallel: false` does not say what to wait for, so it holds only where the dependencies make it hold."""
     unfinished = [(task, front) for task, front in zip(tasks, fronts, strict=True) if task.status != "completed"]
     if solitary := [task for task, front in unfinished if _parallel(front) == "false"]:
-        nodes, graph = graph_of(tasks)
+        nodes, graph = node_by_id(tasks), graph_of(tasks)
         before, after = ancestors(graph), descendants(graph)
         everyone = mask_of(nodes[task.id] for task, _ in unfinished)
         for task in solitary:
@@ -112,13 +112,17 @@ def _parallel(front: FrontMatter) -> str:
     return (front.text("parallel") or "").casefold()
 
 
+def names_of(ids: Sequence[str]) -> dict[str, str]:
+    return {_number(id): id for id in reversed(ids)} | {id: id for id in ids}
+
+
 def _number(reference: str) -> str:
     """`010`, `#10` and `task-10` are one task."""
     text = loose_id(reference)
     return found[1] if (found := _NUMBER.fullmatch(text)) else text
 
 
-def _resolve(reference: str, known: Mapping[str, str]) -> str:
+def resolve(reference: str, known: Mapping[str, str]) -> str:
     return known.get(reference) or known.get(_number(reference), reference)
 
 
@@ -132,8 +136,8 @@ def _task(id: str, front: FrontMatter, known: Mapping[str, str], notes: Notes) -
     task = Task(
         id,
         front.text("title") or front.text("name") or first_heading(front.body),
-        depends_on=unique(_resolve(reference, known) for reference in written),
-        implied_depends_on=unique(_resolve(entry, known) for entry in misnamed),
+        depends_on=unique(resolve(reference, known) for reference in written),
+        implied_depends_on=unique(resolve(entry, known) for entry in misnamed),
         write_set=front.entries("files") or front.entries("files_modified") or None,
         check=acceptance_criteria(front.body),
         duration=_duration(id, front, notes),

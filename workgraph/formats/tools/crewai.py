@@ -25,7 +25,7 @@ _READ_KEYS = frozenset({"description", "expected_output", "agent", "context", "o
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
     for file in files:
-        if file.text.lstrip().startswith(("{", "/")):
+        if is_json(file.text):
             if file.told or file.name.endswith(("crew.jsonc", "crew.json")) or _JSON_CREW.search(file.text):
                 yield Candidate(file.name, (file.name,), partial(_read_json, file))
             continue
@@ -41,6 +41,15 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
                 yield damaged(file, error)
 
 
+def is_json(text: str) -> bool:
+    return text.lstrip().startswith(("{", "/"))
+
+
+def without_comments(text: str) -> str:
+    """JSONC with spaces for its comments, so that all else keeps its place."""
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
+
+
 def _crew(document: object, told: bool) -> Record | None:
     """The mapping of tasks. Under `tasks` it could be workgraph's own, so there it takes a context to tell."""
     section = section_key(document, "tasks") if isinstance(document, Record) else None
@@ -54,9 +63,7 @@ def _crew(document: object, told: bool) -> Record | None:
 
 
 def _read_json(file: File) -> Plan:
-    text = file.text
-    for extra in (_STRING_OR_COMMENT, _STRING_OR_LAST_COMMA):
-        text = extra.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
+    text = _STRING_OR_LAST_COMMA.sub(lambda found: found[1] or " ", without_comments(file.text))
     crew = parse_json(text, file.name, file.first_line)
     listed = crew.get("tasks") if isinstance(crew, Record) else None
     if not isinstance(listed, list) or not all(isinstance(fields, Record) for fields in listed):

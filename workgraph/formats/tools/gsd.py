@@ -7,27 +7,30 @@ from dataclasses import replace
 from functools import partial
 
 from workgraph import limits
-from workgraph.fields import loose_id
 from workgraph.formats.reader import Candidate, File, folder_plan, unfinished_first
-from workgraph.formats.shared.common import Notes, base_name, besides, by_folder, finish, natural_order, text_of, unique
+from workgraph.formats.shared.common import Notes, base_name, besides, by_folder, finish, text_of, unique
 from workgraph.formats.shared.entries import with_other_fields
 from workgraph.formats.shared.front_matter import FrontMatter, unquoted
 from workgraph.formats.shared.prose import checks_in, first_heading, guess_paths
 from workgraph.formats.shared.values import State, state_named
 from workgraph.formats.syntax.markdown import scan
+from workgraph.formats.tools.gsd_references import (
+    PLAN_WORD,
+    PlanNames,
+    declared_wave,
+    gsd_resolves,
+    id_of,
+    numbers_in,
+    stem_of,
+)
 from workgraph.model import Plan, Task
 from workgraph.paths import looks_like_path, read_entry
 from workgraph.wording import quote, shorten
 
-_PLAN_WORD = re.compile(r"(?:^|[-_ ])plan(?![a-z])", re.IGNORECASE)
 _COMPANION = re.compile(r"\d[\w.-]*-[A-Z]+\.md")
 _NO_PLAN = re.compile(r"(?:\.pre-bounce|-OUTLINE|-PLAN-REVIEW)\.md$", re.IGNORECASE)
 _FINISHED = re.compile(r"\W*+(?:complete|done|pass|success|finished|shipped|verified|approved|executed)", re.IGNORECASE)
 _READ_KEYS = ("title", "status", "files_modified", "files_deleted", "wave", "plan", "phase")
-_PHASE = r"(?:phase[-_ ]?)?(\d+[a-z]?(?:\.\d+)*)"
-_PLAN_NUMBER = r"(\d+[a-z]?)"
-_NUMBERED = re.compile(rf"{_PHASE}[-/ ]{_PLAN_NUMBER}(?![\w.])")  # 03-01, with anything after it
-_IN_NAMED_PHASE = re.compile(rf"{_PHASE}-[a-z].*[-/]{_PLAN_NUMBER}")  # 03-auth/01
 _ARTIFACT = re.compile(r"^[ \t-]*+(?:\{ *)?path:[ \t]*+(\"[^\"\n]*\"|'[^'\n]*'|[^\s,]+)", re.MULTILINE)
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'", "&amp;": "&", "<![CDATA[": "", "]]>": ""}
 _ESCAPED = re.compile("|".join(map(re.escape, _ENTITIES)))
@@ -55,12 +58,12 @@ def _summaries(plans: Sequence[FrontMatter], files: Sequence[File]) -> dict[str,
     written: dict[str, File] = {}
     for file in files:
         if "SUMMARY" in base_name(file) or file.name.endswith("-summary.md"):
-            stem = _stem(re.sub(r"(?i)summary", "plan", base_name(file)))
+            stem = stem_of(re.sub(r"(?i)summary", "plan", base_name(file)))
             written[stem] = file
     matches = {}
     for front in plans:
-        stem = _stem(base_name(front.file))
-        if summary := written.get(stem) or written.get("-".join(_numbers(stem) or ())):
+        stem = stem_of(base_name(front.file))
+        if summary := written.get(stem) or written.get("-".join(numbers_in(stem) or ())):
             matches[front.file.name] = FrontMatter(summary)
     return matches
 
@@ -78,7 +81,10 @@ def _state(front: FrontMatter, summary: FrontMatter | None, notes: Notes) -> Sta
     if _FINISHED.match(word):
         return State("completed")
     notes.not_read(
-        "A summary whose status is not known does not complete its plan: {}.", summary.location, quote(word), _id(front)
+        "A summary whose status is not known does not complete its plan: {}.",
+        summary.location,
+        quote(word),
+        id_of(front),
     )
     return State("pending", word)
 
@@ -87,7 +93,7 @@ def _is_plan(front: FrontMatter) -> bool:
     name = base_name(front.file)
     if _NO_PLAN.search(name):
         return False
-    if _PLAN_WORD.search(name) and not name.endswith("SUMMARY.md"):
+    if PLAN_WORD.search(name) and not name.endswith("SUMMARY.md"):
         is_data = name.endswith((".yaml", ".yml", ".json", ".csv", ".tsv"))  # an export holds the plans' text
         tagged = "<objective>" in front.body and "<task" in front.body and not is_data
         return tagged or (front.has("phase", "plan", "wave") and front.has("depends_on", "files_modified", "wave"))
@@ -102,56 +108,27 @@ def _is_numbered_plan(file: File) -> bool:
 def _read(plans: Sequence[FrontMatter], summaries: Mapping[str, FrontMatter]) -> Plan:
     limits.WORKERS.enforce(len(plans), plans[0].file.name)
     notes = Notes()
-    ids = [_id(front) for front in plans]
-    numbers = [_numbers(_stem(id)) or _declared_numbers(id, front) for id, front in zip(ids, plans, strict=True)]
-    known: dict[str | tuple[str, str], str] = dict(zip(reversed(numbers), reversed(ids), strict=True))
-    known |= {_stem(id): id for id in ids}
+    ids = list(map(id_of, plans))
+    names = PlanNames(dict(zip(ids, plans, strict=True)))
     source, tasks = [front.file for front in plans], []
-    for id, (phase, _), front in zip(ids, numbers, plans, strict=True):
+    for id, front in zip(ids, plans, strict=True):
         if summary := summaries.get(front.file.name):
             word = summary.text("status")
             source.append(File(summary.file.name, f"---\nstatus: {json.dumps(word)}\n---\n" if word else "# Summary\n"))
         state = _state(front, summary, notes)
-        task = _task(id, front, state, *_dependencies(id, phase, front, known, notes))
+        task = _task(id, front, state, *_dependencies(id, front, names, notes))
         tasks.append(with_other_fields(task, front.record(*_READ_KEYS), (), notes))
         if not front.has("depends_on", "files_modified", "wave"):
             wording = "With no front matter, the order and files of {} are unknown."
             notes.not_read(wording, front.location, quote(id), id, may_hide_edge=True)
         if front.text("autonomous") == "false":
             notes.add("A person has to take part in {} (autonomous: false).", front.location, quote(id))
-    tasks = _in_waves(tasks, [front.text("wave") or "" for front in plans], notes)
+    tasks = _in_waves(tasks, list(map(declared_wave, plans)), notes)
     return finish("gsd", tasks, notes, source, plans[0].text("phase"))
 
 
-def _id(front: FrontMatter) -> str:
-    name = base_name(front.file).removesuffix(".md")
-    if _PLAN_WORD.search(name) and name.casefold() != "plan":
-        return re.sub(r"(?i)[-_]plan$", "", name)
-    return "-".join(filter(None, [_phase(front), front.text("plan")])) or name
-
-
-def _phase(front: FrontMatter) -> str:
-    return found[1] if (found := re.match(_PHASE, (front.text("phase") or "").casefold())) else ""
-
-
-def _stem(name: str) -> str:
-    """What `03-01`, `3-1-PLAN.md` and `03-PLAN-01` have in common."""
-    return _PLAN_WORD.sub("", loose_id(name).removesuffix(".md").replace("/plan", "/")).strip("-_: ")
-
-
-def _numbers(stem: str) -> tuple[str, str] | None:
-    """The phase and the plan that a stem names."""
-    text = stem[:200]
-    found = _NUMBERED.match(text.rpartition("/")[2]) or _NUMBERED.match(text) or _IN_NAMED_PHASE.fullmatch(text)
-    return (found[1], found[2]) if found else None
-
-
-def _declared_numbers(id: str, front: FrontMatter) -> tuple[str, str]:
-    return loose_id(_phase(front)), _stem(front.text("plan") or id).partition("-")[0]
-
-
 def _dependencies(
-    id: str, phase: str, front: FrontMatter, known: Mapping[str | tuple[str, str], str], notes: Notes
+    id: str, front: FrontMatter, names: PlanNames, notes: Notes
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The plans that it waits for: as written, and as implied, which are missing or stand under another key."""
     found: list[str] = []
@@ -159,37 +136,19 @@ def _dependencies(
     place = front.location._replace(line=front.lines(key="depends_on").get("key"))
     written, misnamed = front.dependencies("depends_on", notes, id)
     for reference in (*written, *misnamed):
-        stem = _stem(reference)
-        numbers = _numbers(stem)
-        short = re.fullmatch(rf"(?:{re.escape(phase)}\.)?(\d+[a-z]?|[a-z])", stem)
-        target = known.get(stem) or (numbers and known.get(numbers))
-        if not target and short and (sibling := known.get((phase, short[1]))) != id:
-            target = sibling
-        if target:
+        if target := names.resolve(reference, id):
             (found if reference in written else implied).append(target)
-            if reference in written and not _gsd_resolves(reference, target):
+            if reference in written and not gsd_resolves(reference, target):
                 wording = "GSD drops a reference that is not written like a plan's file name. Write {}."
                 notes.not_read(wording, place, f"{quote(target)} for {quote(reference)}", id)
-        elif numbers and numbers[0] == phase:
+        elif names.is_in_this_phase(reference, id):
             implied.append(reference)
-        elif _is_earlier(stem, phase):
+        elif names.is_in_earlier_phase(reference, id):
             notes.add("A dependency on an earlier phase is taken as met: {}.", place, quote(reference))
         else:
             wording = "A dependency that names no plan of this phase or an earlier one is left out: {}."
             notes.not_read(wording, place, quote(reference), id, may_hide_edge=True)
     return unique(found), besides(implied, *found)
-
-
-def _gsd_resolves(reference: str, id: str) -> bool:
-    """For `03-01-login`, it takes just that, `03-01` and `01`."""
-    numbers = re.search(r"(?<![^-])(?:\d\d+[a-z]?|\d[a-z])[\d.]*+-\d\d+[a-z]?[\d.]*+(?![^-])", id.lower())
-    short = numbers[0] if numbers else id.lower()
-    return reference.lower() in (id.lower(), short) or (reference.isdigit() and short.endswith(f"-{reference}"))
-
-
-def _is_earlier(stem: str, phase: str) -> bool:
-    other = re.match(_PHASE, stem)
-    return other is not None and (not phase or natural_order(other[1]) < natural_order(phase))
 
 
 def _task(id: str, front: FrontMatter, state: State, written: tuple[str, ...], implied: tuple[str, ...]) -> Task:
@@ -262,9 +221,9 @@ def _checks(body: str) -> tuple[str, ...]:
     return unique(checks)
 
 
-def _in_waves(tasks: Sequence[Task], declared: Sequence[str], notes: Notes) -> list[Task]:
+def _in_waves(tasks: Sequence[Task], declared: Sequence[int | None], notes: Notes) -> list[Task]:
     """GSD works out each plan's wave from depends_on, so a declared wave counts only where the two agree."""
-    waves = {task.id: int(wave) for task, wave in zip(tasks, declared, strict=True) if re.fullmatch(r"\d{1,9}", wave)}
+    waves = {task.id: wave for task, wave in zip(tasks, declared, strict=True) if wave is not None}
     first = min(waves.values(), default=0)
     agreed: dict[str, int] = {}
     for task in sorted((task for task in tasks if task.id in waves), key=lambda task: waves[task.id]):

@@ -36,7 +36,7 @@ def _read(file: File) -> Plan:
             wording = 'Mermaid takes {} for one node. To link several, write "A & B".'
             notes.not_read(wording, Location(file.name, line), quote(id), may_hide_edge=True)
     members, groups = _subgraphs(chart)
-    arrows = [arrow for link in chart.links if (arrow := _arrow(link, Location(file.name, link.line), notes))]
+    arrows = [arrow for link in chart.links if (arrow := arrow_of(link, Location(file.name, link.line), notes))]
 
     written: dict[str, list[str]] = defaultdict(list)
     implied: dict[str, list[str]] = defaultdict(list)
@@ -76,7 +76,7 @@ def _read(file: File) -> Plan:
     return finish("mermaid", tasks, notes, [file], FrontMatter(file).text("title"))
 
 
-def _arrow(link: Link, location: Location, notes: Notes) -> Link | None:
+def arrow_of(link: Link, location: Location, notes: Notes) -> Link | None:
     """The link turned to lead to the task that waits, or None if it gives no order."""
     pair = f"{quote(link.source)} and {quote(link.target)}"
     if link.head and link.tail:

@@ -47,6 +47,7 @@ class Link(NamedTuple):
     head: bool
     text: str
     line: int
+    span: tuple[int, int]  # of its stroke in the text
 
 
 @dataclass
@@ -130,7 +131,9 @@ def _statement(text: str, position: int, file: str, line: int, chart: Flowchart,
             head = stroke[-1] in "xo>"
             tail = link["tail"] == "<" or link["tail"] == stroke[-1]  # Mermaid draws `x-->` as a plain arrow
             about = (tail, head, plain_label(link["label"] or link["text"] or ""), line)
-            chart.links += [Link(source["id"], target["id"], *about) for source in sources for target in targets]
+            chart.links += [
+                Link(source["id"], target["id"], *about, link.span()) for source in sources for target in targets
+            ]
     return position
 
 

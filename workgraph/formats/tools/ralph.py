@@ -15,7 +15,7 @@ from workgraph.formats.syntax.document import Record
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
-_STORY_KEYS = ("userStories", "user_stories", "stories")
+STORY_KEYS = ("userStories", "user_stories", "stories")
 _PRIORITY_WORDS = {"critical": 0, "high": 1, "medium": 2, "low": 3}
 
 
@@ -30,7 +30,7 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
         except ReadError as error:
             found += [(True, damaged(file, error))] if marked else []
             continue
-        keys = _STORY_KEYS if marked else _STORY_KEYS[:2]
+        keys = STORY_KEYS if marked else STORY_KEYS[:2]
         key = next((key for key in keys if isinstance(document, Record) and isinstance(document.get(key), list)), None)
         if key and (file.told or "tasks" not in document):
             finished = all(isinstance(story, Record) and story.get("passes") is True for story in document[key])

@@ -30,7 +30,7 @@ from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
 # Older missions move each package's file into a folder named after its lane.
-_PACKAGE_PATH = re.compile(r"(?:(.*)/)??(?:tasks/)?(?:(planned|doing|for_review|done)/)?(?:phase[^/]*/)?[^/]*")
+_PACKAGE_PATH = re.compile(r"(?:(.*?)/)??(?:tasks/)?(?:(planned|doing|for_review|done)/)?(?:phase[^/]*/)?[^/]*")
 _PACKAGE_NAME = re.compile(r"(WP\d+[a-z]?)\b.*\.md")
 _LANES = {"genesis": "pending", "claimed": "running", "for_review": "running", "approved": "completed"}
 _READ_KEYS = ("id", "work_package_id", "title", "dependencies", "owned_files", "create_intent", "lane")
@@ -39,12 +39,12 @@ _READ_KEYS = ("id", "work_package_id", "title", "dependencies", "owned_files", "
 def find(files: Sequence[File]) -> Iterator[Candidate]:
     missions: dict[str, list[File]] = defaultdict(list)
     for file in files:
-        if _is_package(file) or _is_manifest(file):
+        if _is_package(file) or is_manifest(file):
             missions[_place(file)[0]].append(file)
     named = {file.name: file for file in files}
     found = []
     for folder, members in sorted(missions.items(), key=lambda mission: natural_order(mission[0])):
-        if any(_is_manifest(file) or "work_package_id" in file.text for file in members):
+        if any(is_manifest(file) or "work_package_id" in file.text for file in members):
             prefix = f"{folder}/" if folder else ""
             log = named.get(f"{prefix}status.events.jsonl")
             claimed = unique([*(file.name for file in members), f"{prefix}tasks.md", log.name if log else None])
@@ -60,7 +60,7 @@ def _is_package(file: File) -> bool:
     return file.alone and "work_package_id" in file.text and FrontMatter(file).has("work_package_id")
 
 
-def _is_manifest(file: File) -> bool:
+def is_manifest(file: File) -> bool:
     named = base_name(file) == "wps.yaml" or (file.alone and not file.fenced and "owned_files" in file.text)
     return named and re.search("^work_packages:", file.text, re.MULTILINE) is not None
 
@@ -94,9 +94,9 @@ def _read(members: Sequence[File], log: File | None) -> Plan:
     notes = Notes()
     lanes = _lanes(log, notes) if log else {}
     files = sorted(members, key=lambda file: natural_order(base_name(file)))
-    tasks = [_from_file(FrontMatter(file), lanes, notes) for file in files if not _is_manifest(file)]
+    tasks = [_from_file(FrontMatter(file), lanes, notes) for file in files if not is_manifest(file)]
     positions = {task.id: position for position, task in enumerate(tasks)}
-    for manifest in filter(_is_manifest, files):
+    for manifest in filter(is_manifest, files):
         if not isinstance(manifest.document, Record):
             raise ReadError("This must be a mapping with work_packages.", manifest.name, manifest.first_line)
         for id, entry in identified(manifest.document, "work_packages", manifest, notes):

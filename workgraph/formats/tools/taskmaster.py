@@ -59,6 +59,22 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
     yield from sorted(found, key=lambda candidate: not candidate.name.endswith("tasks.json"))
 
 
+def keys_to_tasks(file: File, plan: Plan) -> list[str]:
+    """The keys that lead from the top of the file to the object that holds the plan's tasks."""
+    inner = _unwrapped(file)
+    tags = _tags(inner.document)
+    first = plan.tasks[0].location.line if plan.tasks else None
+    # Its name tells the tag, and where it was chosen by another name, the line of its first task does.
+    tag = max(
+        tags,
+        key=lambda tag: (
+            plan.source.choice == tag or (plan.source.choice or "").endswith(f"({tag})"),
+            any(getattr(task, "line", None) == first for task in tags[tag]),
+        ),
+    )
+    return ["tags"] * (inner is not file) + ([] if tag is None else [tag])
+
+
 def _tags(document: Any) -> dict[str | None, list[Any]]:
     """The tasks of each tag. The older layout has one list, and no tag."""
     if not isinstance(document, Record):

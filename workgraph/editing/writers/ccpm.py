@@ -1,0 +1,85 @@
+"""CCPM's scripts read `depends_on` from one line, by exact file name, so that line is written whole."""
+
+import re
+from collections.abc import Mapping
+
+from workgraph.editing.writers import Revision, TaskChange, entries
+from workgraph.formats.reader import File
+from workgraph.formats.shared.file_lists import list_lines
+from workgraph.formats.shared.front_matter import FrontMatter
+from workgraph.formats.tools.ccpm import names_of, resolve
+from workgraph.model import Task, shared_files
+
+_STATUSES = {"pending": "open", "running": "in-progress", "completed": "closed", "blocked": "blocked"}
+_NEW_TASK = "---\nname: New\nstatus: open\ndepends_on: []\nparallel: true\nconflicts_with: []\n---\n"
+
+
+def write(revision: Revision) -> Mapping[str, str]:
+    known = names_of([task.id for task in revision.plan.tasks])
+    written = {}
+    for change in revision.changed:
+        name = change.old.location.file
+        text = _changed(revision.texts[name], change)
+        written[name] = entries.set_front_matter(text, {"conflicts_with": _settled(text, change, known)})
+    for task in revision.added:
+        if task.id.isdecimal() and (new_name := entries.new_file(revision, f"{task.id}.md")):
+            written[new_name] = _changed(_NEW_TASK + _body(task), entries.as_change(task))
+    return written
+
+
+def _settled(text: str, change: TaskChange, known: Mapping[str, str]) -> entries.ListEdit | None:
+    """Drops the tasks with which this one no longer shares files."""
+    gone, id = set(change.old.resources) - set(change.new.resources), change.old.id
+
+    def drops(reference: str) -> bool:
+        other = resolve(reference, known)
+        return shared_files(id, other) in gone or shared_files(other, id) in gone
+
+    listed = FrontMatter(File("", text)).entries("conflicts_with") if gone else None
+    return entries.ListEdit(drops, ()) if listed else None
+
+
+def _body(task: Task) -> str:
+    """The agent that runs it reads only this file."""
+    parts = [task.description or f"# {' '.join(task.label.split())}"]
+    if task.write_set and not task.write_set_guessed:
+        parts.append("## Files to Modify\n" + "\n".join(f"- `{path}`" for path in task.write_set))
+    return "\n" + "\n\n".join(parts) + "\n"
+
+
+def _changed(text: str, change: TaskChange) -> str:
+    front = FrontMatter(File("", text))
+    values = {
+        "title" if front.has("title") else "name": entries.title(change),
+        "status": entries.status(change, _STATUSES),
+    }
+    text = entries.set_front_matter(text, values)
+    if entries.dependencies(change):
+        text = entries.set_front_matter(text, {} if front.has("depends_on") else {"depends_on": []})
+        _, start, end = FrontMatter(File("", text)).span("depends_on")
+        comment = re.search(r"(?<=\])[ \t]++#.*+$", text[start:end])
+        line = f"depends_on: [{', '.join(change.new.depends_on)}]{comment[0] if comment else ''}"
+        text = text[:start] + line + text[end:]
+    # Files that the task does not declare itself go into the side file.
+    if change.old.write_set and not change.old.write_set_guessed and (files := entries.files(change)):
+        key = next((key for key in ("files", "files_modified") if front.entries(key)), None)
+        text = entries.set_front_matter(text, {key: files}) if key else _relisted(text, files)
+    return text
+
+
+def _relisted(text: str, edit: entries.ListEdit) -> str:
+    """Changes a list such as "Files to Modify" that has a bullet for each file."""
+    lines, body = text.split("\n"), FrontMatter(File("", text)).body
+    above = text.count("\n") - body.count("\n") - 1
+    bullets = {
+        above + line.number: found
+        for _, entry, line in list_lines(body)
+        if entry == line.text and (found := re.match(r"\s*+[-*+] ", entry))
+    }
+    kept = []
+    for position, line in enumerate(lines):
+        if not (position in bullets and edit.drops(line)):
+            kept.append(line)
+        if bullets and position == max(bullets):
+            kept += (f"{bullets[position][0]}`{path}`" for path in edit.added)
+    return "\n".join(kept)

@@ -1,0 +1,165 @@
+"""What the writers share: a task's change as new values under its tool's keys, set in JSON, YAML or front matter."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from workgraph.editing.spans import Node
+from workgraph.editing.splicing import Splicer
+from workgraph.editing.writers import Revision, TaskChange
+from workgraph.formats.reader import File
+from workgraph.formats.shared.front_matter import FrontMatter
+from workgraph.formats.shared.values import split_list
+from workgraph.model import Task
+from workgraph.paths import read_entry
+
+
+class ListEdit(NamedTuple):
+    """Entries that stay are left as they were written."""
+
+    drops: Callable[[str], bool]
+    added: Sequence[Any]
+
+
+Values = Mapping[str, Any]  # by key: a scalar, a `ListEdit`, or None for no change
+
+
+def dropped_edges(change: TaskChange) -> set[str]:
+    old, new = change
+    return {*old.depends_on, *old.implied_depends_on} - {*new.depends_on, *new.implied_depends_on}
+
+
+def added_edges(change: TaskChange) -> list[str]:
+    return [id for id in change.new.depends_on if id not in change.old.depends_on]
+
+
+def dependencies(
+    change: TaskChange, resolve: Callable[[str], str | None] = str, spell: Callable[[str], Any] = str
+) -> ListEdit | None:
+    """`resolve` gives the id that a reference means, and `spell` the reference for an id."""
+    dropped, added = dropped_edges(change), added_edges(change)
+    return ListEdit(lambda text: resolve(text) in dropped, list(map(spell, added))) if dropped or added else None
+
+
+def files(change: TaskChange) -> ListEdit | None:
+    old, new = change
+    if (
+        new.write_set is None
+        or new.write_set_guessed
+        or (old.write_set, old.write_set_guessed) == (new.write_set, False)
+    ):
+        return None
+    known = () if old.write_set_guessed else old.write_set or ()
+    dropped = set(known) - set(new.write_set)
+    added = [path for path in new.write_set if path not in known]
+    return ListEdit(lambda text: text in dropped or dropped.issuperset(read_entry(text).paths or [text]), added)
+
+
+def title(change: TaskChange) -> str | None:
+    return change.new.title if change.new.title != change.old.title else None
+
+
+def status(change: TaskChange, words: Mapping[str, str]) -> str | None:
+    """`words` has the tool's own for each status and each hold that it knows."""
+    old, new = change
+    return words.get(new.hold or new.status) if (old.status, old.hold) != (new.status, new.hold) else None
+
+
+def as_change(task: Task) -> TaskChange:
+    """A new task, as a change to an empty one."""
+    return TaskChange(Task(task.id), task)
+
+
+def set_values(splicer: Splicer, entry: Node, values: Values) -> None:
+    """A key that the entry lacks goes at its end."""
+    pairs = entry.resolved.pairs()
+    places = {key.text: (key, node) for key, node in reversed(pairs)}
+    new_pairs = []
+    for name, value in values.items():
+        if value is None:
+            continue
+        key, node = places.get(name, (None, entry.resolved.inherited.get(name)))
+        if isinstance(value, ListEdit):
+            if key and node and node.kind == "list":
+                _edit_list(splicer, key, node, value)
+                continue
+            value = [*(text for text in _texts(node) if not value.drops(text)), *value.added]
+        if key and node:
+            splicer.replace(node, _written(splicer, value, node), key)
+        else:
+            new_pairs.append(splicer.scalar(name, pairs[0][0]) + splicer.colon + splicer.value(value))
+    splicer.rearrange(entry.resolved, (), {len(pairs) - 1: new_pairs})
+
+
+def _texts(node: Node | None) -> list[str]:
+    if node is None or node.resolved.is_null:
+        return []
+    return [item.text for item in node.resolved.items] or split_list(node.text)
+
+
+def _edit_list(splicer: Splicer, key: Node, node: Node, edit: ListEdit) -> None:
+    dash = splicer.dash(node)[1] if node.is_block else ""
+    removed = {position for position, item in enumerate(node.items) if edit.drops(item.text)}
+    added = [dash + _written(splicer, value, node.items[-1] if node.items else None) for value in edit.added]
+    splicer.rearrange(node, removed, {len(node.items) - 1: added}, key)
+
+
+def _written(splicer: Splicer, value: Any, like: Node | None) -> str:
+    """In the same quotes as `like`. Text never becomes a number, in which 3.10 would be 3.1."""
+    return splicer.value(value, like if like and like.style in ("'", '"') else None)
+
+
+def entries_by_id(listed: Node | None, key: str = "id") -> dict[str, Node]:
+    entries = listed.resolved.items if listed and listed.resolved.kind == "list" else ()
+    return {id.text.strip(): entry for entry in reversed(entries) if (id := entry.fields().get(key))}
+
+
+def replace_entries(splicer: Splicer, holder: Node, key: str, removed: Sequence[Node], added: Sequence[Values]) -> None:
+    """Takes whole entries out of the list under `key`, and puts others at its end, laid out like the last."""
+    key_node, listed = next(pair for pair in holder.pairs() if pair[0].text == key)
+    last = listed.items[-1] if listed.items else None
+    if listed.is_block:
+        column, dash = splicer.dash(listed)
+        gap = "\n" + " " * (column + len(dash))
+        new = [dash + gap.join(f"{name}: {splicer.value(v)}" for name, v in values.items()) for values in added]
+    else:
+        pairs = (
+            [splicer.scalar(k, None) + splicer.colon + splicer.value(v) for k, v in each.items()] for each in added
+        )
+        new = [splicer.bracketed("map", each, last) for each in pairs]
+    gone = set(removed)
+    positions = {position for position, entry in enumerate(listed.items) if entry in gone}
+    splicer.rearrange(listed, positions, {len(listed.items) - 1: new}, key_node)
+
+
+def set_front_matter(text: str, values: Values) -> str:
+    """Each key is changed on its own, since the others may not be valid YAML."""
+    for name, value in values.items():
+        if value is None:
+            continue
+        front = FrontMatter(File("", text))
+        if front.end is None:
+            text = f"---\n---\n{text}"
+            front = FrontMatter(File("", text))
+        key, start, end = front.span(name)
+        if not front.is_valid(name):
+            entries = list(front.entries(name) or ()) if isinstance(value, ListEdit) else []
+            pair = f"{key}: {Splicer('a: b', is_json=False).value(entries)}"
+        else:
+            pair = text[start:end]
+        splicer = Splicer(pair + "\n", is_json=False)
+        set_values(splicer, splicer.root, {key: value})
+        text = text[:start] + splicer.result().removesuffix("\n" if start < end else "") + text[end:]
+    return text
+
+
+def set_in_each_file(revision: Revision, values_of: Callable[[TaskChange], Values]) -> dict[str, str]:
+    """For a tool that has a Markdown file for each task."""
+    named = ((change.old.location.file, change) for change in revision.changed)
+    return {name: set_front_matter(revision.texts[name], values_of(change)) for name, change in named}
+
+
+def new_file(revision: Revision, name: str) -> str | None:
+    """The name within the folder of the plan's first task, unless it is taken."""
+    path = re.sub("[^/]*$", "", revision.plan.location.file) + name
+    return None if path in revision.texts else path

@@ -1,0 +1,90 @@
+"""Task Master keeps dependencies, titles and statuses. Any field that it does not know is lost at its next update."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from workgraph.editing.spans import Node
+from workgraph.editing.splicing import Splicer
+from workgraph.editing.writers import Revision, TaskChange, entries
+from workgraph.errors import UnwritableError
+from workgraph.formats.reader import File
+from workgraph.formats.tools.taskmaster import keys_to_tasks
+from workgraph.model import Task
+from workgraph.wording import quote
+
+_STATUSES = {
+    "pending": "pending", "running": "in-progress", "completed": "done", "blocked": "blocked", "deferred": "deferred",
+}  # fmt: skip
+
+
+def write(revision: Revision) -> Mapping[str, str]:
+    name = revision.plan.location.file
+    splicer = Splicer(revision.texts[name], is_json=True)
+    holder = splicer.root
+    for key in keys_to_tasks(File(name, revision.texts[name]), revision.plan):
+        holder = holder.fields()[key]
+    tasks = entries.entries_by_id(holder.fields()["tasks"])
+    subtasks = {
+        id if id.startswith(f"{parent}.") else f"{parent}.{id}": (entry, parent)
+        for parent, task in tasks.items()
+        for id, entry in entries.entries_by_id(task.fields().get("subtasks")).items()
+    }
+    numbered = any(not task.fields()["id"].style for task in tasks.values())
+    for change in revision.changed:
+        entry, parent = subtasks.get(change.old.id) or (tasks[change.old.id], None)
+        entries.set_values(splicer, entry, _values(change, parent, numbered))
+    removed: dict[str | None, list[Node]] = defaultdict(list)
+    added: dict[str | None, list[entries.Values]] = defaultdict(list)
+    for task in revision.removed:
+        entry, parent = subtasks.get(task.id) or (tasks[task.id], None)
+        removed[parent].append(entry)
+    for task in revision.added:
+        above, _, number = task.id.rpartition(".")
+        if number.isdecimal() and (not above or (above in tasks and "subtasks" in tasks[above].fields())):
+            added[above or None].append(
+                _new_entry(task, above or None, _number(number, numbered or bool(above)), numbered)
+            )
+    for parent in removed.keys() | added.keys():
+        if parent is None:
+            entries.replace_entries(splicer, holder, "tasks", removed[None], added[None])
+        elif tasks[parent] not in removed.get(None, ()):
+            entries.replace_entries(splicer, tasks[parent], "subtasks", removed[parent], added[parent])
+    return {name: splicer.result()}
+
+
+def _new_entry(task: Task, parent: str | None, id: int | str, numbered: bool) -> entries.Values:
+    waits = _values(entries.as_change(task), parent, numbered)["dependencies"]
+    return {
+        "id": id,
+        "title": task.label,
+        "description": task.description or task.label,
+        "status": _STATUSES.get(task.hold or task.status, "pending"),
+        "dependencies": waits.added if waits else [],
+        **({} if parent else {"subtasks": []}),
+    }
+
+
+def _values(change: TaskChange, parent: str | None, numbered: bool) -> entries.Values:
+    """In a subtask, a bare number is a sibling. It has no way to name a top-level task."""
+
+    def resolve(reference: str) -> str:
+        return f"{parent}.{reference}" if parent and "." not in reference else reference
+
+    def spell(id: str) -> Any:
+        owner, dot, own = id.partition(".")
+        if parent and not dot:
+            raise UnwritableError(
+                f"In Task Master a subtask cannot wait for a whole task. Let {quote(parent)} wait for {quote(id)}."
+            )
+        return _number(own, True) if owner == parent else _number(id, numbered)
+
+    return {
+        "title": entries.title(change),
+        "status": entries.status(change, _STATUSES),
+        "dependencies": entries.dependencies(change, resolve, spell),
+    }
+
+
+def _number(id: str, numbered: bool) -> int | str:
+    return int(id) if numbered and id.isdecimal() and len(id) < 16 and id == str(int(id)) else id
