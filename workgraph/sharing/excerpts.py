@@ -30,9 +30,12 @@ def excerpt(plan: Plan) -> Source | None:
 
 
 def _faults(plan: Plan) -> set[tuple[str, tuple[str, ...]]]:
-    """The text around a plan may be why it gets a warning, which its reviewers must see too."""
-    own = (finding for finding in plan.findings if finding.location.file in plan.source.files)
-    return {(finding.rule, finding.tasks) for finding in own if finding.severity != "info"}
+    """The text around a plan may be why it gets a warning, which its reviewers must see too.
+
+    One that touches no task only says that the file holds another plan, and that plan is not to be shared.
+    """
+    own = (each for each in plan.findings if each.location.file in plan.source.files and each.severity != "info")
+    return {(each.rule, each.tasks) for each in own if each.tasks or each.may_hide_edge or each.severity == "error"}
 
 
 def _cuts(plan: Plan) -> Iterator[Mapping[str, str]]:
@@ -40,7 +43,8 @@ def _cuts(plan: Plan) -> Iterator[Mapping[str, str]]:
     files = plan.source.files
     if plan.format == "markdown":
         name = plan.location.file or next(iter(files))
-        yield {**files, name: _tables(uniform(files[name]), {task.location.line or 0 for task in plan.tasks})}
+        lines = {line for task in plan.tasks for line in (task.lines or {}).values()}  # in joined tables too
+        yield {**files, name: _tables(uniform(files[name]), lines)}
     yield files
 
 
