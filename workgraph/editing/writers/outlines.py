@@ -64,10 +64,10 @@ def _in_sprint(sprint: File, changes: Sequence[TaskChange]) -> tuple[dict[str, s
     if all((old.status, old.hold) == (new.status, new.hold) for old, new in changes):
         return {}, list(changes)
     statuses, keys = bmad.story_keys(sprint)
-    lines, left = sprint.text.split("\n"), []
+    lines, line_of, left = sprint.text.split("\n"), statuses.lines(), []
     for old, new in changes:
         if (key := keys.get(id_key(old.id))) and (old.status, old.hold) != (new.status, new.hold):
-            at = (statuses.line_of(key) or 1) - 1
+            at = line_of[key] - 1
             lines[at] = re.sub(
                 r"(?<=: )( *+[\"']?)[\w -]*\w", rf"\1{new.hold or _SPRINT_WORDS[new.status]}", lines[at], count=1
             )

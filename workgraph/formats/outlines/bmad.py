@@ -65,11 +65,11 @@ def _with_status(sprint: File | None, tasks: list[Task], notes: Notes) -> list[T
     except ReadError as error:
         notes.not_read("The statuses cannot be read. {}", Location(sprint.name, error.line), error.cause)
         return tasks
-    states = {}
+    states, lines = {}, statuses.lines()
     epics = {id_key(task.id).partition(".")[0] for task in tasks}
     known = {id_key(task.id): task.id for task in tasks}
     for story, key in keys.items():
-        word, place = text_of(statuses[key]) or "pending", Location(sprint.name, statuses.line_of(key))
+        word, place = text_of(statuses[key]) or "pending", Location(sprint.name, lines.get(key))
         state = _OWN_STATES.get(word) or state_named(word)
         if story in known and state:
             states[known[story]] = state

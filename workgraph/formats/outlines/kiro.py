@@ -22,8 +22,8 @@ _CHECKPOINT = re.compile(r"(?i)check ?point|检查点|チェックポイント|p
 
 def _outline(file: File) -> Outline | None:
     is_named = file.name.endswith("tasks.md")
-    is_marked = "/openspec/" not in file.path and (is_named or file.alone) and _SIGN.search(file.text)
-    return parse(file, NUMBERED_BOX) if file.told or is_marked or (is_named and "/.kiro/" in file.path) else None
+    is_marked = "openspec/" not in file.path and (is_named or file.alone) and _SIGN.search(file.text)
+    return parse(file, NUMBERED_BOX) if file.told or is_marked or (is_named and ".kiro/" in file.path) else None
 
 
 def waves_block(file: File) -> Fence | None:

@@ -11,7 +11,7 @@ _SIGN = re.compile(r"^## (\d++)\. .*+\s++- \[.\] \1\.\d", re.MULTILINE)
 
 def _outline(file: File) -> Outline | None:
     is_named = file.name.endswith("tasks.md")
-    if file.told or (is_named and "/openspec/" in file.path):
+    if file.told or (is_named and "openspec/" in file.path):
         return parse(file, NUMBERED_BOX)
     if (is_named or file.alone) and _SIGN.search(file.text):
         return parse(file, NUMBERED_BOX, Sureness.DATA)  # it gives way to Kiro, whose lists may look the same

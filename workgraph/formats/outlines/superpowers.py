@@ -12,7 +12,7 @@ _EXPECTED = re.compile(r"^\s*+Expected:|\*\*Step 1", re.MULTILINE)
 
 
 def _outline(file: File) -> Outline | None:
-    is_marked = "/superpowers/plans/" in file.path or _NAMES_ITSELF.search(file.text)
+    is_marked = "superpowers/plans/" in file.path or _NAMES_ITSELF.search(file.text)
     if file.told or is_marked:
         return parse(file, headings("Task"))
     # Any model may list files so. Where it also gives dependencies, it does not mean one task at a time.
