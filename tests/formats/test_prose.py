@@ -11,6 +11,7 @@ from workgraph.formats.shared.prose import created_files, guess_paths, listed_fi
         (["- a.py", "- b.py (modify)", "- src/*.py"], "files to create", "a.py b.py src/*.py", "a.py", ""),
         (["- a.py"], "files to create/modify", "a.py", "", ""),
         (["- Create:", "  - a.py", "- Modify:", "  - b.py"], "files", "a.py b.py", "a.py", ""),
+        (["- Modify: `a.py` (the", "  flag)", "  - Add a test", "- b.py"], "files", "a.py b.py", "", ""),
         (["- Reference: `a.py`", "- No source edits"], "files", "", "", "a.py"),
         (["- Modify: `a.py` — new flag", "- various"], "files", "a.py various", "", ""),
     ],
@@ -43,6 +44,7 @@ def test_a_file_to_create(sentence, files):
         ("Write a Dockerfile, .gitignore and `src/**/*.{ts,tsx}`", ("src/**/*.{ts,tsx}", "Dockerfile", ".gitignore")),
         ("Add a model in src/models/ (it reads config.yaml)", ()),
         ("`a/x.py` (create), `a/y.py` (read only)", ("a/x.py",)),
+        ("Edit src/.../a.py", ("src/**/a.py",)),
         ("`src/models/`", ("src/models/",)),
     ],
 )

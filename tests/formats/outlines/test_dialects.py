@@ -145,6 +145,33 @@ def test_superpowers():
     assert (second.implied_depends_on, second.by_position) == (("1",), ())
 
 
+def test_a_step_that_runs_the_tests_is_a_check_and_their_file_an_output():
+    step = "- [ ] **Step {}**\n```bash\n{}\n```\n".format
+    steps = (
+        step("1: Run tests to see them fail", "make a") + step("2: Run tests", "make b") + step("3: Commit", "git ci")
+    )
+    [task] = read("superpowers", f"### Task 1: a\n**Files:**\n- Modify: `a.py`\n- Test: `t.py`\n{steps}").tasks
+    assert (task.check, task.outputs) == (("make b",), ("t.py",))
+
+
+@pytest.mark.parametrize("line", ["###Task 2: b", "**Task 2: b**", "> ### Task 2: b", "### Tsak 2: b\nFiles: b.py"])
+def test_a_task_in_another_form_than_the_rest_is_reported(line):
+    [finding] = warnings(read("superpowers", f"### Task 1: a\n{line}\n"))
+    assert (finding.rule, finding.location.line) == ("not-read", 2)
+
+
+def test_a_list_of_files_ends_where_another_list_starts():
+    [task] = read("superpowers", "### Task 1: a\n**Files:**\n- `a.py`\n\n- `b.py`\n\n1. Add a test\n").tasks
+    assert task.write_set == ("a.py", "b.py")
+
+
+def test_work_packages_are_the_tasks_of_a_list_that_has_them():
+    text = "## Work Package WP01: a\n- [x] T001 b\n## Work Package WP02: c\n"
+    text += "### Dependencies\n- WP01\n### Steps\n- [ ] T002 d"
+    plan = read_source(Source({"tasks.md": text}))
+    assert (column(plan, "status"), waits(plan)) == ({"WP01": "completed", "WP02": "pending"}, {"WP02": "WP01"})
+
+
 def test_a_file_in_the_title_that_the_list_lacks_puts_the_list_in_doubt():
     plan = read(
         "outline", "### Task 1: Edit src/a.py\nFiles: b.py\n### Task 2: Add c.py, tests for d.py\nFiles: src/c.py"

@@ -206,6 +206,7 @@ SIDE_BY_SIDE = "## Setup\n### T001 [P] a\n### T002 [P] b\n"
         ("### Clean up\n**Files**: a.py", "has no id"),
         ("## More\n1. [ ] c", "has no id"),
         ("## More\n- [ ] Remember to edit a.py", "has no id"),
+        ("## More\n\x1b[32m- [ ] T003 c", '"T003"'),
         ("- [?] T003 c", '"[?]"'),
         ("**Status**: nearly", '"nearly"'),
         ("**Effort**: several weeks", '"several weeks"'),

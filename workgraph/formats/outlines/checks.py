@@ -4,26 +4,27 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from workgraph.formats.outlines.outline import Item
+from workgraph.formats.outlines.outline import STEP, Item
 from workgraph.formats.shared.common import text_of, unique
 from workgraph.formats.shared.prose import checks_in, without_bullet
 
 EXACT_CHECK = "Verify with"  # the label of checks that are taken as they stand, in place of any others
 _CHECK_CLAUSE = re.compile(
     r"(?:^|\band |[;,.] |[–—] )(?:then )?((?i:verify|confirm|ensure (?:that )?all \w+ pass"
-    r"|run `[^`]*?\b(?:test|pytest|vitest|jest|lint|check|build|validate|tsc))(?![\w/.-]).*)"
+    r"|run `[^`]*?\b(?:test|pytest|vitest|jest|lint|check|build|validate|tsc))(?![\w/.-]|:?$).*)"
 )
 _PASSES = re.compile(
     r"(?i)\bpass|succe|\bexits?(?: code| status)?\W*0|\b(?:no|0|zero|without) (?:\w+ ){0,2}(?:errors|failures)"
     r"|\bclean|\bgreen\b|\bok\b|compiles"
 )
 _FAILS = re.compile(r"(?i)(?<!no )(?<!0 )(?<!not )\bfail(?!ures)|^\W*+(?:red|\w*error)\b")
+_VERIFIES = re.compile(r"(?i)\bverify\b.*\b(?:pass|compile|build|green)|\brun\b.*\b(?:tests?|suite|lint|build)\b")
 _SHELLS = ("", "bash", "sh", "shell", "zsh", "console")
 
 
 def checks_of(item: Item, sentences: Sequence[str]) -> tuple[str, ...]:
     """With none that is labelled, those in its sentences and its phase's "Independent Test"."""
-    if labelled := item.fields and unique(_labelled(item)):
+    if labelled := (item.fields or item.level) and unique(_labelled(item)):
         return labelled
     clauses = [found[1] for sentence in sentences if (found := _CHECK_CLAUSE.search(sentence))]
     tests = (field for section in item.section.with_parents for field in section.fields)
@@ -40,26 +41,34 @@ def _labelled(item: Item) -> Iterator[str | None]:
             text = "\n".join(line.text for line in lines)
             if not fence or fence.language in _SHELLS:
                 yield from checks_in(f"```\n{text}" if fence else text)
-    if item.labelled("expected"):
-        yield from _runs(item)
+    yield from _runs(item)
 
 
 def _runs(item: Item) -> Iterator[str | None]:
-    """Each command that an "Expected:" follows. A test that is meant to fail at first is no check."""
+    """Each command that an "Expected:" follows, or that a step is there to verify. One that must fail is no check."""
     commands = {each.line: each.values[0].text for each in item.labelled("run") if each.span[0] < each.span[1]}
     for fence, lines in groupby(item.body, key=lambda line: line.fence):
         if fence and fence.language in _SHELLS:
             code = (line.text.strip() for line in lines)
             commands[fence.line] = "\n".join(text for text in code if not text.startswith("#"))
-    waiting = sorted(commands, reverse=True)
-    for field in item.labelled("expected"):
-        command = ""
-        while waiting and waiting[-1] <= field.line:
-            command = commands[waiting.pop()]
-        command = command.split("`")[1] if command.startswith("`") else command
-        expected = " ".join(without_bullet(line.text) for line in field.values)
-        passes, fails = _PASSES.search(expected), _FAILS.search(expected)
-        if command and passes and not (fails and fails.start() < passes.start()):
+    if not commands:
+        return
+    steps = {line.number: line.text for line in item.prose if STEP.match(line.text)}
+    expectations = {f.line: " ".join(without_bullet(line.text) for line in f.values) for f in item.labelled("expected")}
+    step = command = ""
+    for number in sorted({*commands, *steps, *expectations, item.last_line + 1}):
+        if command and number not in expectations and _VERIFIES.search(step) and not _FAILS.search(step):
             yield text_of(command)
-        elif command and expected and not fails:  # only a person can compare the output, so it must stay prose
-            yield text_of(f"The output of {command} is as expected: {expected}".replace("`", ""))
+        command = commands.get(number, command if number in expectations else "")
+        command, step = command.split("`")[1] if command.startswith("`") else command, steps.get(number, step)
+        if command and number in expectations:
+            yield _as_expected(command, expectations[number])
+            command = ""
+
+
+def _as_expected(command: str, expected: str) -> str | None:
+    passes, fails = _PASSES.search(expected), _FAILS.search(expected)
+    if passes and not (fails and fails.start() < passes.start()):
+        return text_of(command)
+    # Only a person can compare the output, so it must stay prose.
+    return None if fails else text_of(f"The output of {command} is as expected: {expected}".replace("`", ""))

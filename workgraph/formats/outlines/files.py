@@ -29,7 +29,7 @@ def files_of(item: Item, title: str, sentences: Sequence[str]) -> Files:
     if lists:
         guessed = _unlisted(title, lists)
         written = unique([*(path for listed in lists for path in listed.written), *guessed])
-        outputs = [path for listed in lists for path in listed.created]
+        outputs = [path for listed in lists for path in listed.created] or _tests(item)
     else:
         on_work = [sentences[0], *(each for each in sentences[1:] if not _ONLY_LOOKS.match(each))]
         guessed = _guessed(on_work)
@@ -41,6 +41,17 @@ def files_of(item: Item, title: str, sentences: Sequence[str]) -> Files:
     says_none = any(field.label == "consumes" for field in item.fields)
     outputs += _artifacts(item, "outputs")
     return Files(written, bool(guessed), inputs if inputs or says_none else None, unique(outputs) or None)
+
+
+def _tests(item: Item) -> list[str]:
+    """A task that creates nothing else leaves the files listed as "Test:"."""
+    entries = (without_bullet(line) for field in item.labelled("files") for line in field.prose)
+    return [
+        path
+        for text in entries
+        if text.startswith("Test:") and looks_like_path(text)
+        for path in read_entry(text).paths
+    ]
 
 
 def _guessed(sentences: Sequence[str]) -> tuple[str, ...]:

@@ -21,6 +21,8 @@ _START = (
 )
 # After an id, these make its line a summary of several tasks.
 MORE_IDS = re.compile(r"(?:[a-z]?/[a-z]\b|[*` ]*+(?:[-–~→]|->|\.\.|,|&)[*` ]*+T(?:ASK)?-?\d|(?:[-–/]|, | & | and )\d)")
+# In Spec Kitty's lists the packages are the tasks, and Spec Kit's lines are only their steps.
+WORK_PACKAGE = re.compile(r"^## (?:Work Package )?WP\d", re.MULTILINE)
 _COMMENTARY = re.compile(
     r"\W*+(?:\d[\d.]* )?(?:\w[\w-]* ){0,3}(?:dependenc|parallel|notes|strategy|checklist|summary|progress"
     r"|execution order|criteria|definition of done|self-review|open questions|out of scope|risks)|.*依[赖存賴]",
@@ -29,7 +31,7 @@ _COMMENTARY = re.compile(
 _PHASE = re.compile(r"\W*+(?:(?:phase|stage|epic|wave|batch|user story) \w{1,3}\b|US\d)", re.IGNORECASE)
 _ON_ORDER = re.compile(r"dependenc|(?:execution|implementation|task) order|sequenc|依[赖存賴]", re.IGNORECASE)
 _LIST_ENTRY = re.compile(r"\s*+(?:[-*+]|\d++[.)]) ")
-_STEP = re.compile(r"\W*+(?:[xX]\W++)?Step \d")
+STEP = re.compile(r"\W*+(?:[xX]\W++)?Step \d")
 _PATH_FIRST = re.compile(r"`?[^\s`./]*+[./]\S")
 _CELL = re.compile(r"\| *+((?:[^|\\]|\\.)*+)(?=\|)")
 _ID_IN_CELL = re.compile(r"\W*+(?:(?:Task|Story|Step) )?([\w.-]*\w)")
@@ -274,7 +276,7 @@ class _FieldReader:
         return bool(found) and (not found[0].start or line.text.lstrip().startswith("|"))
 
     def continues(self, line: Line) -> bool:
-        if not self._open or line.level or _STEP.match(line.text) or line.text.startswith("---"):
+        if not self._open or line.level or STEP.match(line.text) or line.text.startswith("---"):
             return False
         if self._under_heading:
             return True
@@ -290,9 +292,11 @@ class _FieldReader:
             return adjacent and (last.text.endswith((",", ":")) or (is_entry and line.text[0].isspace()))
         if self._open.kind == "check":
             return True
-        return (is_entry and not last.fence) or (
-            adjacent and (line.text[0].isspace() or not _LIST_ENTRY.match(last.text))
-        )
+        if adjacent:
+            return is_entry or line.text[0].isspace() or not _LIST_ENTRY.match(last.text)
+        # After a blank line, a list of another kind is about something else.
+        marks = {re.sub(r"\d", "1", each.text.lstrip()[:1]) for each in (line, self._open.values[0])}
+        return is_entry and not last.fence and len(marks) == 1 and "[ ]" not in line.text
 
     def _ends_at(self, label: re.Match[str]) -> bool:
         """Whether a label starts a field of its own. Under "Files:", "- Test: a.py" is just an entry."""

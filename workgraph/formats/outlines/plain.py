@@ -6,7 +6,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from workgraph.formats.outlines.order import Order, Stage, top_to_bottom
-from workgraph.formats.outlines.outline import NAME, NUMBER, NUMBERED_BOX, Item, Outline, headings, parse, shape
+from workgraph.formats.outlines.outline import (
+    NAME,
+    NUMBER,
+    NUMBERED_BOX,
+    WORK_PACKAGE,
+    Item,
+    Outline,
+    headings,
+    parse,
+    shape,
+)
 from workgraph.formats.outlines.reading import Dialect
 from workgraph.formats.outlines.references import VERB, References, sentences, stated_in
 from workgraph.formats.outlines.waits import NOTHING, written_on
@@ -25,11 +35,13 @@ def _numbers(start: str, end: str) -> re.Pattern[str]:
 
 
 # The ways in which a task's line starts, the likeliest first. Without labelled fields, it is a task only in a file
-# whose name or title has the word beside it.
+# whose name or title has the word beside it, and with None there, never.
+_ANY_NAME = ""
 _SHAPES = [
-    (headings("Task|Story|Ticket"), ""),
-    (shape(rf"{_DRESS}(?i:Task)[ #-]*+(?P<id>{NAME})(?=[*.:)]| [-–—(\[]|$)", r"(?!#)"), ""),
-    (NUMBERED_BOX, ""),
+    (headings("Task|Story|Ticket"), _ANY_NAME),
+    (headings(r"Work Package|(?=WP\d)"), _ANY_NAME),
+    (shape(rf"{_DRESS}(?i:Task)[ #-]*+(?P<id>{NAME})(?=[*.:)]| [-–—(\[]|$)", r"(?!#)"), _ANY_NAME),
+    (NUMBERED_BOX, _ANY_NAME),
     (shape(rf"{_DRESS}\[?(?P<id>{_CODE}){_END}", r"(?=#)"), "plan"),
     (shape(rf"{_DRESS}\[?(?P<id>{_CODE}){_END}", r"(?=\s*+[-*+\d])"), None),
     (headings("Step|Item|PR"), "plan"),
@@ -47,26 +59,30 @@ _WAVE = re.compile(r"(?i)\W*+(?:wave|batch) (\d{1,9})\b")
 def _outline(file: File) -> Outline | None:
     """The first way of reading it in which tasks have dependencies or files, or else the first with tasks."""
     may_be_plan = not _NO_PLAN.search(file.name)
-    if not file.told and (not (file.alone or may_be_plan) or _SPEC_KIT.search(file.text)):
+    is_spec_kit = _SPEC_KIT.search(file.text) and not WORK_PACKAGE.search(file.text)
+    if not file.told and (is_spec_kit or not (file.alone or may_be_plan)):
         return None
     lines, has_labels = file.text.split("\n"), _LABELS.search(file.text)
     called = file.name.rpartition("/")[2] + (lines[0] if file.alone else "")
     unlabelled = None
     for pattern, word in _SHAPES:
+        is_sure = word == _ANY_NAME
         needs_no_labels = file.told or (may_be_plan and word is not None and re.search(word, called, re.IGNORECASE))
         if not (has_labels or needs_no_labels) or not any(map(pattern.match, lines)):
             continue
-        outline = parse(file, pattern, Sureness.OUTLINE if file.alone or word == "" else Sureness.LOOSE_LIST)
+        outline = parse(file, pattern, Sureness.OUTLINE if file.alone or is_sure else Sureness.LOOSE_LIST)
         labelled = _labelled(outline)
         if labelled and word is None:
             outline.disown(_other_lists(outline.items, labelled))
-        enough = 1 if file.alone and (word == "" or len(outline.items) > 1) else 2
-        if len(labelled) >= (enough if word == "" else max(enough, len(outline.items) / 4)):
-            return _with_distinct_ids(outline)
-        is_distinct = len({item.id for item in _with_distinct_ids(outline).items}) == len(outline.items)
-        if not unlabelled and needs_no_labels and len(outline.items) > (not file.told) and (is_distinct or not word):
-            unlabelled = replace(outline, sureness=Sureness.DOUBTFUL if word else Sureness.LOOSE_LIST)
-            if word == "":  # whatever else is numbered is a part of these tasks
+        if not _made_distinct(outline.items) and not (is_sure or 2 * len(labelled) > len(outline.items)):
+            continue
+        total = len(outline.items)
+        enough = 1 if file.alone and (is_sure or total > 1) else 2
+        if len(labelled) >= (enough if is_sure else max(enough, total / 4)):
+            return outline
+        if not unlabelled and needs_no_labels and total > (0 if file.told else 1):
+            unlabelled = replace(outline, sureness=Sureness.LOOSE_LIST if is_sure else Sureness.DOUBTFUL)
+            if is_sure:  # whatever else is numbered is a part of these tasks
                 break
     return unlabelled
 
@@ -93,14 +109,17 @@ def _other_lists(items: list[Item], labelled: set[Item]) -> set[Item]:
     return {item for each in lists if not each[0].section.is_phase and labelled.isdisjoint(each) for item in each}
 
 
-def _with_distinct_ids(outline: Outline) -> Outline:
-    """Where each phase numbers its tasks from 1 again, step 3 of phase 2 becomes 2.3."""
-    phases = [re.search(r"\d+", item.section.title) for item in outline.items]
-    ids = [f"{phase[0]}.{item.id}" for phase, item in zip(phases, outline.items, strict=True) if phase]
-    if len({item.id for item in outline.items}) < len(outline.items) == len(set(ids)):
-        for item, id in zip(outline.items, ids, strict=True):
-            item.id, item.scope = id, id.removesuffix(item.id)
-    return outline
+def _made_distinct(items: list[Item]) -> bool:
+    """Whether the ids differ. Where each phase numbers its tasks from 1 again, step 3 of phase 2 becomes 2.3."""
+    if len({item.id for item in items}) == len(items):
+        return True
+    phases = [re.search(r"\d+", item.section.title) for item in items]
+    ids = [f"{phase[0]}.{item.id}" for phase, item in zip(phases, items, strict=True) if phase]
+    if len(set(ids)) < len(items):
+        return False
+    for item, id in zip(items, ids, strict=True):
+        item.id, item.scope = id, id.removesuffix(item.id)
+    return True
 
 
 def _order(outline: Outline, order: Order) -> None:

@@ -22,6 +22,8 @@ _NO_WORK = re.compile(
     r"(?i)(?!\d|(?:phase|stage) \w+[:.]).*?(?:criteria|checklist|definition of done|validation|verification"
     r"|deliverables|metrics|review|questions|out of scope|future|post-mvp)"
 )
+_BOX_NEAR_START = re.compile(r".{0,12}?\[.\]\*? ")
+_LIKE_A_HEADING = re.compile(r".{0,8}?(?:#|\*\*)[# ]*+(?=(?:Task|Story) \d[\w.]*+:)")
 _REMINDER = re.compile(r"(?i)\W*+(?:remember|reminder|note)\b")
 _LABELLED = re.compile(r"(?i)\W*+(?:depend|deps|prereq|requires|blocked by)")
 _CONFLICT_MARK = re.compile("^<<<<<<< ", re.MULTILINE)
@@ -152,7 +154,9 @@ def warn_of_lost_tasks(outline: Outline, references: References, notes: Notes) -
 
 def _subject(line: Line, references: References) -> str | None:
     """The id that a line starts with, or that a heading holds."""
-    runs = references.runs(without_bullet(line.text).lstrip("|#*_`[ "), remarks=True)
+    box = _BOX_NEAR_START.match(line.text)
+    text = line.text[box.end() :] if box else without_bullet(line.text)
+    runs = references.runs(text.lstrip("|#>*_`[ "), bare=bool(box and re.match(r"\d++\.", text)), remarks=True)
     return runs[0].ids[0] if runs and runs[0].ids and (line.level or not runs[0].start) else None
 
 
@@ -164,6 +168,9 @@ def _ids_of_no_task(outline: Outline, references: References) -> Iterator[tuple[
         if (id := _subject(line, references))
     ]
     for item in outline.items:
+        for line in item.prose if item.level else ():
+            if start := _LIKE_A_HEADING.match(line.text):
+                named += [(line.number, id) for id in references.named_in(line.text[start.end() :])[:1]]
         if MORE_IDS.match(item.rest):
             named += [(item.line, id) for run in references.runs(item.id + item.rest, bare=True)[:1] for id in run.ids]
     return ((number, id) for number, id in named if not references.knows(id))

@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 
 from workgraph.formats.outlines.order import Ends, Order
-from workgraph.formats.outlines.outline import Outline, parse, shape
+from workgraph.formats.outlines.outline import WORK_PACKAGE, Outline, parse, shape
 from workgraph.formats.outlines.reading import Dialect
 from workgraph.formats.outlines.references import NO_ORDER
 from workgraph.formats.reader import File, Sureness
@@ -28,6 +28,8 @@ _MORE_THAN_STORIES = re.compile(rf"(?i)\b(?:all|previous|stories|phases? (?:[3-9
 
 
 def _outline(file: File) -> Outline | None:
+    if not file.told and WORK_PACKAGE.search(file.text):
+        return None
     outline = parse(file, _TASK) if _SIGN.search(file.text) else Outline(file, _TASK)
     if any(item.box is not None for item in outline.items):
         outline.sureness = Sureness.LIST

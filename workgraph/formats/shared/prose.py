@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from workgraph.formats.shared.common import text_of, unique
 from workgraph.formats.syntax import markdown
-from workgraph.paths import is_clearly_file, read_entry
+from workgraph.paths import is_clearly_file, looks_like_path, read_entry
 from workgraph.paths.names import EXTENSIONS
 
 _BULLET = re.compile(r"^\s*+(?:(?:[-*+]|\d+[.)])\s++)?(?:\[.\]\s++(?:#\d+\s++)?)?")
@@ -92,7 +92,7 @@ def listed_files(entries: Iterable[str], label: str = "") -> Listed:
     created: list[str] = []
     read: list[str] = []
     verb = label
-    for line in map(without_bullet, entries):
+    for line in _entries(entries):
         if line.endswith((":", ":**")) and not _PATH_SIGN.search(line):  # "Create:" above a list of its own
             verb = line
             continue
@@ -107,6 +107,20 @@ def listed_files(entries: Iterable[str], label: str = "") -> Listed:
             if clear and (_TO_CREATE.search(text) or (_TO_CREATE_ALL.search(verb) and not _TO_CHANGE.search(text))):
                 created += filter(_is_one_file, paths)
     return Listed(unique(written), unique(created), unique(read))
+
+
+def _entries(lines: Iterable[str]) -> list[str]:
+    """One text for each entry: a wrapped line is joined to it, and the remarks under a file are left out."""
+    entries: list[str] = []
+    depth = None  # of the last entry, if that named a file
+    for line in lines:
+        text, indent = without_bullet(line), len(line) - len(line.lstrip())
+        if depth is None or indent <= depth or looks_like_path(text):
+            entries.append(text)
+            depth = indent if _PATH_SIGN.search(text) and text != line.strip() else None
+        elif text == line.strip():
+            entries[-1] += f" {text}"
+    return entries
 
 
 def created_files(sentence: str) -> tuple[str, ...]:
@@ -154,6 +168,7 @@ def guess_paths(text: str) -> tuple[str, ...]:
 
 def _trimmed(word: str) -> str:
     """A word without the punctuation of its sentence. Brackets in pairs belong to paths such as `app/(shop)/[id]`."""
+    word = re.sub(r"(?<![^/])\.\.\.(?=/)", "**", word) if ".../" in word else word  # folders that are left out
     word = word.replace(", ", ",").replace("{ ", "{").rstrip(".:!?")
     if word.startswith("**") and not word.startswith("**/"):
         word = word[2:]
