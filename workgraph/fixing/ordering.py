@@ -6,7 +6,7 @@ task to those before it that it should wait for. As every new edge points back a
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from math import inf
@@ -21,7 +21,7 @@ from workgraph.estimate.team.assignment import own_roles
 from workgraph.estimate.team.contracts import Contracts
 from workgraph.graph import Graph, descendants, make_graph, mask_of, members
 from workgraph.model import Task
-from workgraph.relations import Relations, graph_of, relate
+from workgraph.relations import Relations, graph_of
 from workgraph.rules.reading import may_lack_edges
 from workgraph.wording import count, listing
 
@@ -58,8 +58,7 @@ class _Orderer:
         self.relations = analysis.relations
         self.ambiguous = ambiguous
         self.in_doubt = may_lack_edges(analysis.errors, self.relations.tasks)
-        in_scope = set(map(id, self.relations.tasks))
-        self.completed = [task for task in analysis.plan.tasks if id(task) not in in_scope]
+        self.completed = self.relations.out_of_scope
         self.wants = self._wants(analysis.context.evidence.supplies)
         self.edges: list[Edge] = []
 
@@ -105,19 +104,15 @@ class _Orderer:
     def _with(self, edges: Sequence[Edge]) -> Relations:
         old = self.relations
         plan = replace(old.plan, tasks=(*_with_edges(old.tasks, edges), *self.completed))
-        return relate(plan, old.scope == "all", old)
+        return old.after_edit(plan)
 
     def _wants(self, supplied: Mapping[int, Sequence[Supply]]) -> _Wants:
-        relations, tasks = self.relations, self.relations.tasks
-
-        def where(test: Callable[[Task], object]) -> int:
-            return mask_of(node for node, task in enumerate(tasks) if test(task))
-
+        relations, tasks, where = self.relations, self.relations.tasks, self.relations.where
         started = where(lambda task: task.status == "completed" or "dependsOn" in task.unreadable)
-        for node in members(where(lambda task: task.status == "running")):
+        for node in members(relations.running):
             started |= relations.ancestors[node]
         unclear = where(lambda task: task.id in self.ambiguous) | mask_of(n for c in relations.graph.cycles for n in c)
-        guessed = where(lambda task: task.write_set_guessed)
+        guessed = relations.guessed
         doubtful = where(lambda task: task.id in self.in_doubt)
         behind_doubt = 0
         for node in members(doubtful):

@@ -10,7 +10,6 @@ from workgraph.edits import Fix, SetListEntry
 from workgraph.errors import WorkgraphError
 from workgraph.estimate.figures import Unit
 from workgraph.estimate.scheduling.curve import Scheduler
-from workgraph.relations import relate
 from workgraph.rules import RULES
 from workgraph.rules.rule import Context
 from workgraph.wording import count, length
@@ -77,5 +76,5 @@ def context_after(analysis: Analysis, fix: Fix) -> Context | None:
         enforce_limits(fixed)
     except WorkgraphError:
         return None
-    after = Context(relate(fixed, analysis.relations.scope == "all", analysis.relations), RULES.values())
+    after = Context(analysis.relations.after_edit(fixed), RULES.values())
     return None if after.withholds_estimate else after

@@ -106,7 +106,7 @@ def _tasks(analysis: Analysis) -> Iterator[_Task]:
     ready = analysis.progress.ready
     for task in analysis.plan.tasks:
         duration, slack, conflicts, five = task.duration and task.duration.amount, None, 0, None
-        if relations.scope == "all" or task.status != "completed":
+        if relations.in_scope(task):
             node += 1
             conflicts, five = relations.conflicts(node), analysis.answers_by_node[node]
             if estimate:

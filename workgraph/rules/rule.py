@@ -80,7 +80,7 @@ class Context:
         """The reader's among them. An error that touches only tasks out of scope is a warning."""
         relations, findings = self.relations, []
         for finding in (*self.plan.findings, *self._check("structure")):
-            past = relations.scope != "all" and finding.tasks and relations.node_of.keys().isdisjoint(finding.tasks)
+            past = relations.out_of_scope and finding.tasks and relations.node_of.keys().isdisjoint(finding.tasks)
             findings.append(finding._replace(severity="warning") if past and finding.severity == "error" else finding)
         return findings
 
