@@ -16,7 +16,7 @@ from workgraph.lazy import cached_property
 from workgraph.relations import Relations
 
 _EVERY_COUNT_UP_TO = 16
-_LARGE = 2_000  # jobs; below this a replay saves too little
+_LARGE = 500  # jobs; below this a replay saves too little
 _REPLAY_GAP = 0.0002  # a replay that ends this close to the bound is kept
 
 
