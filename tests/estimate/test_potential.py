@@ -8,7 +8,7 @@ import pytest
 from tests.estimate.samples import FILES, clash, task
 from workgraph.estimate import estimate
 from workgraph.estimate.potential import potential_edits
-from workgraph.model import Plan
+from workgraph.model import Finding, Plan
 from workgraph.relations import relate
 
 
@@ -42,6 +42,8 @@ def test_the_headline_tells_a_list_from_a_chain():
     found = estimate(relate(listed(a, task("unknown", writes=None), b)))
     assert found.potential is None
     assert found.headline == opening + "Declare each task's files to see which could run together."
+    found = estimate(relate(listed(a, c)), findings=[Finding("not-read", "warning", "", may_hide_edge=True)])
+    assert found.headline.startswith("At most 1 agent: 2 tasks in 2 rounds. The tasks wait for each other because of")
 
 
 @pytest.mark.parametrize(

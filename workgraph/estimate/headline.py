@@ -9,6 +9,7 @@ from workgraph.relations import Relations
 from workgraph.wording import chain, count, length, listing, shorten
 
 _WORTHWHILE = 1.2  # a smaller speed-up is "little useful parallelism"
+_BY_POSITION = "the tasks wait for each other because of their position in the list"
 _NEXT = {1: "A second", 2: "A third", 3: "A fourth", 4: "A fifth", 5: "A sixth", 6: "A seventh", 7: "An eighth"}
 
 
@@ -36,12 +37,13 @@ def headline(relations: Relations, estimate: Estimate, doubts: Doubts, one_path:
     if not estimate.work:
         return "Nothing to schedule: " + ("no task takes any time." if tasks else "there are only milestones.")
     roles, reason = serial_roles(estimate), _reason(relations, estimate, one_path)
+    listed = f"{_BY_POSITION.capitalize()}." if _is_listed_order(relations, estimate) else ""
     if _is_worthwhile(estimate.speedup):
         team = _slow_team(estimate, estimate.team, roles) if roles and estimate.team else ""
-        more = "" if estimate.at_most or team else _more_agents(estimate, reason)
+        more = listed if estimate.at_most or team else _more_agents(estimate, reason)
         sentences = [team, _pace(relations, estimate), more, *doubts]
     elif doubts.order:
-        sentences = [_pace(relations, estimate), doubts.order]
+        sentences = [_pace(relations, estimate), listed, doubts.order]
     elif len(tasks) == 1 and tasks[0].fan_out == 1:
         sentences = [_one_task(relations, estimate)]
     else:
@@ -163,7 +165,7 @@ def _reason(relations: Relations, estimate: Estimate, one_path: bool) -> str:
     if kind == "chain":
         timed = [id for id in ids if estimate.durations[relations.node_of[id]]]
         if _is_listed_order(relations, estimate) and len(timed) > 1:
-            return "the tasks wait for each other because of their position in the list"
+            return _BY_POSITION
         if len(timed) > 1:
             return f"{chain(timed, 4)} is one chain" + (f" of {len(timed):,} tasks" if len(timed) > 4 else "")
         if estimate.unit == "steps":
