@@ -15,6 +15,7 @@ from tests.browser.reviewing import (
     has_title,
     is_on_tab,
     new_review,
+    open_share,
     retitle,
     second_tab,
     status,
@@ -131,18 +132,20 @@ def test_a_saved_cookie_is_dead_on_a_replica_and_after_a_restart(visit, tmp_path
             has_title(visit(f"{base}?review={review}", storage_state=kept), "Invites")
 
 
-def test_a_tab_that_has_not_heard_of_the_logout_cannot_write(visit, guarded):
+@pytest.mark.parametrize("button", ["Approve", "Create review link"])  # a dialog does not run the whole page
+def test_a_tab_that_has_not_heard_of_the_logout_cannot_write(visit, guarded, button):
     base, store = guarded
-    review = new_review(store)
-    user = visit(f"{base}?review={review}&tab=Review")
-    user.page.add_init_script("window.setInterval = () => 0")  # as in a background tab, nothing polls
+    user = visit(base + (f"?review={new_review(store)}&tab=Review" if button == "Approve" else fragment()))
+    user.page.add_init_script("window.setInterval = () => 0")  # as in a tab that the browser has put to sleep
     log_in(user, "reviewer@example.com")
-    expect(user.button("Approve")).to_be_enabled()
-    user.settle()
+    has_title(user, "Invites")
+    if button != "Approve":
+        open_share(user)
+    before = store.summaries()
     user.context.request.get(base + "auth/logout")
-    user.page.evaluate("[...document.querySelectorAll('button')].find((it) => /Approve/.test(it.innerText))?.click()")
+    user.button(button).click()
     user.see("You have logged out")
-    assert store.review(review).decisions == ()
+    assert store.summaries() == before
 
 
 def test_a_request_for_changes_can_be_lifted_under_a_new_name_and_address(visit, guarded):

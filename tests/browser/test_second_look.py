@@ -119,6 +119,7 @@ def test_a_second_look_starts_with_what_changed_and_the_open_threads(come_as, st
     since = user.page.get_by_role("region", name="Since your last decision")
     expect(since).to_contain_text("1 task added, 1 task changed")
     expect(since).to_contain_text("Made room for tests")
+    expect(since).to_contain_text("docs duration: 1h → 2h")
     expect(user.page.locator(".st-key-wg-discussion .wg-text").first).to_have_text("Threads")
     user.click("Show on the graph")
     expect(user.node("qa")).to_contain_text("new")
