@@ -132,6 +132,7 @@ def test_the_paths_in_an_entry(entry, paths):
         ("`a.py`, registration in `src/cli.ts`", ["a.py", "src/cli.ts"]),
         ("a.py: add the route; b.py: call it", ["a.py", "b.py"]),
         ("src/ except src/a.py", ["src/"]),
+        ("migration/schema test coverage", ["migration/schema"]),
         ("a.py or b.py", ["a.py", "b.py"]),
         ("a.py (also touches b.py)", ["a.py", "b.py"]),
         ("a.py -> src/<name>.py", ["a.py"]),

@@ -116,3 +116,10 @@ def test_writers_that_only_waves_keep_apart_get_a_warning():
     assert found(early, late) == [("write-conflict", "warning")]
     assert found(early, late, late) == found(early, writes("a.py")) == CONFLICT
     assert found(early | {"status": "running"}, late | {"status": "running"}) == CONFLICT
+
+
+def test_past_its_effort_the_comparison_of_exclusions_errs_towards_conflict(monkeypatch):
+    apart = writes("src/", "!src/auth/"), writes("src/auth/keys.py")
+    assert found(*apart) == []
+    monkeypatch.setattr("workgraph.paths.index._EFFORT", -1)
+    assert found(*apart) == CONFLICT

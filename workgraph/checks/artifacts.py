@@ -75,7 +75,9 @@ def _inputs(entries: Sequence[str]) -> Iterable[tuple[str, _Narrowed]]:
     by_entry = defaultdict(list)
     for pattern, entry in patterns_of(filter(_fits_a_path, entries)).items():
         by_entry[entry].append(pattern)
-    return [(entry, tuple(by_entry[entry])) for entry in entries if not (entry[0] == "!" and looks_like_path(entry))]
+    return [
+        (entry, tuple(by_entry[entry])) for entry in entries if not (entry.startswith("!") and looks_like_path(entry))
+    ]
 
 
 class _Outputs:

@@ -116,7 +116,7 @@ def _read(text: str) -> Entry:
     paths, rest, clear = _leading_paths(words[start:], labelled=not start or words[start - 1].endswith(":"))
     if not paths:
         return Entry(tuple(_files_among(rest)), clear=_bare(words[start]).lower() in _NOTHING and not rest[1:])
-    if rest and not re.match(_RENAMED, rest[0]) and not _is_remark(rest):
+    if rest and not re.match(_RENAMED, rest[0]) and not _is_remark(rest, paths[-1]):
         if re.search(_EXCEPTION, " ".join(rest)):
             return Entry(tuple(paths), clear=False)
         paths, clear = paths + _files_among(rest), False
@@ -200,10 +200,12 @@ def _leading_paths(words: list[str], labelled: bool) -> tuple[list[str], list[st
     return paths, set_off + words[end:], clear
 
 
-def _is_remark(rest: list[str]) -> bool:
+def _is_remark(rest: list[str], path: str) -> bool:
     """Not if the words go on with the list, or name a file with nothing to set them off."""
     if rest[0] in ",;→|":
         return not rest[1:]
+    if rest[0].isalpha() and not _is_whole(path) and rest[0] not in ("to", "with", "for", "line", "lines"):
+        return False  # "migration/schema tests"
     return not _files_among([word for before, word in pairwise(rest) if before in ",;" or rest[0][0].isalpha()])
 
 

@@ -16,7 +16,9 @@ from workgraph.paths.pattern import Pattern
 from workgraph.paths.walk import Walk
 
 _CHUNK_BITS = 256
-_MOST_SECOND_LOOKS = 50_000  # past this many in one index, classes and exclusions keep no more patterns apart
+# The work that one index may spend on second looks. Past it, classes and exclusions keep no more patterns apart.
+_EFFORT = 200_000
+_EFFORT_FOR_TWO_GLOBS = 20  # a look at a file counts 1
 
 
 class _Met(NamedTuple):
@@ -53,6 +55,7 @@ class PathIndex:
         self._has_globs = any(pattern.kind == "glob" for pattern in owners)
         self._deepest = max([len(stem) + (pattern.kind == "glob") for stem, pattern in keyed], default=0)
         self._second_looks: dict[tuple[Pattern, int], bool] = {}
+        self._effort = 0
         self._owners_of_chunk = lru_cache(maxsize=4096)(self._find_owners_of_chunk)
         self._owners_of_usual = lru_cache(maxsize=256)(self._owners_of_mask)
 
@@ -141,8 +144,9 @@ class PathIndex:
             if other == pattern:
                 continue
             if (pattern, number) not in self._second_looks:
-                if len(self._second_looks) >= _MOST_SECOND_LOOKS:
+                if self._effort > _EFFORT:
                     break
+                self._effort += 1 if "file" in (pattern.kind, other.kind) else _EFFORT_FOR_TWO_GLOBS
                 meet = common_path(pattern, other) or common_path(pattern.folded(), other.folded())
                 self._second_looks[pattern, number] = bool(meet)
             if not self._second_looks[pattern, number]:

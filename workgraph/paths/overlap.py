@@ -188,9 +188,13 @@ def _character_intersection(first: str, second: str) -> list[str]:
 def path_outside(inner: Pattern, outers: Sequence[Pattern]) -> str | None:
     """A path of `inner` that lies in none of `outers`, or None if together they contain it."""
     outers = [outer for outer in (*outers, *inner.without) if outer.outside == inner.outside]
-    for hole in [hole for outer in outers for hole in outer.without]:
-        others = [outer for outer in outers if hole not in outer.without]
-        if excluded := common_path(inner._replace(without=tuple(others)), hole):
+    holes = dict.fromkeys(hole for outer in outers for hole in outer.without)
+    if holes := dict.fromkeys(hole for hole in holes if common_path(inner, hole)):
+        # What one excludes, another that excludes nothing here may still hold.
+        rest = inner._replace(
+            without=tuple(o._replace(without=()) for o in outers if holes.keys().isdisjoint(o.without))
+        )
+        if excluded := next(filter(None, (common_path(rest, hole) for hole in holes)), None):
             return excluded
     if any(_names_folder_of(outer, inner) or outer.segments == inner.segments for outer in outers):
         return None
