@@ -123,3 +123,8 @@ def test_past_its_effort_the_comparison_of_exclusions_errs_towards_conflict(monk
     assert found(*apart) == []
     monkeypatch.setattr("workgraph.paths.index._EFFORT", -1)
     assert found(*apart) == CONFLICT
+
+
+def test_too_many_exclusions_are_refused():
+    with pytest.raises(workgraph.ReadError, match="100 exclusions"):
+        found(writes("src/", "!src/{1..101}/"))

@@ -23,6 +23,7 @@ def enforce_limits(plan: Plan) -> None:
                 limits.NAME_LENGTH.enforce(max(map(len, entries)))
                 limits.PATHS.enforce(paths := paths + len(entries))
                 continue
+            limits.EXCLUSIONS.enforce(sum([len(exclusions(entry)) for entry in entries]))
             for entry in entries:
                 paths += len(patterns(entry) or exclusions(entry))
                 limits.PATHS.enforce(paths)

@@ -1,6 +1,7 @@
 """Repository paths and globs: reading an entry as it was typed, overlap and containment."""
 
-from workgraph.paths.entry import Entry, are_plain_files, fails_as_path, looks_like_path, read_entry
+from workgraph.paths.dressing import Entry
+from workgraph.paths.entry import are_plain_files, fails_as_path, looks_like_path, read_entry
 from workgraph.paths.index import PathIndex, owners_by_pattern
 from workgraph.paths.lists import covering, granted, patterns_of
 from workgraph.paths.names import is_clearly_file
