@@ -13,10 +13,10 @@ from workgraph import limits
 from workgraph.fields import plain_key
 from workgraph.formats.native.carried import with_carried_warnings
 from workgraph.formats.native.reverse import entries_in, is_reverse
-from workgraph.formats.shared.common import Notes, time_of
+from workgraph.formats.shared.common import Notes
 from workgraph.formats.shared.keys import layout
 from workgraph.formats.shared.remarks import Remarks, is_file, undeclared
-from workgraph.formats.shared.values import NO_ENTRIES, NOT_KNOWN, state_named
+from workgraph.formats.shared.values import MINUTES_PER, NO_ENTRIES, NOT_KNOWN, state_named
 from workgraph.formats.shared.waves import WAVE_KEY, WAVE_TITLE, in_waves, read_wave
 from workgraph.model import Finding, Location, Plan, Task
 from workgraph.paths import looks_like_path, read_entry
@@ -43,7 +43,8 @@ _SIZE_KEY = re.compile(
     r"(?:customfield\()?(?:est\.?|estimated?|planned|expected|original|tshirt)?(?:duration|time|effort|size|estimate|"
     r"(?:story)?points?|sp|pts|hours|hrs|days|minutes|mins|tshirt)(?:estimate|(?:in)?(?:hours|days|min\w*)|\(.*)?\)?"
 )
-_OTHER_TIME_KEY = re.compile("spent|actual|timeout|ttl|interval|elapsed|logged|remain|limit|max|every|age$")
+_OTHER_TIME_KEY = re.compile("spent|actual|timeout|ttl|interval|elapsed|logged|remain|limit|max|every|^age$|date|created|updated|due")
+_TIME = re.compile(rf"(?i)(?:[a-z.]++ |[~≈] ?)?[\d.,–-]++ ?(?:{'|'.join(MINUTES_PER)})\b.{{0,12}}|\d\d?:\d\d")
 _HOLD_KEY = re.compile("(?:is)?(?:blocked|deferred|(?:on)?hold|paused|failed)(?:reason)?\\??")
 _DONE_KEY = re.compile("state|progress|(?:is|%)?(?:done|completed?|finished)\\??")
 _NUMBERED_GROUP = re.compile(r"\W*(?:(?:phase|stage|sprint|round|week) ?#?|p)?(\d{1,6})\b", re.IGNORECASE)
@@ -271,10 +272,9 @@ def _naming_tasks(plain: str, holders: list[_Held], remarks: Remarks) -> list[tu
 
 
 def _paths(key: str, value: Any) -> list[str]:
-    entries = entries_in(_text(value))
-    if _FILE_KEY.search(plain_key(key)):
-        return [path for entry in entries if looks_like_path(entry) for path in read_entry(entry).paths]
-    return list(entries) if all(map(is_file, entries)) else []
+    """Under a name that says nothing of files, more is asked of a path."""
+    paths = [path for entry in entries_in(_text(value)) if looks_like_path(entry) for path in read_entry(entry).paths]
+    return paths if _FILE_KEY.search(plain_key(key)) else list(filter(is_file, paths))
 
 
 def _files(key: str, holders: list[_Held]) -> list[_Held]:
@@ -287,9 +287,10 @@ def _files(key: str, holders: list[_Held]) -> list[_Held]:
 def _sizes(plain: str, holders: list[_Held]) -> list[_Held]:
     if plain in ("lag", "delay"):
         return [held for held in holders if held.text.casefold() not in _NO]
-    is_size = _SIZE_KEY.fullmatch(plain) or all(time_of(held.text) for held in holders)
+    if _OTHER_TIME_KEY.search(plain):
+        return []
     unsized = [held for held in holders if not held.task.duration and held.text != "0"]
-    return unsized if is_size and not _OTHER_TIME_KEY.search(plain) else []
+    return unsized if _SIZE_KEY.fullmatch(plain) else [held for held in unsized if _TIME.fullmatch(held.text)]
 
 
 def _statuses(plain: str, holders: list[_Held]) -> list[_Held]:

@@ -14,7 +14,7 @@ from workgraph.model import Duration, Status, Usage
 from workgraph.paths import looks_like_path, read_entry
 from workgraph.wording import quote
 
-NO_ENTRIES = frozenset({"none", "-", "–", "—", "n/a", "[]"})
+NO_ENTRIES = frozenset({"none", "-", "--", "–", "—", "n/a", "[]", "(none)", "keine", "aucune", "ninguna", "无", "なし"})
 NOT_KNOWN = frozenset({"?", "??", "???", "tbd", "tbc", "unknown"})
 _LARGEST = 1e15
 _LONGEST_DURATION = 100
@@ -229,7 +229,7 @@ def _duration(text: str) -> Duration:
     (low, low_timed), (high, timed) = amounts[0], amounts[-1]
     if len(ends) > 2 or low_timed != timed or not low <= high <= _LARGEST:
         raise BadValue(_DURATION_ADVICE)
-    return Duration((low + high) / 2, timed, text, low != high, (high - low) / 2)
+    return Duration((low + high) / 2, timed, text, spread=(high - low) / 2)
 
 
 def _amount(text: str) -> tuple[float, bool]:

@@ -92,7 +92,8 @@ def _next_table(file: File, row: Row, separator: str) -> Table | None:
     columns = read_header(row.cells) if len(row.cells) > 1 else None
     annex = None if columns or len(row.cells) == 1 else read_header(row.cells, annex=True)
     found = columns or annex or []
-    if sum(bool(column.field or column.is_wave) for column in found) < 2:
+    is_id_heading = bool(found) and found[0].key == "id"
+    if sum(bool(column.field or column.is_wave) for column in found) < 2 and not (is_id_heading and row.after_gap):
         return None
     return Table(file, row, found, [], separator, is_annex=not columns)
 

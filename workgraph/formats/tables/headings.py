@@ -30,7 +30,7 @@ _ID_STAND_INS = (
     "tasknumber", "wbs", "ref", "ticket", "stepid", "itemid", "issueid", "step", *_NAMES,
 )  # fmt: skip
 _TITLE_STAND_INS = (
-    *_TASK_WORDS, "summary", "activity", "workitem", "item", "step", "component", "titel", "titre", "título",
+    *_TASK_WORDS, "summary", "activity", "workitem", "item", "step", "component", "objective", "titel", "titre", "título",
     "description", "taskdescription",
 )  # fmt: skip
 DONE_HEADINGS = ("done", "done?", "complete", "completed", "%complete", "%done", "percentcomplete")

@@ -69,7 +69,8 @@ class _Known:
             has_like_ids = all(_shape(id) in self.shapes for id, _ in table.tasks[:1])
             return not table.is_annex and _is_about_tasks(table) and (is_alike or has_like_ids)
         are_numbers = all(cell.isdigit() for _, cell, _ in named)
-        if are_numbers and (not _is_about_tasks(table) or table.id_column.key == "tasks"):
+        only_adds_own_fields = table.id_column.key == "id" and sum(bool(each.field) for each in table.columns) == 1
+        if are_numbers and (not (_is_about_tasks(table) or only_adds_own_fields) or table.id_column.key == "tasks"):
             return False  # the numbers of some other list, or how many tasks there are
         renamed = sum(not _agree(title, self.titles[ids[0]]) for ids, _, title in named)
         return _layout(table) not in self.layouts and 2 * renamed <= len(named)

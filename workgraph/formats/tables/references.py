@@ -132,7 +132,7 @@ class References:
         bare = []
         for entry in entries:
             remarks = [] if names.one(entry) or _LINK.fullmatch(entry) else _REMARK.findall(entry)
-            bare += split_list((_REMARK.sub("", entry) if remarks else entry).replace("(none)", ""))
+            bare += split_list((_REMARK.sub("", entry) if remarks else entry))
             for remark in remarks:
                 self._aside.remarks.append((record, f"after {remark}"))
                 if _WAITS.search(remark) and not bare and not names.mentioned(_WAITS.sub(",", remark)):
