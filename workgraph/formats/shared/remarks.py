@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from workgraph import graph
 from workgraph.formats.shared.common import Notes
-from workgraph.formats.shared.cycles import graph_of
 from workgraph.formats.shared.names import Names
 from workgraph.lazy import cached_property
 from workgraph.model import Location, Task
 from workgraph.paths import covering
 from workgraph.paths.names import EXTENSIONS
+from workgraph.relations import graph_of, node_by_id
 from workgraph.wording import quote
 
 _LOOKS_BACK = (
@@ -56,7 +56,7 @@ class Remarks:
     @cached_property
     def _ordered(self) -> tuple[dict[str, int], list[int]]:
         """Each task's node, and a mask of those that cannot run beside it: before it, after it, or completed."""
-        nodes, edges = graph_of(self.tasks)
+        nodes, edges = node_by_id(self.tasks), graph_of(self.tasks)
         done = graph.mask_of(nodes[task.id] for task in self.tasks if task.status == "completed")
         before, after = graph.ancestors(edges), graph.descendants(edges)
         every = -1  # as a mask
