@@ -60,7 +60,9 @@ class Remarks:
         done = graph.mask_of(nodes[task.id] for task in self.tasks if task.status == "completed")
         before, after = graph.ancestors(edges), graph.descendants(edges)
         every = -1  # as a mask
-        return nodes, [every if done >> at & 1 else before[at] | after[at] | done | 1 << at for at in nodes.values()]
+        return nodes, [
+            every if done >> at & 1 else before[at] | after[at] | done | 1 << at for at in range(len(before))
+        ]
 
     def unordered(self, ids: Iterable[str], others: Iterable[str]) -> list[str]:
         """Those of `ids` that may run beside one of the `others`."""
