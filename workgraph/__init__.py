@@ -14,6 +14,7 @@ from workgraph.api import (
     tool_commands,
     update,
     validate,
+    verify,
 )
 from workgraph.errors import EditError, ReadError
 from workgraph.formats import load
@@ -40,4 +41,5 @@ __all__ = [
     "tool_commands",
     "update",
     "validate",
+    "verify",
 ]

@@ -1,6 +1,6 @@
 """The only pipeline: Plan → Analysis."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from workgraph.checks.answers import Answers, answer_all
@@ -48,14 +48,16 @@ class Analysis:
         return progress_of(self.relations, faults, self.estimate.slack if self.estimate else None)
 
 
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda each: (_SEVERITIES[each.severity], each.location.file, each.location.line or 0))
+
+
 def analyze(plan: Plan, *, agents: int | None = None, whole: bool = False) -> Analysis:
     """Reports every fault in one pass. Raises ReadError only for a plan past a limit."""
     enforce_limits(plan)
     relations = relate(plan, whole)
     context = Context(relations, RULES.values(), agents)
-    findings = sorted(
-        context.findings(), key=lambda f: (_SEVERITIES[f.severity], f.location.file, f.location.line or 0)
-    )
+    findings = worst_first(context.findings())
     answers = answer_all(relations, context.evidence)
     return Analysis(
         plan, relations, context, findings, answers, context.estimate, verdict_of(relations, findings, answers)

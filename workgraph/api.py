@@ -5,19 +5,21 @@ Each function imports what only it needs, so that a plain check starts fast.
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workgraph import analysis
 from workgraph.analysis import Analysis
 from workgraph.errors import StaleError
 from workgraph.formats.native.records import build_plan
-from workgraph.model import Finding, Plan
+from workgraph.model import NOTHING, Finding, Plan
 from workgraph.render.text import finding_line
 
 if TYPE_CHECKING:
     from workgraph.editing.updates import Changes
     from workgraph.render.briefs import Handout
     from workgraph.suggesting.suggestions import Suggestions
+    from workgraph.verification import Verification
 
 _MOST_SAVES = 50  # tries, while other writers keep getting there first
 
@@ -57,8 +59,31 @@ def validate(plan: PlanLike, *, whole: bool = False) -> None:
         raise InvalidPlanError(errors)
 
 
-def report(analysis: Analysis) -> dict[str, Any]:
-    """The JSON report, as plain data."""
+def verify(
+    plan: PlanLike,
+    repo: str | Path = ".",
+    *,
+    base: str | None = None,
+    branches: Mapping[str, str] = NOTHING,
+    only: bool = False,
+    within: Path | None = None,
+) -> "Verification":
+    """Holds the work in a repository to the plan. Raises ReadError.
+
+    `branches` names the branch of some tasks, and with `only` the findings are about just those. No
+    folder outside `within` is read, so of a worktree there only its commits count.
+    """
+    from workgraph import verification
+
+    return verification.verify(_plan(plan), repo, base, branches, branches if only else (), within)
+
+
+def report(analysis: "Analysis | Verification") -> dict[str, Any]:
+    """The JSON report of `check` or of `verify`, as plain data."""
+    if not isinstance(analysis, Analysis):
+        from workgraph.render.verification import to_data
+
+        return dict(json.loads(json.dumps(to_data(analysis))))
     from workgraph.render.json_report import to_json
 
     data: dict[str, Any] = json.loads(to_json(analysis))

@@ -17,6 +17,7 @@ from workgraph.errors import WorkgraphError
 from workgraph.model import Finding, Plan
 from workgraph.render import summary
 from workgraph.render.suggestions import to_data
+from workgraph.render.verification import conclusion
 from workgraph.suggesting.prompts import MEANINGS
 from workgraph.suggesting.suggestions import missing_fields
 from workgraph.wording import shorten
@@ -118,6 +119,32 @@ class Tools:
         with _politely():
             return api.next_tasks(api.analyze(self._read(plan, tag)), agents, task, plan or self._default).to_data()
 
+    def verify(
+        self,
+        plan: PlanPath = None,
+        tag: Tag = None,
+        base: Annotated[str | None, Field(description="The branch that work is merged into. By default, main.")] = None,
+        branches: Annotated[
+            dict[str, str] | None, Field(description="The branch of each task, by id, where its name does not tell.")
+        ] = None,
+        offset: Offset = 0,
+    ) -> Answer:
+        """Hold the work in the repository's branches and worktrees to the plan: files changed outside a write
+        set, merge conflicts, branches that lack a dependency's work, and missing outputs. Gives an order to merge in."""
+        with _politely():
+            found = api.verify(self._read(plan, tag), base=base, branches=branches or {}, within=self._root)
+            work = [
+                {**each._asdict(), "changed": len(each.changed), "stray": found.stray[each.task][:_MOST_TASKS_NAMED]}
+                for each in found.survey.work
+            ]
+            return {
+                "ok": found.ok,
+                "summary": conclusion(found),
+                **_page("findings", found.findings, offset, _finding),
+                **_page("work", work, offset),
+                **_page("mergeOrder", found.survey.merge_order, offset),
+            }
+
     def _read(self, plan: str | None, tag: str | None, text: str | None = None) -> Plan:
         if text is not None:
             if plan is not None:
@@ -175,7 +202,7 @@ def _finding(finding: Finding) -> Answer:
 def _page(name: str, items: Sequence[Item], offset: int, as_data: Callable[[Item], Any] = lambda item: item) -> Answer:
     page: Answer = {name: [as_data(item) for item in items[offset : offset + _PAGE]]}
     if (rest := len(items) - offset - _PAGE) > 0:
-        page[f"more{name.title()}"] = f"{rest:,} more: ask with offset={offset + _PAGE}."
+        page[f"more{name[0].upper()}{name[1:]}"] = f"{rest:,} more: ask with offset={offset + _PAGE}."
     return page
 
 
@@ -184,7 +211,7 @@ def make_server(plan: str = ".") -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer(
         "workgraph", instructions=_INSTRUCTIONS, version=version("workgraph"), log_level="WARNING"
     )
-    for tool in (tools.check, tools.suggest, tools.update, tools.next):
+    for tool in (tools.check, tools.suggest, tools.update, tools.next, tools.verify):
         server.add_tool(
             tool,
             description=" ".join((tool.__doc__ or "").split()),

@@ -80,7 +80,7 @@ def test_a_brief_is_enough_to_work_from():
         "It builds on:\n- db (Schema), which produced db/schema.sql",
         "Change only: api/",
         "Other tasks hold these files now, so leave them alone:\n- web: web/",
-        "Check: pytest\nBefore you report, run: workgraph verify plan.yaml --task 'my api=HEAD'",
+        "Check: pytest\nBefore you report, run: workgraph verify plan.yaml --task 'my api=HEAD' --only",
     ]
 
 

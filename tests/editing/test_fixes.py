@@ -35,7 +35,7 @@ def check_fixes(seed):
     analysis = analyze(plan, whole=whole)
     rules = set()
     for finding in analysis.findings:
-        for fix in fixes_for(analysis, finding):
+        for fix in fixes_for(analysis.context, finding):
             rules.add(finding.rule)
             fixed = apply_edits(plan, fix.edits)
             after = analyze(fixed, whole=whole)
@@ -146,7 +146,9 @@ def test_an_agent_that_is_gone_can_be_put_back_or_done_without():
 
 def offered(text, rule):
     analysis = analyze(read(text))
-    return [fix for finding in analysis.findings if finding.rule == rule for fix in fixes_for(analysis, finding)]
+    return [
+        fix for finding in analysis.findings if finding.rule == rule for fix in fixes_for(analysis.context, finding)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -197,7 +199,7 @@ def test_each_broken_contract_can_be_widened():
         """
     )
     analysis = analyze(plan)
-    fixes = [fix for finding in analysis.errors for fix in fixes_for(analysis, finding)]
+    fixes = [fix for finding in analysis.errors for fix in fixes_for(analysis.context, finding)]
     assert {fix.label for fix in fixes} == {'Let "x" accept code', 'Let "x" write a.py', 'Let "x" hand off to y'}
     assert analyze(apply_edits(plan, [edit for fix in fixes for edit in fix.edits])).ok
 

@@ -14,7 +14,7 @@ PLAN = """\
 
 def follow_ups(text):
     analysis = analyze(read(text))
-    fixes = (fix for finding in analysis.errors for fix in fixes_for(analysis, finding))
+    fixes = (fix for finding in analysis.errors for fix in fixes_for(analysis.context, finding))
     return analysis, [fix for fix in fixes if "follow-up" in fix.label]
 
 

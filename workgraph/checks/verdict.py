@@ -39,15 +39,15 @@ def verdict_of(relations: Relations, findings: Sequence[Finding], answers: Seque
     elif faults:
         name, summary = (
             "needs-work",
-            f"No errors, but {listing(faults)}: {_rules(findings)}. {_what_would_settle(gaps)}",
+            f"No errors, but {listing(faults)}: {_rules(findings)}. {_what_would_settle(gaps, answers)}",
         )
     elif verdicts["fail"]:
         failing = count(verdicts["fail"], "answer fails", "answers fail")
-        name, summary = "needs-work", f"The graph is sound, but {failing}. {_what_would_settle(gaps)}"
+        name, summary = "needs-work", f"The graph is sound, but {failing}. {_what_would_settle(gaps, answers)}"
     elif failure:
-        name, summary = "needs-work", _what_would_settle(gaps)
+        name, summary = "needs-work", _what_would_settle(gaps, answers)
     elif gaps:
-        name, summary = "incomplete", f"{_established(relations, verdicts)} {_what_would_settle(gaps)}"
+        name, summary = "incomplete", f"{_established(relations, verdicts)} {_what_would_settle(gaps, answers)}"
     else:
         name, summary = "ready", "The graph is sound, and every task passes all five questions."
     return Verdict(name, _scope(relations), f"{failure} {summary}".strip(), gaps)
@@ -105,10 +105,11 @@ def _established(relations: Relations, verdicts: Counter[str]) -> str:
     return f"The graph is sound, and {verdicts['pass']:,} of {verdicts.total():,} answers pass."
 
 
-def _what_would_settle(gaps: Sequence[Gap]) -> str:
+def _what_would_settle(gaps: Sequence[Gap], answers: Sequence[Answers | None]) -> str:
     if not gaps:
         return ""
     first, *rest = ("a command in check" if gap.field == "check" else gap.field for gap in gaps)
     unknown = count(sum(gap.answers for gap in gaps), "answer is", "answers are")
-    start = f"{first} on {count(len(gaps[0].tasks), 'task')}"
+    lacking, asked = len(gaps[0].tasks), sum(five is not None for five in answers)
+    start = f"{first} on {'every task' if lacking == asked > 1 else count(lacking, 'task')}"
     return f"{unknown} unknown: declare {f'{start} first, then {listing(rest)}' if rest else start}."

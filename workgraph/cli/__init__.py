@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from workgraph.cli import changes, plans, reviews, server
+from workgraph.cli import changes, plans, reviews, server, verifying
 from workgraph.cli.console import Commands
 
 
@@ -26,6 +26,7 @@ for command in (
     changes.update,
     changes.fix,
     plans.next_tasks,
+    verifying.verify,
     plans.mcp,
     plans.export,
     plans.schema,

@@ -15,7 +15,7 @@ from workgraph.errors import WorkgraphError
 from workgraph.formats.registry import readable
 from workgraph.limits import INPUT_BYTES, WORKERS
 from workgraph.model import Finding, Plan
-from workgraph.render.text import printable
+from workgraph.render.text import Paint, printable, unpainted
 from workgraph.wording import count, names, quote
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -88,6 +88,10 @@ def read_plan(path: str, tag: str | None, source_format: str | None = None) -> P
 def analyse(plan: Plan, whole: bool = False, agents: int | None = None) -> Analysis:
     with working(f"Analysing {count(len(plan.tasks), 'task')}"):
         return analyze(plan, agents=agents, whole=whole)
+
+
+def paint() -> Paint:
+    return (lambda text, colour: click.style(text, fg=colour, bold=True)) if sys.stdout.isatty() else unpainted
 
 
 def write_text(text: str) -> None:

@@ -9,7 +9,6 @@ from workgraph import api
 from workgraph.analysis import Analysis
 from workgraph.cli import console
 from workgraph.cli.console import Refusal, analyse, read_plan, tell, working, write
-from workgraph.render.text import finding_line
 
 
 @click.command()
@@ -49,9 +48,7 @@ def _report(analysis: Analysis, form: str) -> str | bytes:
         return console.annotations(form, analysis.findings, analysis.plan)
     from workgraph.render.text import to_text
 
-    if sys.stdout.isatty():
-        return to_text(analysis, lambda text, colour: click.style(text, fg=colour, bold=True))
-    return to_text(analysis)
+    return to_text(analysis, console.paint())
 
 
 @click.command("next")
@@ -78,7 +75,9 @@ def next_tasks(
 
 @click.command()
 @console.plan_argument
-@click.option("--to", type=click.Choice(["yaml", "json", "csv", "dot", "mermaid", "svg", "html"]), required=True)
+@click.option(
+    "--to", type=click.Choice(["yaml", "json", "csv", "xlsx", "dot", "mermaid", "svg", "html"]), required=True
+)
 @console.all_option
 @console.tag_option
 @console.from_option
@@ -87,14 +86,18 @@ def export(path: str, to: str, whole: bool, tag: str | None, source_format: str 
     from workgraph.render import dot, exports, html
 
     plan = read_plan(path, tag, source_format)
+    if to == "xlsx":
+        from workgraph.formats.tables.writing import to_xlsx
+
+        if sys.stdout.isatty():
+            raise Refusal("A workbook is no text. Send it to a file, as in `> plan.xlsx`.")
+        write(to_xlsx(plan))
+        return
     if to in exports.PLAN_WRITERS:
         write(exports.PLAN_WRITERS[to](plan))
-        for finding in plan.findings:
-            if finding.severity == "warning":
-                tell(finding_line(finding._replace(location=plan.source.locate(finding.location))))
         return
     analysis = analyse(plan, whole)
-    picture = exports.whole_picture(analysis) if to in exports.GRAPH_WRITERS else exports.bounded_picture(analysis)
+    picture = {"svg": exports.bounded_picture, "html": exports.report_picture}.get(to, exports.whole_picture)(analysis)
     if picture.omitted:
         tell(picture.omitted)
     if to in exports.GRAPH_WRITERS:

@@ -140,7 +140,8 @@ def _explain(got: Task, wanted: Task, name: str, is_asked: bool, is_new: bool, e
         return  # a dependency that was dropped stood in its words
     guess = name.startswith("writeSet") and (wanted.write_set_guessed or wanted.write_set is None)
     # A change to the files may change the outputs, since a file to create is one.
-    if not (is_new or guess or name in _DERIVED or name == "outputs"):
+    # In CrewAI, each dependency is also an input.
+    if not (is_new or guess or name in _DERIVED or name in ("inputs", "outputs")):
         raise EditError(f"Nothing was changed: {name} of {quote(got.id)} would not read back as it was.", *place)
 
 

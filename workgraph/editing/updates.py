@@ -9,7 +9,7 @@ from workgraph.checks.spelling import nearest_ids
 from workgraph.edits import AddEntry, Edit, RemoveEntry, SetField
 from workgraph.errors import ReadError
 from workgraph.fields import PLAN_FIELDS
-from workgraph.formats.native.records import build_plan
+from workgraph.formats.native.records import read_records
 from workgraph.formats.native.writing import agent_data
 from workgraph.formats.reader import File, uniform
 from workgraph.formats.shared.keys import layout, section_key
@@ -74,7 +74,7 @@ def _updates(plan: Plan, document: Any, name: str) -> Iterator[Update]:
         document = {"tasks": document}
     if not isinstance(document, Mapping):
         raise ReadError(f"These are no changes. {_SHAPE}", name)
-    given = build_plan(document, name)
+    given = read_records(document, name, "python")
     for finding in given.findings:
         if finding.severity != "info":
             raise ReadError(finding.message, *finding.location)

@@ -17,14 +17,15 @@ from workgraph.edits import (
 )
 from workgraph.model import Finding, Plan
 from workgraph.rules import RULES
+from workgraph.rules.rule import Context
 
 
-def fixes_for(analysis: Analysis, finding: Finding) -> list[Fix]:
-    """The few ways to clear one of the analysis's findings."""
+def fixes_for(context: Context, finding: Finding) -> list[Fix]:
+    """The few ways to clear one of its findings."""
     return [
-        make_fix(analysis.plan, label, edits)
-        for label, edits in RULES[finding.rule].fixes(analysis.context, finding)
-        if 0 < len(edits) <= MOST_EDITS and not any(_extends_unread_list(analysis.plan, edit) for edit in edits)
+        make_fix(context.plan, label, edits)
+        for label, edits in RULES[finding.rule].fixes(context, finding)
+        if 0 < len(edits) <= MOST_EDITS and not any(_extends_unread_list(context.plan, edit) for edit in edits)
     ]
 
 

@@ -33,7 +33,7 @@ def _stem(name: str) -> tuple[str, str]:
     return folder, file.partition(".")[0]
 
 
-def side_name(candidate: Candidate, *_: object) -> str:
+def side_name(candidate: Candidate) -> str:
     """`tasks.workgraph.yaml`, or `tasks.feature.workgraph.yaml` where the file holds several plans."""
     if candidate.folder is not None:
         return posixpath.join(candidate.folder, _IN_A_FOLDER + SIDE_SUFFIX)
@@ -58,7 +58,8 @@ def is_for(entry: Task, task: Task) -> bool:
 
 def lay_over(plan: Plan, side: Plan) -> Plan:
     """`side` is the side file, read as a plan."""
-    findings = list(side.findings)
+    # A side file holds no order, so a reader's doubts about the order that its titles speak of are beside the point.
+    findings = [finding for finding in side.findings if finding.severity == "error" or not finding.may_hide_edge]
     tasks = list(plan.tasks)
     positions = {task.id: position for position, task in enumerate(tasks)}
     for entry in side.tasks:

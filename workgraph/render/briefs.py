@@ -191,4 +191,5 @@ def _before_reporting(analysis: Analysis, task: Task, path: str) -> Iterator[str
         *(["--tag", source.choice] if source.choice else []),
         *(["--from", source.format] if source.format else []),
     ]
-    yield f"Before you report, run: {shlex.join(['workgraph', 'verify', path, *options, '--task', f'{task.id}=HEAD'])}"
+    command = ["workgraph", "verify", path, *options, "--task", f"{task.id}=HEAD", "--only"]
+    yield f"Before you report, run: {shlex.join(command)}"

@@ -12,7 +12,7 @@ from workgraph.estimate.figures import Estimate, Potential, Risk, Slot, Spend, T
 from workgraph.fields import USAGE_FIELDS
 from workgraph.fixing.fixes import fix_data, fixes_for
 from workgraph.model import Finding, Usage
-from workgraph.rules.rule import MOST_NAMED
+from workgraph.rules.rule import MOST_NAMED, Context
 
 _LONGEST_INDENTED = 1_000_000  # bytes; nobody reads more by eye
 
@@ -63,7 +63,7 @@ def _report(analysis: Analysis) -> dict[str, Any]:
         "verdict": analysis.verdict.name,
         "scope": analysis.relations.scope,
         "summary": analysis.verdict.summary,
-        "findings": [_finding(analysis, finding) for finding in analysis.findings],
+        "findings": [finding_data(analysis.context, finding) for finding in analysis.findings],
         "tasks": list(_tasks(analysis)),
         "progress": {
             "canStart": progress.can_start,
@@ -87,7 +87,7 @@ def _figure(amount: float | None) -> float | None:
     return int(rounded) if rounded == int(rounded) else rounded
 
 
-def _finding(analysis: Analysis, finding: Finding) -> dict[str, Any]:
+def finding_data(context: Context, finding: Finding) -> dict[str, Any]:
     return {
         "rule": finding.rule,
         "severity": finding.severity,
@@ -96,7 +96,7 @@ def _finding(analysis: Analysis, finding: Finding) -> dict[str, Any]:
         "file": finding.location.file or None,
         "line": finding.location.line,
         "path": finding.path,
-        "fixes": [fix_data(fix) for fix in fixes_for(analysis, finding)],
+        "fixes": [fix_data(fix) for fix in fixes_for(context, finding)],
     }
 
 

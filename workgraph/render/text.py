@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from workgraph.analysis import Analysis
 from workgraph.checks.answers import QUESTIONS
@@ -29,27 +29,31 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def _unpainted(text: str, colour: str) -> str:
+def unpainted(text: str, colour: str) -> str:
     return text
 
 
-def finding_line(finding: Finding, paint: Paint = _unpainted) -> str:
+def finding_line(finding: Finding, paint: Paint = unpainted) -> str:
     place = printable(summary.place(finding.location))
     severity = paint(finding.severity, _COLOURS[finding.severity])
     return f"{place + ': ' if place else ''}{severity}: {printable(finding.message)} [{finding.rule}]"
 
 
-def to_text(analysis: Analysis, paint: Paint = _unpainted) -> str:
+def finding_lines(findings: Sequence[Finding], paint: Paint) -> list[str]:
+    shown, folded = summary.fold(findings, _MOST_FINDINGS_OF_A_RULE)
+    return [
+        *(finding_line(each, paint) for each in shown),
+        *(f"… and {rest}. --format json lists them all." for rest in folded),
+    ]
+
+
+def to_text(analysis: Analysis, paint: Paint = unpainted) -> str:
     plan, verdict = analysis.plan, analysis.verdict
-    shown, folded = summary.fold(analysis.findings, _MOST_FINDINGS_OF_A_RULE)
     figures = " · ".join(f"{figure.name}: {figure.value}" for figure in summary.figures(analysis))
     title = paint(summary.VERDICT_TITLES[verdict.name], _COLOURS[verdict.name])
     sections = [
         [printable(f"{summary.plan_name(plan)} ({summary.what_was_read(plan)})")],
-        [
-            *(finding_line(finding, paint) for finding in shown),
-            *(f"… and {rest}. --format json lists them all." for rest in folded),
-        ],
+        finding_lines(analysis.findings, paint),
         list(_questions(analysis, paint)),
         [printable(line) for line in (figures, *summary.estimate_sentences(analysis)) if line],
         [f"{title} ({verdict.scope}). {printable(verdict.summary)}", printable(summary.headline(analysis))],

@@ -12,6 +12,7 @@ _MODULES = (
     "likely",
     "tasks",
     "roles",
+    "work",
 )
 
 RULES = {

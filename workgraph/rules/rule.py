@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from workgraph.checks.evidence import Evidence, gather_evidence
 from workgraph.checks.lookup import Lookup
@@ -13,12 +13,16 @@ from workgraph.lazy import cached_property
 from workgraph.model import Finding, Location, Severity
 from workgraph.relations import Relations
 
+if TYPE_CHECKING:
+    from workgraph.repository.survey import Survey
+
 MOST_NAMED = 50  # tasks in a finding, where each of thousands could otherwise name all the others
 MOST_CHOICES = 6  # among the fixes of one finding
 
 Offers = Iterator[tuple[str, Sequence[Edit]]]  # each fix's label and edits
 # An error in the structure may withhold the estimate, and one in a contract withholds the team's part of it.
-Concern = Literal["structure", "contract", "work"]
+# The rules about branches need a survey of a repository.
+Concern = Literal["structure", "contract", "tasks", "branches"]
 
 _FEED_THE_ESTIMATE = frozenset({"id", "dependsOn", "impliedDependsOn", "duration", "fanOut"})
 _NOWHERE = Location()
@@ -32,7 +36,7 @@ class Rule:
     check: Callable[["Context"], Iterable[Finding]] = lambda context: ()  # none, if only readers raise it
     # Every JSON report lists all fixes, so this must not schedule or parse.
     fixes: Callable[["Context", Finding], Offers] = lambda context, finding: iter(())
-    concern: Concern = "work"
+    concern: Concern = "tasks"
     in_answers: bool = False  # one of the task's five answers says the same
     minor: bool = False  # reports show one of its findings, and count the rest
     # The tasks that a finding keeps from starting.
@@ -59,8 +63,10 @@ class Rule:
 class Context:
     """One plan under a set of rules. Each part is worked out when a rule or a fix first needs it."""
 
-    def __init__(self, relations: Relations, rules: Iterable[Rule], agents: int | None = None) -> None:
-        self.relations, self.plan = relations, relations.plan
+    def __init__(
+        self, relations: Relations, rules: Iterable[Rule], agents: int | None = None, survey: "Survey | None" = None
+    ) -> None:
+        self.relations, self.plan, self.survey = relations, relations.plan, survey
         self._rules, self._agents = tuple(rules), agents
 
     @cached_property
@@ -103,8 +109,14 @@ class Context:
         return estimate(self.relations, self._agents, team=team, findings=self.structural_findings)
 
     def findings(self) -> list[Finding]:
+        return self._located([*self.structural_findings, *self.contract_findings, *self._check("tasks")])
+
+    def branch_findings(self) -> list[Finding]:
+        return self._located(self._check("branches"))
+
+    def _located(self, findings: list[Finding]) -> list[Finding]:
         """Each with the path to its file from the working directory."""
-        findings, source = [*self.structural_findings, *self.contract_findings, *self._check("work")], self.plan.source
+        source = self.plan.source
         return (
             [each._replace(location=source.locate(each.location)) for each in findings] if source.folder else findings
         )

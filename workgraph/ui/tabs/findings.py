@@ -62,7 +62,7 @@ def _show_findings(session: Session, analysis: Analysis, positions: Sequence[int
         finding = analysis.findings[at]
         with st.container(border=True, gap="xsmall"):
             show("parts.finding", finding, _source_line(analysis, finding))
-            fixes = fixes_for(analysis, finding)
+            fixes = fixes_for(analysis.context, finding)
             if not fixes and not finding.tasks:
                 continue
             with st.container(horizontal=True, gap="xsmall"):
@@ -99,7 +99,7 @@ def _source_line(analysis: Analysis, finding: Finding) -> str:
 
 @per_analysis
 def _price_in_words(analysis: Analysis, at: int, number: int) -> str:
-    return finish_in_words(analysis, price(analysis, fixes_for(analysis, analysis.findings[at])[number]))
+    return finish_in_words(analysis, price(analysis, fixes_for(analysis.context, analysis.findings[at])[number]))
 
 
 def finish_in_words(analysis: Analysis, outcome: Outcome | None) -> str:

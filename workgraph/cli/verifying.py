@@ -1,0 +1,52 @@
+"""verify."""
+
+import sys
+
+import click
+
+from workgraph import api
+from workgraph.cli import console
+from workgraph.cli.console import Refusal, read_plan, working, write
+from workgraph.wording import quote
+
+
+@click.command()
+@console.plan_argument
+@click.option("--repo", metavar="DIR", default=".", help="The repository. [default: the current one]")
+@click.option("--base", metavar="REF", help="The branch that work is merged into. [default: main or master]")
+@click.option("--task", "pairs", metavar="ID=REF", multiple=True, help="A task's branch, worktree or commit.")
+@click.option("--only", is_flag=True, help="Report only on the tasks given with --task.")
+@console.format_option("text", "json", "sarif", "github")
+@console.tag_option
+@console.from_option
+def verify(
+    path: str,
+    repo: str,
+    base: str | None,
+    pairs: tuple[str, ...],
+    only: bool,
+    form: str,
+    tag: str | None,
+    source_format: str | None,
+) -> None:
+    """Hold the work in a repository's branches and worktrees to the plan.
+
+    Exits with 0 if it has no errors, 1 if it has, and 2 if the plan or the repository could not be read.
+    """
+    from workgraph.render import verification
+
+    if odd := [pair for pair in pairs if "=" not in pair]:
+        raise Refusal(f"--task takes ID=REF, as in api=agent/api, and not {quote(odd[0])}.")
+    if only and not pairs:
+        raise Refusal("--only needs a task: give --task ID=REF.")
+    branches = dict(pair.rpartition("=")[::2] for pair in pairs)
+    plan = read_plan(path, tag, source_format)
+    with working("Reading the repository"):
+        found = api.verify(plan, repo, base=base, branches=branches, only=only)
+    if form == "json":
+        console.write_json(verification.to_data(found))
+    elif form == "text":
+        write(verification.to_text(found, console.paint()))
+    else:
+        write(console.annotations(form, found.findings, plan))
+    sys.exit(0 if found.ok else 1)

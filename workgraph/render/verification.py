@@ -1,0 +1,60 @@
+"""What `verify` found, for a terminal and for programs."""
+
+from collections import Counter
+from typing import Any
+
+from workgraph.render import summary
+from workgraph.render.json_report import finding_data
+from workgraph.render.text import Paint, finding_lines, printable, unpainted
+from workgraph.verification import Verification
+from workgraph.wording import count, listing
+
+
+def conclusion(verification: Verification) -> str:
+    survey = verification.survey
+    done = [work for work in survey.work if work.changed]
+    severities = Counter(finding.severity for finding in verification.findings)
+    faults = [count(severities[severity], severity) for severity in ("error", "warning") if severities[severity]]
+    if not done:
+        return (
+            f"No work of any task was found beside {survey.base}, so none was verified."
+            + f" {listing(faults)}." * bool(faults)
+        )
+    sentence = (
+        f"The work of {count(len(done), 'task')} against {survey.base}: {listing(faults) or 'no errors or warnings'}."
+    )
+    relations = verification.context.relations
+    if unknown := sum(relations.tasks[relations.node_of[work.task]].write_set is None for work in done):
+        sentence += f" Stray writes cannot be told for {unknown:,} of them, which declare no files."
+    return sentence
+
+
+def to_data(verification: Verification) -> dict[str, Any]:
+    survey = verification.survey
+    return {
+        "version": 1,
+        "ok": verification.ok,
+        "summary": conclusion(verification),
+        "base": survey.base,
+        "findings": [finding_data(verification.context, finding) for finding in verification.findings],
+        "work": [{**work._asdict(), "stray": verification.stray[work.task]} for work in survey.work],
+        "mergeOrder": survey.merge_order,
+    }
+
+
+def to_text(verification: Verification, paint: Paint = unpainted) -> str:
+    survey = verification.survey
+    rows = []
+    for work in survey.work:
+        stray = len(verification.stray[work.task])
+        facts = [f"{count(len(work.changed), 'file')} changed", *[f"{stray:,} stray"] * bool(stray)]
+        facts += ["merged"] * work.merged + ["not all committed"] * work.uncommitted
+        rows.append(printable(f"{work.task} ({work.ref}): {', '.join(facts)}"))
+    order = [printable(f"Merge in this order: {', '.join(survey.merge_order)}.")] if survey.merge_order else []
+    sections = [
+        [printable(summary.plan_name(verification.context.plan))],
+        rows,
+        finding_lines(verification.findings, paint),
+        [*order, printable(conclusion(verification))],
+    ]
+    return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"

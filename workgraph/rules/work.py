@@ -1,0 +1,184 @@
+"""Rules that hold the work in a repository to the plan. Only `verify` runs them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from workgraph.edits import SetListEntry
+from workgraph.graph import mask_of
+from workgraph.model import Finding, Severity, Task
+from workgraph.paths import covering, granted, patterns, patterns_of
+from workgraph.rules import contracts
+from workgraph.rules.rule import Context, Offers, Rule
+from workgraph.wording import count, listing, names, quote, shorten
+from workgraph.writes import written
+
+if TYPE_CHECKING:
+    from workgraph.repository.survey import Survey
+
+_MOST_PATHS = 20  # findings of one rule for one task; one more stands for the rest
+
+
+def _survey(context: Context) -> "Survey":
+    assert context.survey
+    return context.survey
+
+
+def _task(context: Context, id: str) -> Task:
+    return context.relations.tasks[context.relations.node_of[id]]
+
+
+def stray_paths(context: Context, id: str, changed: Sequence[str]) -> list[str]:
+    """None of them, if the task's write set is unknown."""
+    task = _task(context, id)
+    if task.write_set is None:
+        return []
+    allowed = covering({**written(task), **patterns_of(granted(context.plan.shared_writes))})
+    return [path for path in changed if not allowed(path)]
+
+
+def _stray_writes(context: Context) -> Iterator[Finding]:
+    for work in _survey(context).work:
+        task, paths = _task(context, work.task), stray_paths(context, work.task, work.changed)
+        is_unsure = context.relations.undeclared >> context.relations.node_of[task.id] & 1
+        severity: Severity = "warning" if is_unsure else "error"
+        what = "the files that could be told from its text" if is_unsure else "its write set"
+        advice = "Undo that, or add it to the write set."
+        yield from _by_path(STRAY_WRITE, task, paths, f"outside {what}. {advice}", severity)
+        agent = next((agent for agent in context.plan.agents if agent.id == task.agent), None)
+        if agent and agent.allowed_write_prefixes is not None:
+            allowed = covering(granted(agent.allowed_write_prefixes))
+            barred = [path for path in work.changed if not allowed(path)]
+            where = f"where its agent {quote(agent.id)} may not write. Undo that, or widen the contract."
+            for finding in _by_path(contracts.WRITE_NOT_ALLOWED, task, barred, where, "error"):
+                yield finding._replace(value=finding.path)
+
+
+def _by_path(rule: Rule, task: Task, paths: Sequence[str], ending: str, severity: Severity) -> Iterator[Finding]:
+    place = task.place_of("writeSet")
+    for path in paths[:_MOST_PATHS]:
+        yield rule.finding(f"{quote(task.id)} changed {path}, {ending}", (task.id,), place, path, severity)
+    if rest := paths[_MOST_PATHS:]:
+        yield rule.finding(
+            f"{quote(task.id)} changed {count(len(rest), 'more file')} {ending}", (task.id,), place, None, severity
+        )
+
+
+def _declare(context: Context, finding: Finding) -> Offers:
+    relations, path = context.relations, finding.path
+    if not path or [each.text for each in patterns(path)] not in ([path], [f"{path}/"]):
+        # As an entry, a name such as `{a,b}.html` would mean other files.
+        return
+    node = relations.node_of[finding.tasks[0]]
+    rivals = 0
+    for pattern in patterns(path):
+        rivals |= relations.together(node, relations.writes.exclusive.owners_meeting(pattern))
+    outcome = (
+        f", which then conflicts with {names(relations.ids(rivals, 4), rivals.bit_count(), most=3)}" if rivals else ""
+    )
+    edits = [SetListEntry("tasks", index, "writeSet", None, path) for index in context.lookup.unique(finding.tasks)]
+    yield f"Add {shorten(path, 40)} to its write set{outcome}", edits
+
+
+def _merge_conflicts(context: Context) -> Iterator[Finding]:
+    survey = _survey(context)
+    for tasks, paths, with_base in survey.clashes:
+        where = f" in {listing(paths)}" if paths else ""
+        if with_base:
+            whose = f", which {names(tasks[1:])} changed there" if tasks[1:] else ""
+            message = (
+                f"Git cannot merge the work of {quote(tasks[0])} into {survey.base}: they conflict{where}{whose}. "
+            )
+            message += f"Merge {survey.base} into its branch."
+        else:
+            message = (
+                f"Git cannot merge the work of {names(tasks)}: they conflict{where}.{_whose(context, tasks, paths)}"
+            )
+            message += " Merge one, and then take it into the other's branch."
+        yield MERGE_CONFLICT.finding(message, tasks, _task(context, tasks[0]).location, next(iter(paths), None))
+
+
+def _whose(context: Context, tasks: Sequence[str], paths: Sequence[str]) -> str:
+    owners = [id for id in tasks if _task(context, id).write_set and not stray_paths(context, id, paths)]
+    return (
+        f" The plan gives {'it' if len(paths) == 1 else 'them'} to {quote(owners[0])}."
+        if paths and len(owners) == 1
+        else ""
+    )
+
+
+def _same_files(context: Context) -> Iterator[Finding]:
+    relations, survey = context.relations, _survey(context)
+    is_shared = covering(granted(context.plan.shared_writes))
+    conflicting: dict[str, int] = defaultdict(int)
+    for clash in survey.clashes:
+        for path in clash.paths:
+            conflicting[path] |= mask_of(relations.node_of[id] for id in clash.tasks)
+    changers: dict[str, list[int]] = defaultdict(list)
+    for work in survey.work:
+        for path in work.changed:
+            changers[path].append(relations.node_of[work.task])
+    for path, nodes in changers.items():
+        group, troubled = mask_of(nodes), conflicting.get(path, 0)
+        meeting = [n for n in nodes if relations.together(n, group & ~troubled if troubled >> n & 1 else group)]
+        if meeting and not is_shared(path):
+            ids = relations.ids(mask_of(meeting))
+            message = (
+                f"{names(ids)} changed {path} side by side. Git can merge that, so check that the result makes sense."
+            )
+            yield SAME_FILE.finding(message, ids, relations.tasks[meeting[0]].location, path)
+
+
+def _stale_bases(context: Context) -> Iterator[Finding]:
+    refs = {work.task: work for work in _survey(context).work}
+    for id, awaited in _survey(context).stale:
+        source = _survey(context).base if refs[awaited].merged else refs[awaited].ref
+        message = f"{quote(id)} waits for {quote(awaited)}, but {refs[id].ref} lacks that work. Merge {source} into it."
+        yield STALE_BASE.finding(message, (id, awaited), _task(context, id).place_of("dependsOn"))
+
+
+def _missing_outputs(context: Context) -> Iterator[Finding]:
+    for id, entry in _survey(context).missing_outputs:
+        message = (
+            f"{quote(id)} is completed, but its output {entry} does not exist. Reopen the task, or correct outputs."
+        )
+        yield MISSING_OUTPUT.finding(message, (id,), _task(context, id).place_of("outputs"), entry)
+
+
+def _unmatched_work(context: Context) -> Iterator[Finding]:
+    survey, advice = _survey(context), "Name a task's branch with --task ID=REF."
+    for sentence, tasks in survey.unclear:
+        yield UNMATCHED_WORK.finding(
+            f"{sentence} So it was not verified. {advice}", tasks, _task(context, tasks[0]).location
+        )
+    if survey.strangers:
+        message = f"No task is named by {names(survey.strangers)}, so that work was not verified. {advice}"
+        yield UNMATCHED_WORK.finding(message, severity="info")
+    if survey.unread:
+        message = (
+            f"Only the commits of {names(survey.unread)} were verified, since the worktree lies outside this folder."
+        )
+        yield UNMATCHED_WORK.finding(f"{message} For uncommitted work too, run `workgraph verify`.")
+    found = {work.task for work in survey.work if work.changed}
+    started = (task for task in context.relations.tasks if task.status != "pending" and not task.is_milestone)
+    if unseen := tuple(task.id for task in started if task.id not in found and task.write_set != ()):
+        message = f"No work was found for {names(unseen)}, although the plan says that it has started. {advice}"
+        yield UNMATCHED_WORK.finding(message, unseen, _task(context, unseen[0]).location, severity="info")
+
+
+STRAY_WRITE = Rule(
+    "stray-write", "error", "A task changed a path outside its write set.", _stray_writes, _declare, "branches"
+)
+MERGE_CONFLICT = Rule(
+    "merge-conflict", "error", "Git cannot merge a task's work.", _merge_conflicts, concern="branches"
+)
+SAME_FILE = Rule("same-file", "warning", "Unordered tasks changed one file.", _same_files, concern="branches")
+STALE_BASE = Rule(
+    "stale-base", "error", "A task's branch lacks work that it waits for.", _stale_bases, concern="branches"
+)
+MISSING_OUTPUT = Rule(
+    "missing-output", "warning", "A completed task's output does not exist.", _missing_outputs, concern="branches"
+)
+UNMATCHED_WORK = Rule(
+    "unmatched-work", "warning", "It is unclear whose work a branch is.", _unmatched_work, concern="branches"
+)
