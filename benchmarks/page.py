@@ -29,7 +29,7 @@ _TAB_SHOWS = {
     "Five questions": ".wg-answers",
     "Parallelism": ".wg-gantt",
     "Progress": ".st-key-wg-briefs pre",
-    "Edit": ".wg-grid [role=textbox]",
+    "Edit": ".wg-sheet [role=textbox]",
     "Graph": ".st-key-wg-graph .node",
 }
 
@@ -49,7 +49,9 @@ def _upload(user: Visitor, plan: Path, shape: str, size: int) -> float:
 
 
 def _select(user: Visitor, node: int) -> float:
-    element = user.page.locator(f"#n{node}")
+    if user.page.locator(".node.fold").count():
+        user.choose("View", "Critical path")
+    element = user.page.locator(".st-key-wg-graph .node:not(.fold)").nth(node)
     title = json.dumps(element.locator("text").first.text_content())
     shown = f"document.querySelector('.wg-task h3')?.textContent === {title}"
     return _timed(user, "click", shown, lambda: element.dispatch_event("click"))
@@ -75,6 +77,11 @@ def run(quick: bool) -> Rows:
     taken: dict[str, list[float]] = defaultdict(list)
     freezes = []
     with tempfile.TemporaryDirectory() as folder, serving(folder) as server, chromium() as browser:
+        cold = Visitor(browser, server.url)
+        taken["Upload at a cold first visit, 300 tasks"].append(
+            _upload(cold, Path(folder, "plan.json"), "layered", 300)
+        )
+        cold.context.close()
         for size in (100, 300) if quick else (100, 300, 1000, 10_000):
             for shape in ("layered", "random") if quick or size in (100, 1000) else SHAPES:
                 user = Visitor(browser, server.url)

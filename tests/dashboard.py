@@ -9,6 +9,7 @@ import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
 from playwright.sync_api import expect, sync_playwright
@@ -70,14 +71,16 @@ def serving(folder, *arguments, port=None, env=None, command=(WORKGRAPH, "serve"
         call = [*command, *map(str, arguments), port_flag, str(port)]
         process = subprocess.Popen(call, cwd=folder, env=environment | (env or {}), stdout=output, stderr=output)
     try:
-        _wait_until_listening(port, process, log)
+        wait_until_listening(port, process, log)
+        with suppress(HTTPError):  # the port is open before the page's code has been imported: wait for any answer
+            fetch(f"http://localhost:{port}/_stcore/health")
         yield Server(f"http://localhost:{port}/", port, process, log)
     finally:
         process.kill()
         process.wait()
 
 
-def _wait_until_listening(port, process, log):
+def wait_until_listening(port, process, log):
     deadline = time.monotonic() + 60
     while process.poll() is None and time.monotonic() < deadline:
         with suppress(OSError), socket.create_connection(("localhost", port), timeout=1):
@@ -86,8 +89,11 @@ def _wait_until_listening(port, process, log):
     raise RuntimeError(f"The server did not start:\n{log.read_text()}")
 
 
+_wait_until_listening = wait_until_listening
+
+
 def fetch(url):
-    return build_opener(ProxyHandler({})).open(url, timeout=20).read()
+    return build_opener(ProxyHandler({})).open(url, timeout=60).read()
 
 
 @contextmanager

@@ -32,7 +32,7 @@ def phase(number):
 
 @pytest.mark.parametrize("way", ["drop", "pick"])
 def test_a_folder_keeps_its_shape_and_leaves_its_packages_and_history_at_home(user, tmp_path, way):
-    junk = {name: "x" * 2_000_000 for name in ("node_modules/a/package.json", ".git/x.txt", "env/x.md", "main.c")}
+    junk = dict.fromkeys(("node_modules/a/package.json", ".git/x.txt", "env/x.md", "main.c"), "x" * 2000000)
     epics = {
         f".claude/epics/{epic}/00{number}.md": f"---\nname: {epic}\nstatus: open\ndepends_on: []\nparallel: true\n---\n"
         for epic in ("billing", "search")

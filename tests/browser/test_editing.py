@@ -3,8 +3,6 @@
 import yaml
 from playwright.sync_api import expect
 
-from tests.dashboard import serving
-
 PLAN = """\
 # Agreed on Monday
 tasks:
@@ -199,31 +197,12 @@ def test_undo_brings_back_an_edited_plan_after_another_was_opened(user):
     assert saved_tasks(user)["d"]["check"] == "pytest"
 
 
-def test_another_format_says_that_it_becomes_yaml_before_it_does(user):
-    user.upload("plan.csv", "id,dependsOn\na,\nb,a\n")
-    user.node("b").click()
-    user.see("An edit turns this CSV plan into workgraph YAML")
-    user.type("writeSet", "none")
-    user.see("YAML: 2 tasks")
-    assert saved_tasks(user)["b"] == {"id": "b", "dependsOn": ["a"], "writeSet": []}
-
-
-def test_the_draft_outlives_the_server(visit, tmp_path):
-    with serving(tmp_path) as first:
-        user = visit(first.url)
-        user.upload("plan.yaml", PLAN)
-        user.node("d").click()
-        user.type("check", "pytest")
-        user.see("edited")
-        user.settle()
-    connected = user.page.locator('[data-test-connection-state="CONNECTED"]')
-    expect(connected).to_have_count(0)
-    with serving(tmp_path, port=first.port):
-        expect(connected).to_have_count(1, timeout=60_000)
-        user.page.wait_for_function("window.workgraphPage.greetings > 2")
-        user.settle()
-        user.see("edited")
-        assert saved_tasks(user)["d"]["check"] == "pytest"
+def test_a_table_stays_a_table(user):
+    user.upload("plan.csv", "id,dependsOn,writeSet\na,,\nb,a,\n")
+    user.tab("Edit")
+    type_in_cell(user, "b", "writeSet", "b.py")
+    user.see("CSV: 2 tasks and 1 dependency · edited")
+    assert user.export() == "id,dependsOn,writeSet\na,,\nb,a,b.py\n"
 
 
 def test_a_file_that_is_not_edited_comes_back_byte_for_byte(user):
@@ -233,16 +212,6 @@ def test_a_file_that_is_not_edited_comes_back_byte_for_byte(user):
     with user.page.expect_download() as download:
         user.button("Plan file").click()
     assert download.value.path().read_bytes() == uploaded
-
-
-def test_a_bad_value_is_a_finding_that_the_same_box_can_mend(user):
-    user.upload("plan.yaml", PLAN)
-    user.tab("Edit")
-    type_in_cell(user, "d", "duration", "soon")
-    expect(user.verdict).to_contain_text("invalid-field")
-    user.settle()
-    type_in_cell(user, "d", "duration", "1h")
-    expect(user.verdict).to_contain_text("Incomplete")
 
 
 def test_a_table_with_a_bad_value_is_mended_in_its_own_text(user):

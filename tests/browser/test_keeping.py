@@ -1,9 +1,12 @@
 """Nothing that was typed or edited is lost: not to a slow browser, a reload, a restart or another plan."""
 
+import codecs
 import json
 from contextlib import contextmanager
+from io import BytesIO
 
 import yaml
+from openpyxl import load_workbook
 from playwright.sync_api import expect
 
 from tests.browser.reviewing import box, has_title, new_review, retitle, status, store_of
@@ -182,6 +185,34 @@ def test_a_restart_keeps_the_revision_and_the_comment_and_a_reload_says_that_it_
         reload(user)
         has_title(user, "Later")
         user.see("Before the reload you had revision 1")
+
+
+def test_edits_and_undo_outlive_the_server(visit, tmp_path):
+    with serving(tmp_path) as first:
+        user = visit(first.url)
+        user.upload("plan.yaml", PLAN)
+        user.tab("Edit")
+        type_in_cell(user, "d", "check", "pytest")
+        user.see("edited")
+        user.settle()
+    type_in_cell(user, "a", "title", "Typed while it was down")
+    with restarted(user, tmp_path, first):
+        assert saved_tasks(user)["a"]["title"] == "Typed while it was down"
+        for _ in range(2):
+            user.click("Undo")
+        assert user.export() == PLAN
+
+
+def test_a_plan_for_a_spreadsheet_keeps_its_ids_as_text(user):
+    user.upload("plan.yaml", "tasks: [{id: 1.10, title: Café}, {id: 010}]")
+    user.click("Download")
+    files = {}
+    for form in ("CSV", "XLSX"):
+        with user.page.expect_download() as download:
+            user.button(form).click()
+        files[form] = download.value.path().read_bytes()
+    assert files["CSV"].startswith(codecs.BOM_UTF8)
+    assert [cell.value for cell in load_workbook(BytesIO(files["XLSX"])).active["A"]] == ["id", "1.10", "010"]
 
 
 def test_a_conversion_keeps_the_text_and_takes_a_name_of_its_own(user):

@@ -71,6 +71,34 @@ def test_each_plan_of_an_upload_keeps_its_edits_and_its_link():
     assert not session.has_unsaved_work
 
 
+def test_two_tags_of_one_file_both_keep_their_edits_in_the_tool_s_format():
+    session = opened({".taskmaster/tasks/tasks.json": json.dumps(TAGS, indent=2)})
+    for tag in ("next", "master"):
+        session.choose(tag)
+        assert put(session, 1, "dependsOn", ["1"]) is put(session, 0, "duration", "1h") is None
+    session = reloaded(session)
+    session.choose("next")
+    plan = session.analysis.plan
+    assert (plan.format, plan.tasks[0].duration.amount, plan.tasks[1].depends_on) == ("taskmaster", 60, ("1",))
+    contents = own_files(session.draft, plan).contents
+    assert len(contents) == 3
+    assert all(tag["tasks"][1]["dependencies"] for tag in json.loads(contents[".taskmaster/tasks/tasks.json"]).values())
+
+
+def test_a_typed_write_set_is_no_guess():
+    session = opened({"plan.yaml": "tasks: [{id: a, writeSet: [a.py], writeSetGuessed: true}]"})
+    put(session, 0, "writeSet", ["b.py"])
+    assert not session.analysis.plan.tasks[0].write_set_guessed
+
+
+def test_what_a_format_cannot_hold_is_made_in_a_copy_on_request():
+    session = opened({"tasks.json": json.dumps(TAGS)})
+    assert put(session, 0, "id", "first step") and session.analysis.plan.format == "taskmaster"
+    session.continue_in_copy()
+    assert session.analysis.plan.tasks[0].id == "first step" and session.has_unsaved_work
+    assert list(own_files(session.draft, session.analysis.plan).contents) == ["tasks-converted.yaml"]
+
+
 def test_edits_that_only_undo_can_reach_count_as_unsaved():
     session = opened({"plan.yaml": PLAN})
     put(session, 0, "title", "Mine")

@@ -27,6 +27,7 @@ def keep_in_step(session: Session) -> bool:
     if session.greeted:
         place = arrival.place_of(session, login.account())
         data |= {"place": place, "link": arrival.address_of(session), "unsaved": session.has_unsaved_work}
+        data["upload"] = session.draft and session.draft.upload.id
     component("browser")(key=_KEY, data=data, on_greeting_change=lambda: None)
     if not (session.greeted and session.draft):
         return True

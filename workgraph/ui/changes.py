@@ -2,12 +2,13 @@
 
 import streamlit as st
 
+from workgraph import api
 from workgraph.analysis import Analysis
 from workgraph.comparing.plans import compare
 from workgraph.comparing.sources import source_diff
-from workgraph.editing.applying import editable, is_native
-from workgraph.errors import ReadError
-from workgraph.model import Source
+from workgraph.editing.applying import converted, is_native
+from workgraph.errors import WorkgraphError
+from workgraph.model import Plan, Source
 from workgraph.ui.markup import show
 from workgraph.wording import count
 
@@ -21,11 +22,17 @@ def show_comparison(before: Analysis, after: Analysis) -> None:
 
 
 def _comparable_source(before: Analysis, after: Analysis) -> Source:
-    """A plan that an edit has turned into YAML is compared as YAML, or every line would differ."""
+    """A plan that was converted to YAML is compared as YAML, or every line would differ."""
     try:
-        return editable(before.plan).source if is_native(after.plan) else before.plan.source
-    except ReadError:
+        return converted(before.plan).source if is_native(after.plan) else before.plan.source
+    except WorkgraphError:
         return before.plan.source
+
+
+def show_tool_commands(before: Plan, after: Plan) -> None:
+    if commands := api.tool_commands(before, after):
+        st.warning("This tool keeps its plan in a database, and its files are only an export. Run these to change it:")
+        st.code("\n".join(commands), language="bash", wrap_lines=True)
 
 
 def show_diff(diff: str) -> None:

@@ -8,12 +8,16 @@ from pathlib import PurePosixPath
 import streamlit as st
 
 from workgraph.analysis import Analysis
+from workgraph.editing.own_files import is_export
 from workgraph.errors import WorkgraphError
+from workgraph.formats import read_source
 from workgraph.formats.native.writing import refuse_if_unread
+from workgraph.formats.tables.writing import to_xlsx
 from workgraph.model import Plan
 from workgraph.render import exports
 from workgraph.render.json_report import to_json
 from workgraph.render.markdown import literal, to_markdown
+from workgraph.ui.changes import show_tool_commands
 from workgraph.ui.markup import complain
 from workgraph.ui.session import Session
 from workgraph.ui.state.returning import own_files
@@ -23,14 +27,16 @@ from workgraph.wording import listing
 _MIME, _ICON = "application/octet-stream", ":material/download:"
 _SUFFIXES = {"mermaid": "mmd"}
 _NAMES = {"dot": "DOT", "mermaid": "Mermaid"}
+# Without the byte-order mark, a spreadsheet takes a CSV for its own country's encoding.
+_FOR_SPREADSHEETS = {"csv": lambda plan: exports.PLAN_WRITERS["csv"](plan).encode("utf-8-sig"), "xlsx": to_xlsx}
 
 
 def show_downloads(session: Session) -> None:
     analysis = session.analysis
     assert analysis
     plan = analysis.plan
-    file = PurePosixPath(next(iter(plan.source.files))).name
-    named = "." in file and len(plan.source.files) <= 2  # with its side file
+    file, *others = (PurePosixPath(name).name for name in plan.source.files if name != plan.side_file)
+    named = "." in file and not others
     stem = (named and re.sub(r"[^\w-]+", "-", file.partition(".")[0])) or "plan"
 
     _offer_own_files(session, plan, stem)
@@ -53,8 +59,12 @@ def _offer_own_files(session: Session, plan: Plan, stem: str) -> None:
     st.caption(
         literal(f"With your edits, and otherwise as you gave them: {paths}." if changed else f"Unchanged: {paths}.")
     )
+    if plan.side_file in returned.contents:
+        st.caption(literal(f"{plan.side_file} holds what the plan's own format cannot. Keep it beside the plan."))
     for note in returned.notes:
         st.warning(literal(note))
+    if changed and is_export(plan):
+        show_tool_commands(read_source(session.draft.source._replace(files=session.draft.upload.files)), plan)
     if session.draft.unparsed:
         st.warning("The text in Source that cannot be read yet is left out.")
     label = "Plan file" if len(returned.contents) == 1 else "Plan files, as a ZIP"
@@ -75,7 +85,7 @@ def _offer_conversions(plan: Plan, stem: str) -> None:
         complain(str(error))
         return
     with st.container(horizontal=True, gap="xsmall"):
-        for form, write in exports.PLAN_WRITERS.items():
+        for form, write in (exports.PLAN_WRITERS | _FOR_SPREADSHEETS).items():
             _offer(form.upper(), partial(write, plan), f"{stem}-converted.{form}")
 
 

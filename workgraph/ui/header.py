@@ -5,6 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from workgraph.analysis import Analysis
+from workgraph.ui import served_plan
 from workgraph.ui.inputs import bind, show_select, take_changes
 from workgraph.ui.markup import show
 from workgraph.ui.review.login import show_log_out
@@ -23,6 +24,9 @@ def show_header(session: Session, analysis: Analysis) -> None:
                 icon = f":material/{name}:"
                 st.button(name.title(), icon=icon, on_click=_travel, args=(session, step), disabled=not drafts)
             dialog_button(session, "Open", "open", ":material/folder_open:")
+            if served_plan.can_save(session):
+                changed = bool(session.draft and session.draft.source.files != session.draft.upload.files)
+                dialog_button(session, "Save", "write", ":material/save:", primary=changed)
             dialog_button(session, "Download", "download", ":material/download:")
             dialog_button(session, "Share", "share", ":material/share:", primary=True)
             show_log_out()

@@ -36,9 +36,10 @@ def complain(message: str) -> None:
     st.error(literal(message), icon=":material/error:")
 
 
-def component(name: str) -> Callable[..., Any]:
-    """The script `components/NAME.js`, with `NAME.html` if there is one, ready to mount."""
-    return st.components.v2.component(name, html=_asset(f"{name}.html"), js=_asset(f"{name}.js"), isolate_styles=False)
+def component(name: str, script: str = "") -> Callable[..., Any]:
+    """`components/NAME.html` and `NAME.js`, or another `script`, ready to mount. Either may be missing."""
+    markup, js = _asset(f"{name}.html"), _asset(f"{script or name}.js")
+    return st.components.v2.component(name, html=markup, js=js, isolate_styles=False)
 
 
 @cache

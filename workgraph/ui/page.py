@@ -3,7 +3,7 @@
 import streamlit as st
 
 from workgraph.render.markdown import literal
-from workgraph.ui import browser_storage, downloads, header, plan_picker, served_plan, uploads
+from workgraph.ui import browser_storage, completing, downloads, header, plan_picker, saving, served_plan, uploads
 from workgraph.ui.inputs import bind_attribute, current_session, show_tabs, take_changes
 from workgraph.ui.markup import complain, show, show_style
 from workgraph.ui.review import history, login, share, status
@@ -23,6 +23,8 @@ TABS = {
 DIALOGS = {
     "open": ("Open a plan", plan_picker.show_sources),
     "download": ("Download", downloads.show_downloads),
+    "complete": ("Complete the plan", completing.show_dialog),
+    "write": ("Save to your files", saving.show_dialog),
     "fixes": ("Recommended fixes", findings.show_recommended),
     "share": ("Share", share.show_share),
     "shared": ("Your review is ready", share.show_share),
@@ -81,6 +83,10 @@ def _show_notices(session: Session, safe: bool) -> None:
         complain(session.problem)
     if session.notice:
         st.info(literal(session.notice), icon=":material/info:")
+    if session.unwritable:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info("A copy in workgraph's own format can hold that change, but your tool will not read the copy.")
+            st.button("Continue in a YAML copy", on_click=session.continue_in_copy)
     served_plan.offer_reload(session)
     if not safe:
         st.warning("This is too large for the browser to keep. Download your edits before you reload the page.")
@@ -97,6 +103,7 @@ def _show_plan(session: Session) -> None:
     with st.container():
         status.show_status(session)
     show("parts.verdict", session.analysis)
+    completing.show_button(session, session.analysis)
     kept = "Graph" if graph.is_drawn(session) else None
     show_tabs(session, bind_attribute(session, "tab"), TABS, kept=kept)
 

@@ -3,12 +3,15 @@
 import hashlib
 import os
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import streamlit as st
 
 from workgraph.errors import ReadError
-from workgraph.formats.files.unpacking import decode_files, files_at, last_change
+from workgraph.formats import source_at
+from workgraph.formats.files.unpacking import last_change
 from workgraph.model import Source
+from workgraph.ui.review import login
 from workgraph.ui.session import Session
 from workgraph.ui.state.drafts import Upload
 
@@ -18,7 +21,7 @@ _POLL_SECONDS = 2
 @dataclass
 class _Disk:
     visited: bool = False
-    stamp: int | None = None  # of the files, when they were last read
+    stamp: tuple[int, ...] = ()  # of the files, when they were last read
     source: Source | None = None  # what they held then, if it could be read
     encodings: dict[str, str] = field(default_factory=dict)
     problem: str = ""
@@ -40,6 +43,18 @@ def _name() -> str:
 def served_upload(session: Session) -> Upload | None:
     """The open draft's upload, if that is the served plan."""
     return session.draft.upload if _path() and session.draft and session.draft.upload.served == _name() else None
+
+
+def can_save(session: Session) -> bool:
+    """`serve` allows it only where nobody else can reach the page. A server with a login is a team's in any case."""
+    return bool(os.environ.get("WORKGRAPH_SAVE") and served_upload(session) and not login.account())
+
+
+def folder(session: Session) -> str:
+    """Where the served files lie. Raises ReadError."""
+    if not (disk := _read(session)).source:
+        raise ReadError(disk.problem)
+    return disk.source.folder
 
 
 def open_at_first_visit(session: Session) -> None:
@@ -76,10 +91,13 @@ def _has_changed(session: Session) -> bool:
 
 def _read(session: Session) -> _Disk:
     disk = session.state(_Disk)
-    if (stamp := last_change(_path())) != disk.stamp:
+    beside: list[str] = []  # a plan that is named by one file may have more, such as its side file
+    if disk.source and session.analysis and not Path(_path()).is_dir():
+        beside = [disk.source.path_of(name) for name in (*disk.source.files, session.analysis.plan.side_file) if name]
+    if (stamp := tuple(map(last_change, (_path(), *beside)))) != disk.stamp:
         disk.stamp, disk.source, disk.encodings = stamp, None, {}
         try:
-            disk.source = Source(decode_files(files_at(_path()), disk.encodings), *_options())
+            disk.source = source_at(_path(), *_options(), disk.encodings)
         except ReadError as error:
             disk.problem = str(error)
     return disk

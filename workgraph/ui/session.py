@@ -12,13 +12,13 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from workgraph.analysis import Analysis
-from workgraph.editing.applying import apply_edits
+from workgraph.editing.applying import apply_edits, converted
 from workgraph.edits import Edit
-from workgraph.errors import ReadError, WorkgraphError
+from workgraph.errors import ReadError, UnwritableError, WorkgraphError
 from workgraph.model import Plan, Source
 from workgraph.render.views import View
 from workgraph.ui.analyses import analysis_of
-from workgraph.ui.state.drafts import Draft, Upload
+from workgraph.ui.state.drafts import Draft, Files, Upload
 
 MOST_STEPS = 200
 MOST_HISTORY_CHARACTERS = 60_000_000
@@ -58,7 +58,8 @@ class Session:
     agents: int | None = None  # on the slider; None for the useful number
     dialog: str | None = None
     problem: str | None = None  # why the last action did nothing
-    notice: str | None = None  # something that happened to the plan without being asked for
+    notice: str | None = None  # what has just happened to the plan, where that is not plain to see
+    unwritable: BuildEdits | None = None  # the last edit, if it failed only because of the plan's format
     refusal: Refusal | None = None
     threads: Mapping[str, int] = field(default_factory=dict)  # open review threads, by task id
 
@@ -136,22 +137,41 @@ class Session:
         self.past, self.future, self.view = past, future, None
         return True
 
+    def preview(self, edits: Sequence[Edit]) -> tuple[Draft, Analysis]:
+        """What the edits would give. Raises WorkgraphError."""
+        assert self.draft and self.analysis
+        edited = apply_edits(self.analysis.plan, edits)
+        if edited.source.files == self.analysis.plan.source.files:
+            return self.draft, self.analysis
+        draft = self.draft.with_files(edited.source.files)
+        # The other files of an upload can add findings, so with any of those the plan is read again.
+        alone = draft.source.files.keys() == edited.source.files.keys()
+        return draft, analysis_of(draft.source, self.whole, edited if alone else None)
+
     def try_edit(self, build: BuildEdits) -> str | None:
         """Makes the change, or gives the reason why not, for the caller to show beside its field."""
-        assert self.draft and self.analysis
-        plan = self.analysis.plan
+        assert self.analysis
         try:
-            edited = apply_edits(plan, edits) if (edits := build(plan)) else plan
-            if edited.source == plan.source:
-                return None
-            draft = self.draft.with_edit(plan.source, edited.source)
-            # The other files of an upload can add findings, so with any of those the plan is read again.
-            alone = draft.source.files.keys() == edited.source.files.keys()
-            analysis = analysis_of(draft.source, self.whole, edited if alone else None)
+            draft, analysis = self.preview(build(self.analysis.plan))
         except WorkgraphError as error:
+            self.unwritable = build if isinstance(error, UnwritableError) else None
             return str(error)
         self._advance(draft, analysis=analysis)
         return None
+
+    def continue_in_copy(self) -> None:
+        """Converts the plan to workgraph YAML, and makes there the edit that its own format could not hold."""
+        assert self.draft and self.analysis
+        if not (build := self.unwritable):
+            return
+        try:
+            copy = converted(self.analysis.plan)
+            source = apply_edits(copy, build(copy)).source
+        except WorkgraphError as error:
+            self.problem = str(error)
+            return
+        self._advance(replace(self.draft, upload=Upload({}, {}), source=source, unparsed=None))
+        self.epoch += 1
 
     def edit(self, build: BuildEdits) -> bool:
         if reason := self.try_edit(build):
@@ -183,6 +203,15 @@ class Session:
         assert self.draft
         self.draft.upload.secured = self.draft.source.files
 
+    def mark_written(self, files: Files) -> None:
+        """These files have been saved to the disk that the upload came from."""
+        assert self.draft
+        upload = self.draft.upload
+        upload.files, upload.secured = {**upload.files, **files}, {**upload.secured, **files}
+        self._show(self.draft.with_files(files), self.whole)
+        if not self.draft.link:  # a review's edits count from its revision
+            self._rebase()
+
     def mark_shared(self, link: str, revision: int | None) -> None:
         """The plan is now that revision of a review. Without a link, its review is gone."""
         saved = self.draft
@@ -190,9 +219,6 @@ class Session:
         own = {name: saved.source.files[name] for name in self.analysis.plan.source.files}
         saved.upload.secured = {**saved.upload.secured, **own} if link else saved.upload.files
         self._rebase(link=link, revision=revision)
-
-    def mark_saved(self, source: Source, link: str, revision: int | None) -> None:
-        self.mark_shared(link, revision)
 
     def _rebase(self, **origin: Any) -> None:
         """Undo still steps through the plan's edits, which from now on count from the present draft."""
@@ -243,7 +269,7 @@ class Session:
         if plan.choices and draft.source.choice != plan.source.choice:  # or an edit could make another the likeliest
             source, opened = (each._replace(choice=plan.source.choice) for each in (draft.source, draft.opened))
             draft = replace(draft, source=source, opened=opened if draft.opened.files is source.files else draft.opened)
-        self.draft, self.whole, self.problem, self.notice = draft, whole, None, None
+        self.draft, self.whole, self.problem, self.notice, self.unwritable = draft, whole, None, None, None
         return True
 
 

@@ -47,7 +47,9 @@ export default function ({ data, setStateValue }) {
   if (page.greeting.history?.length > LONG_GREETING) {
     setStateValue("greeting", (page.greeting = { ...page.greeting, history: null }))
   }
-  Object.assign(page, { unsaved: data.unsaved, inStep: true, wasInStep: true })
+  // A plan that was opened from the foot of the first page would start with its verdict out of sight.
+  if (page.upload !== data.upload) document.querySelector(".stMain").scrollTo(0, 0)
+  Object.assign(page, { upload: data.upload, unsaved: data.unsaved, inStep: true, wasInStep: true })
   return leave
 }
 

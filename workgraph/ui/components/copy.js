@@ -1,7 +1,7 @@
 // Text to copy. Streamlit's own button uses navigator.clipboard, which a server on plain HTTP does not have.
 
 export default function ({ data, parentElement }) {
-  const [box, button] = parentElement.querySelectorAll("input, button")
+  const [box, button] = parentElement.querySelectorAll("input, textarea, button")
   if (box.value !== data.text) [box.value, button.textContent] = [data.text, "Copy"]
   box.ariaLabel = data.label
   box.onclick = () => box.select()

@@ -5,7 +5,7 @@ const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRi
 const ON_SEVERAL_LINES = ["check", "description"]
 
 export default function ({ data, parentElement, setStateValue }) {
-  const root = parentElement.querySelector(".wg-grid")
+  const root = parentElement.querySelector(".wg-sheet")
   const table = (root.table ??= new Table(root, `workgraph.cells.${data.section}`))
   table.update(data, (cells) => setStateValue("cells", cells))
 }

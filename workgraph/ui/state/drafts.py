@@ -47,12 +47,11 @@ class Draft:
     def changed_files(self) -> Files:
         return {name: text for name, text in self.source.files.items() if self.upload.files.get(name) != text}
 
-    def with_edit(self, before: Source, after: Source) -> "Draft":
-        """The draft once its plan's own files have gone from `before` to `after`. Raises EditError."""
-        converted = not before.files.keys() <= after.files.keys()
-        source = after if converted else self.source._replace(files={**self.source.files, **after.files})
+    def with_files(self, files: Files) -> "Draft":
+        """The draft once an edit has changed or added these. Raises EditError."""
+        source = self.source._replace(files={**self.source.files, **files})
         unparsed = {
-            name: _merged(name, self.source.files[name], typed, source.files.get(name, ""))
+            name: _merged(name, self.source.files[name], typed, source.files[name])
             for name, typed in (self.unparsed or {}).items()
         }
         return replace(self, source=source, unparsed=unparsed or None)

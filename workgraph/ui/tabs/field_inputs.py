@@ -7,11 +7,9 @@ from typing import Any, get_args
 import streamlit as st
 
 from workgraph.analysis import Analysis
-from workgraph.editing.applying import is_native
 from workgraph.editing.changes import FIELDS
 from workgraph.edits import Section, delete_tasks, entries_of
 from workgraph.fields import Field
-from workgraph.formats import FORMAT_NAMES
 from workgraph.model import Status
 from workgraph.ui.analyses import per_analysis
 from workgraph.ui.inputs import Bound, bind, show_select
@@ -36,14 +34,6 @@ class _Refused:
     """A box keeps what was refused, with the reason below it, until it is changed again."""
 
     by_key: dict[str, Fault] = field(default_factory=dict)
-
-
-def say_if_converted(analysis: Analysis) -> None:
-    if not is_native(analysis.plan):
-        name = FORMAT_NAMES[analysis.plan.format]
-        st.caption(
-            f"An edit turns this {name} plan into workgraph YAML, for you to download. Your files stay as they are."
-        )
 
 
 @per_analysis
