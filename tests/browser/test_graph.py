@@ -169,3 +169,14 @@ def test_axe_finds_nothing_serious_in_our_own_markup(visit, server, scheme):
     user.page.goto("about:blank")
     user.page.set_content(report)
     assert violations() == []
+
+
+def test_the_potential_is_a_change_to_confirm(user):
+    steps = "".join(f"- [ ] T00{at} Create the {name} model in src/{name}.py\n" for at, name in enumerate("abc", 1))
+    user.upload("tasks.md", f"# Tasks: Models\n\n## Phase 1: Models\n\n{steps}")
+    expect(user.verdict).to_contain_text("up to 3 agents could finish in 1 round")
+    user.tab("Parallelism")
+    user.page.get_by_text("Review the change").click()
+    expect(user.page.get_by_role("row", name="T003")).to_contain_text("T002 nothing")
+    user.click("Confirm for 2 tasks")
+    expect(user.verdict).to_contain_text("3 tasks in 1 round")

@@ -11,7 +11,7 @@ from workgraph.wording import length, number, shorten
 _MOST_LANES = 40
 _MOST_BARS = 1500
 _LEAST_WIDTH, _MOST_WIDTH = 36, 900  # of the time axis, in ems; a chart that is wider than its place scrolls
-_USUAL_WIDTH = 80
+_USUAL_WIDTH = 110  # on a laptop
 _TICK_WIDTH = 6
 _BAR_PADDING = 1
 _ROUND_MINUTES = (1, 2, 5, 10, 15, 30)
@@ -33,7 +33,7 @@ class Gantt(NamedTuple):
 
 
 def gantt_of(slots: Sequence[Slot], unit: Unit) -> Gantt:
-    """Wide enough for all but the briefest bars to hold their task's id. A long schedule is cut off in time."""
+    """Wide enough for nine bars in ten to hold their task's id. A long schedule is cut off in time."""
     agents = sorted({(slot.role, slot.instance, slot.agent) for slot in slots})[:_MOST_LANES]
     lanes: dict[str, list[Bar]] = {agent: [] for _, _, agent in agents}
     drawn = sorted((slot for slot in slots if slot.agent in lanes), key=lambda slot: slot.start)[:_MOST_BARS]
@@ -43,8 +43,7 @@ def gantt_of(slots: Sequence[Slot], unit: Unit) -> Gantt:
         (width_of(name) + _BAR_PADDING) * end / (slot.end - slot.start) if slot.end > slot.start else float("inf")
         for slot, name in zip(drawn, names, strict=True)
     ]
-    usual = sorted(needs)[len(needs) * 9 // 10] if needs else 0
-    enough = max((need for need in needs if need <= 1.5 * usual), default=0)
+    enough = sorted(needs)[len(needs) * 9 // 10] if needs else 0
     width = int(min(max(enough, _LEAST_WIDTH), _MOST_WIDTH)) + 1
     for slot, name, need in zip(drawn, names, needs, strict=True):
         lanes[slot.agent].append(Bar(slot, name if need <= max(width, _USUAL_WIDTH) else ""))

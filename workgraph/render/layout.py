@@ -81,20 +81,20 @@ def fitted(
     stages = stages_of(size, links)
     linked = {box for start, end in links if start != end for box in (start, end)}
     for (width, lines), direction in product(_BOXES, directions):
-        layout = Layout(direction, width, lines, frame)
-        if placed := _placed(layout, frame, stages, linked, [*links, *unordered]):
-            return layout._replace(stages=placed)
+        if layout := _placed(Layout(direction, width, lines), frame, stages, linked, [*links, *unordered]):
+            return layout
     return None
 
 
 def _placed(
     layout: Layout, frame: Frame, stages: Sequence[int], linked: set[int], links: Sequence[Pair]
-) -> list[int] | None:
-    """The stages, with each box that has no dependency in the first that has room. None if they do not fit."""
+) -> Layout | None:
+    """None if the boxes do not fit. One that has no dependency goes in the first stage that has room."""
     most_stages, _ = _capacity(frame, layout)
     if max(stages, default=0) >= most_stages:
         return None
-    room = frame.along_and_across(layout.direction)[1] - 2 * PADDING + BOX_GAP
+    along, across = frame.along_and_across(layout.direction)
+    room = across - 2 * PADDING + BOX_GAP
     each = layout.box.along_and_across(layout.direction)[1] + BOX_GAP
     taken: Counter[int] = Counter()
     for box in linked:
@@ -107,4 +107,8 @@ def _placed(
     for start, end in links:
         first, last = sorted((placed[start], placed[end]))
         taken.update(dict.fromkeys([first] if first == last else range(first + 1, last), _PASSING_LINK))
-    return placed if max(taken.values(), default=0) <= room else None
+    if (fullest := max(taken.values(), default=0)) > room:
+        return None
+    # Graphviz scatters unlinked boxes over all the room that it is given.
+    needed = Frame(along, min(across, fullest * 4 // 3 + 2 * PADDING))
+    return layout._replace(frame=Frame(*needed.along_and_across(layout.direction)), stages=placed)

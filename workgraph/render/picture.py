@@ -58,7 +58,8 @@ def draw(
     """Without a frame nothing is folded, and no dependency left out. `threads` counts the open ones on each task."""
     tasks = {task.id: task for task in tasks_in(analysis, view)}
     known = {task.id for task in analysis.plan.tasks}
-    missing = dict.fromkeys(id for task in tasks.values() for id in waits_for(task) if id not in known)
+    in_scope = (task for task in tasks.values() if task.id in analysis.relations.node_of or task.id in view.focus)
+    missing = dict.fromkeys(id for task in in_scope for id in waits_for(task) if id not in known)
     ties = _ties(analysis, view, list(tasks.values()), missing, redundant, marks)
     parts: Sequence[Part] = singles([*tasks, *missing])
     layout, opened = Layout(), list[tuple[Part, range]]()

@@ -25,7 +25,7 @@ from workgraph.wording import count, length
 
 _LONGEST_IN_MINUTES = 180
 _FEWEST_SHOWN = 5
-_CHANGES_ON_A_PAGE = 15
+_CHANGES_ON_A_PAGE = 6
 _SERIES = ("Best schedule found", "Proven lower bound")
 
 
@@ -48,10 +48,8 @@ def show_tab(session: Session, analysis: Analysis) -> None:
         st.slider("Agents", 1, most, **bind_attribute(session, "agents", agents))
         schedule = _schedule(analysis, agents)
         show("parts.sentences", [summary.schedule_sentence(schedule, estimate)])
-        if risk := _risk(analysis, agents):
-            show("parts.spread", risk, estimate.unit)
     with st.container():
-        if risk:
+        if risk := _risk(analysis, agents):
             _show_risk(analysis, risk, estimate.unit)
     st.subheader("Who does what when", anchor=False)
     show("parts.gantt", analysis, schedule.slots, "Agent ")
@@ -86,6 +84,7 @@ def _show_risk(analysis: Analysis, risk: Risk, unit: str) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         show("parts.sentences", risk_sentences(risk._replace(drivers=()), unit))
+        show("parts.spread", risk, unit)
     with right:
         if risk.drivers:
             show("parts.drivers", analysis, risk)
