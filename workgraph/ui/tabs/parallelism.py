@@ -7,7 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from workgraph.analysis import Analysis
-from workgraph.edits import Fix, make_fix
+from workgraph.editing.applying import apply_edits, converted
+from workgraph.edits import Edit
+from workgraph.errors import WorkgraphError
 from workgraph.estimate import risk_for, schedule_for
 from workgraph.estimate.figures import Estimate, Point, Risk, Schedule
 from workgraph.estimate.headline import risk_sentences
@@ -91,8 +93,18 @@ def _show_risk(analysis: Analysis, risk: Risk, unit: str) -> None:
 
 
 @per_analysis
-def _loosening(analysis: Analysis) -> Fix:
-    return make_fix(analysis.plan, "Drop the list's order", potential_edits(analysis.relations))
+def _loosening(analysis: Analysis) -> list[Edit]:
+    return potential_edits(analysis.relations)
+
+
+def _loosen(session: Session, analysis: Analysis) -> None:
+    """The order is the list itself, so the plan's own files have no way to say this."""
+    try:
+        loosened = apply_edits(converted(analysis.plan), _loosening(analysis))
+    except WorkgraphError as error:
+        session.problem = f"That change was not made. {error}"
+    else:
+        session.open(loosened.source, whole=session.whole)
 
 
 def _offer_potential(session: Session, analysis: Analysis, estimate: Estimate) -> None:
@@ -103,9 +115,11 @@ def _offer_potential(session: Session, analysis: Analysis, estimate: Estimate) -
         show("parts.sentences", summary.potential_sentences(estimate))
         with st.expander("Review the change", key="potential", on_change="rerun"):
             if st.session_state["potential"]:
-                fix = _loosening(analysis)
-                show("page.loosened", analysis.plan, page_of(fix.edits, _CHANGES_ON_A_PAGE, "loosened"))
-                fix_button(session, fix, f"Confirm for {count(len(fix.edits), 'task')}", "loosen")
+                edits = _loosening(analysis)
+                show("page.loosened", analysis.plan, page_of(edits, _CHANGES_ON_A_PAGE, "loosened"))
+                st.caption("This opens a copy of the plan as workgraph YAML, to download. Undo brings this one back.")
+                label = f"Confirm for {count(len(edits), 'task')}"
+                st.button(label, "loosen", on_click=_loosen, args=(session, analysis), type="primary")
 
 
 def _with_flat_end(curve: Sequence[Point]) -> list[Point]:
