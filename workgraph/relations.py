@@ -73,8 +73,8 @@ class Relations:
 
     def together(self, node: int, among: int) -> int:
         """Those of `among` that may run beside the node. Two running tasks do, whatever the dependencies say."""
-        found = self.unordered(node, among)
-        if self.tasks[node].status == "running":
+        found = among and self.unordered(node, among)
+        if among and self.tasks[node].status == "running":
             found |= among & self.running & ~(1 << node | self._namesakes.get(node, 0))
         return found
 

@@ -50,14 +50,15 @@ def unclear_writes(task: Task) -> list[tuple[str, str]]:
 
 def declarations(tasks: Sequence[Task], shared_writes: Sequence[str]) -> object:
     """All that `Writes` rests on."""
-    return [(task.write_set, task.outputs, task.is_milestone) for task in tasks], shared_writes
+    return [(task.write_set, task.outputs, task.outputs and task.is_milestone) for task in tasks], shared_writes
 
 
 class Writes:
     def __init__(self, tasks: Sequence[Task], shared_writes: Sequence[str]) -> None:
         self.declared = declarations(tasks, shared_writes)
         self.by_node = list(map(written, tasks))
-        self.unclear = mask_of(node for node, task in enumerate(tasks) if unclear_writes(task))
+        plain = are_plain_files([entry for task in tasks for entry in (task.write_set or ()) + (task.outputs or ())])
+        self.unclear = 0 if plain else mask_of(node for node, task in enumerate(tasks) if unclear_writes(task))
         self._shared = PathIndex(owners_by_pattern([patterns_of(granted(shared_writes))]))
         owners = owners_by_pattern(self.by_node)
         merged = list(filter(self._shared.contains, owners)) if shared_writes else []

@@ -19,7 +19,7 @@ def enforce_limits(plan: Plan) -> None:
             for id in ids:
                 if len(id) > longest:
                     limits.NAME_LENGTH.enforce(longest := len(id))
-            if entries and are_plain_files(entries):
+            if len(entries) > 4 and are_plain_files(entries):  # a long list is quicker in one step
                 limits.NAME_LENGTH.enforce(max(map(len, entries)))
                 limits.PATHS.enforce(paths := paths + len(entries))
                 continue

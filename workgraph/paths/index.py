@@ -44,16 +44,20 @@ class PathIndex:
     def __init__(self, owners: Mapping[Pattern, Sequence[int]]) -> None:
         self.owners = owners
         # Sorting by text first is quick, and leaves little for the slower comparison of segments.
-        keyed = sorted([(pattern.folded().stem, pattern) for pattern in sorted(owners, key=attrgetter("text"))])
-        self._stems = [stem for stem, _ in keyed]
-        self._patterns = [pattern for _, pattern in keyed]
+        by_text = sorted(owners, key=attrgetter("text"))
+        stems = [
+            each.segments if each.kind == "file" and each.text.islower() else each.folded().stem for each in by_text
+        ]
+        order = sorted(range(len(stems)), key=stems.__getitem__)
+        self._stems = [stems[at] for at in order]
+        self._patterns = [by_text[at] for at in order]
         self._plain: dict[tuple[str, ...], list[int]] = {}
-        for number, (stem, pattern) in enumerate(keyed):
+        for number, pattern in enumerate(self._patterns):
             if pattern.kind != "glob":
-                self._plain.setdefault(stem, []).append(number)
+                self._plain.setdefault(self._stems[number], []).append(number)
         self._plain_depths = sorted(set(map(len, self._plain)))
-        self._has_globs = any(pattern.kind == "glob" for pattern in owners)
-        self._deepest = max([len(stem) + (pattern.kind == "glob") for stem, pattern in keyed], default=0)
+        self._has_globs = "glob" in map(attrgetter("kind"), owners)
+        self._deepest = max(map(len, stems), default=0) + self._has_globs
         self._second_looks: dict[tuple[Pattern, int], bool] = {}
         self._effort = 0
         self._owners_of_chunk = lru_cache(maxsize=4096)(self._find_owners_of_chunk)
@@ -158,7 +162,11 @@ class PathIndex:
 
     @cached_property
     def _narrowed(self) -> int:
-        return mask_of(number for number, pattern in enumerate(self._patterns) if pattern.widened() is not pattern)
+        return mask_of(
+            number
+            for number, pattern in enumerate(self._patterns)
+            if pattern.kind != "file" and pattern.widened() is not pattern
+        )
 
     @cached_property
     def _walk(self) -> Walk:

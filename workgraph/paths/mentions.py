@@ -25,10 +25,10 @@ _MOST_WORDS = 16  # between a verb and its file
 
 
 def files_edited_in(text: str) -> Iterator[str]:
-    if "." not in text:
-        return
     for prose in text.split("```")[::2]:
         for sentence in re.split(r"\n|[.;!?] ", prose):
+            if "." not in sentence[:-1]:
+                continue
             words = [word.lstrip("`*\"'([").rstrip("`*\"')],:.") for word in sentence.split()]
             for at, word in enumerate(words):
                 if "." in word and _is_one_file(file := re.sub(r"^\./|:\d[\d-]*$", "", word)):

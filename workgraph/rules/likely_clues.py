@@ -53,7 +53,8 @@ def files_in_text(context: Context) -> Iterator[Clue]:
     relations = context.relations
     editors: dict[str, int] = defaultdict(int)
     for node, task in enumerate(relations.tasks):
-        if files := [file for text in (task.title, task.description) if text for file in files_edited_in(text)]:
+        text = f"{task.title or ''}\n{task.description or ''}"
+        if files := "." in text and list(files_edited_in(text)):
             declared = relations.writes.by_node[node]
             covers, endings = covering(declared), "".join(f"/{pattern.text}\n" for pattern in declared)
             for file in files:
