@@ -91,6 +91,6 @@ def test_taking_turns_settles_it(tmp_path):
     plan = workgraph.load(file)
     analysis = workgraph.analyze(plan)
     [finding] = analysis.findings
-    fixes = fixes_for(analysis, finding)
+    fixes = fixes_for(analysis.context, finding)
     assert [fix.label for fix in fixes] == ['Run "a" before "b"', 'Run "b" before "a"']
     assert not any(workgraph.analyze(apply_edits(plan, fix.edits)).findings for fix in fixes)
