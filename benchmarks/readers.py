@@ -1,13 +1,17 @@
 """Bytes to a plan, in each format."""
 
-from benchmarks import table_plans, tool_plans
+from functools import partial
+from random import Random
+
+from benchmarks import outline_plans, table_plans, tool_plans
 from benchmarks.timing import Rows, fastest
 from workgraph.formats import read_bytes
 
 
 def run(quick: bool) -> Rows:
     rows = []
-    for name, generate in (table_plans.GENERATORS | tool_plans.GENERATORS).items():
+    outlines = {name: partial(generate, Random(1)) for name, generate in outline_plans.GENERATORS.items()}
+    for name, generate in {**table_plans.GENERATORS, **outlines, **tool_plans.GENERATORS}.items():
         times = []
         for size in (1000,) if quick else (1000, 10_000):
             files = {file: data if isinstance(data, bytes) else data.encode() for file, data in generate(size).items()}

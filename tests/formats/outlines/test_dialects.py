@@ -3,7 +3,7 @@ import random
 import pytest
 
 from tests.formats.outlines.reading import read, waits, warnings
-from tests.formats.outlines.samples import GENERATORS
+from benchmarks.outline_plans import GENERATORS
 from tests.formats.tools.reading import column, note
 from workgraph.errors import ReadError
 from workgraph.formats import read_source
@@ -95,6 +95,11 @@ def test_openspec():
         {"1.9": ("a.py",)},
     )
     assert [finding.location.line for finding in warnings(plan)] == [4]
+
+
+def test_an_openspec_change_without_numbers():
+    plan = read("openspec", "## 1. A\n- [x] a\n- [ ] b\n")
+    assert (plan.format, waits(plan)) == ("openspec", {"T002": "T001"})
 
 
 SUPERPOWERS = """### Task 1: Writer
@@ -294,6 +299,10 @@ def test_where_the_order_comes_from(tasks, more, order):
 def test_what_a_phase_waits_for_binds_each_of_its_tasks():
     plan = read("outline", PHASES.replace("B\n", "B\n**Prerequisites**: Phase 1\n"))
     assert (waits(plan)["2.2"], plan.tasks[-1].by_position) == ("1.1 1.2 1.3 2.1", ("2.1",))
+
+
+def test_numbered_headings_without_labels_are_tasks_in_a_tasks_file():
+    assert waits(read_source(Source({"tasks.md": "### 1. a\n### 2. b\n"}))) == {"2": "1"}
 
 
 def test_numbers_that_start_again_in_each_phase():

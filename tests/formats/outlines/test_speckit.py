@@ -67,9 +67,11 @@ def test_a_file_to_create_is_an_output():
 
 
 def test_a_list_without_ids_is_numbered():
-    plan = plan_of("# Tasks\n- [ ] a\n  - [ ] a step\n- [x] b\n## Checklist\n- [ ] c\n## Update dependencies\n- [ ] d")
-    assert column(plan, "title") == {"T001": "a", "T002": "b"}
-    assert note(plan, "has no id").message.startswith("What looks like a task has no id, and is left out: line 8.")
+    plan = plan_of(
+        "# Tasks\n- [ ] a\n  - [ ] a step\n- [x] b\n- [ ] e\n## Checklist\n- [ ] c\n## Update dependencies\n- [ ] d"
+    )
+    assert column(plan, "title") == {"T001": "a", "T002": "b", "T003": "e"}
+    assert note(plan, "has no id").message.startswith("What looks like a task has no id, and is left out: line 9.")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from tests.formats.outlines.reading import waits, warnings
-from tests.formats.outlines.samples import GENERATORS
+from benchmarks.outline_plans import GENERATORS
 from workgraph.editing.writers import Revision, TaskChange
 from workgraph.editing.writers.outlines import write
 from workgraph.errors import EditError
@@ -108,8 +108,16 @@ def test_a_range_is_spelt_out_when_it_loses_a_task():
     assert text_after(text, {"T004": {"depends_on": ()}}).endswith("T004 d now\n")
 
 
-def test_a_dependency_in_a_sentence_goes_with_its_verb():
-    assert text_after("- [ ] T1 a\n- [ ] T2 b, after T1\n", {"T2": {"depends_on": ()}}) == "- [ ] T1 a\n- [ ] T2 b\n"
+@pytest.mark.parametrize("words", [", after T1", " (requires T1)", ". Depends on T1.", " — needs T1"])
+def test_a_dependency_in_a_sentence_goes_with_its_verb_and_the_title_stays(words):
+    files = {"tasks.md": f"- [ ] T1 a\n- [ ] T2 b{words}\n"}
+    assert read_source(Source(files)).tasks[1].title == "b"
+    assert saved(files, {"T2": {"depends_on": ()}})[0] == {"tasks.md": "- [ ] T1 a\n- [ ] T2 b\n"}
+
+
+def test_the_writer_takes_the_same_lines_for_tasks_as_the_reader():
+    text = "# Implementation Plan\n## 1. Goals\n## 2. Work\n### Phase 1: a\n### Phase 2: b\n"
+    assert text_after(text, {"2": {"status": "completed"}}, "plan.md") == f"{text}\n**Status:** done\n"
 
 
 def test_kiros_waves_follow():

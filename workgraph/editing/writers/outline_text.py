@@ -53,8 +53,11 @@ class OutlineText:
         if not re.search(r"\w", line.replace(phrase, "")):
             self._remove_lines(mention.line, mention.line)
             return
-        whole = next((each for each in (f" ({phrase})", f", {phrase}", f" {phrase}") if each in line), phrase)
-        self.replace_words(mention.line, whole, " (" if whole.endswith(";") else "")
+        words, gap = re.escape(phrase), "[ ,;.–—-]{0,4}"
+        found = (
+            re.search(rf"{gap}\({words}\)|{gap}{words}\.?$|{words}", line) if not phrase.endswith((")", ";")) else None
+        )
+        self.replace_words(mention.line, found[0] if found else phrase, " (" if phrase.endswith(";") else "")
 
     def add_to_title(self, item: Item, words: str) -> None:
         """Before any field on the same line."""

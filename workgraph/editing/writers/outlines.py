@@ -53,10 +53,14 @@ def _outline_of(plan: Plan, dialect: Dialect, text: str) -> Outline:
     for fence in fences(text):
         if fence.line < line <= fence.line + 1 + text.count("\n", fence.start, fence.end) and not fence.indent:
             file = replace(file, text=text[fence.start : fence.end], first_line=fence.line + 1)
-    outline = dialect.outline(file)
-    if not outline or not outline.items:
-        raise EditError("This list cannot be changed where it stands. Save it as a file of its own.")
-    return outline
+    # How a file is read may depend on whether it was the only one, and on whether its format was named.
+    for each in (replace(file, told=None), replace(file, told=None, alone=False), file):
+        outline = dialect.outline(each)
+        if outline and [(item.id, item.line) for item in outline.items[:2]] == [
+            (t.id, t.location.line) for t in plan.tasks[:2]
+        ]:
+            return outline
+    raise EditError("This list cannot be changed where it stands. Save it as a file of its own.")
 
 
 def _in_sprint(sprint: File, changes: Sequence[TaskChange]) -> tuple[dict[str, str], list[TaskChange]]:

@@ -2,17 +2,19 @@
 
 import re
 
-from workgraph.formats.outlines.outline import NUMBERED_BOX, Outline, parse
+from workgraph.formats.outlines.outline import NUMBERED_BOX, Outline, parse, parse_unnumbered
 from workgraph.formats.outlines.reading import Dialect
 from workgraph.formats.reader import File, Sureness
 
 _SIGN = re.compile(r"^## (\d++)\. .*+\s++- \[.\] \1\.\d", re.MULTILINE)
+_OTHER_IDS = re.compile(r"\] [*`\[]*+[A-Z]{1,4}-?\d|^#++ \W*+(?:Task |T-?)\d", re.MULTILINE)  # for another dialect
 
 
 def _outline(file: File) -> Outline | None:
     is_named = file.name.endswith("tasks.md")
     if file.told or (is_named and "openspec/" in file.path):
-        return parse(file, NUMBERED_BOX)
+        outline = parse(file, NUMBERED_BOX)
+        return outline if outline.items or _OTHER_IDS.search(file.text) else parse_unnumbered(file, Sureness.TOOL)
     if (is_named or file.alone) and _SIGN.search(file.text):
         return parse(file, NUMBERED_BOX, Sureness.DATA)  # it gives way to Kiro, whose lists may look the same
     return None

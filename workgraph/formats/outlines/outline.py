@@ -193,6 +193,16 @@ def parse(file: File, shape: re.Pattern[str], sureness: Sureness = Sureness.TOOL
     return outline
 
 
+def parse_unnumbered(file: File, sureness: Sureness) -> Outline:
+    """A list with no ids. Its outermost checkboxes become T001, T002 and so on."""
+    outline = parse(file, shape(r"(?(box)(?P<id>)(?=\S)|(?!))", start=r"(?=[-*+\d])"), sureness)
+    asides = {item for item in outline.items if item.section.is_commentary}
+    outline.disown(asides if 2 * len(asides) < len(outline.items) else ())  # else "Checklist" names the list itself
+    for number, item in enumerate(outline.items, 1):
+        item.id = f"T{number:03}"
+    return outline
+
+
 def _item(task: re.Match[str], line: Line, section: Section) -> Item:
     level = len(task["hashes"] or "")
     while section.parent and 0 < level <= section.level:

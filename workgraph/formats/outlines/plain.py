@@ -45,8 +45,8 @@ _SHAPES = [
     (shape(rf"{_DRESS}\[?(?P<id>{_CODE}){_END}", r"(?=#)"), "plan"),
     (shape(rf"{_DRESS}\[?(?P<id>{_CODE}){_END}", r"(?=\s*+[-*+\d])"), None),
     (headings("Step|Item|PR"), "plan"),
-    (_numbers(rf"(?P<hashes>#{{2,6}}) {_DRESS}(?=\d++(?:\.\d|[a-z]))", "[.:)]?"), None),
-    (_numbers(rf"(?P<hashes>#{{2,6}}) {_DRESS}", "[.:)]"), None),
+    (_numbers(rf"(?P<hashes>#{{2,6}}) {_DRESS}(?=\d++(?:\.\d|[a-z]))", "[.:)]?"), "tasks.md"),
+    (_numbers(rf"(?P<hashes>#{{2,6}}) {_DRESS}", "[.:)]"), "tasks.md"),
     (_numbers(r"(?P<hashes>)(?:- )?\**+", r"(?:[.)]|(?<=\.\d))"), None),
     (headings("Phase|Stage|Milestone"), "implementation.plan"),
 ]
@@ -58,12 +58,16 @@ _WAVE = re.compile(r"(?i)\W*+(?:wave|batch) (\d{1,9})\b")
 
 def _outline(file: File) -> Outline | None:
     """The first way of reading it in which tasks have dependencies or files, or else the first with tasks."""
+    if file.told and (as_found := _outline(replace(file, told=None))):
+        return as_found
     may_be_plan = not _NO_PLAN.search(file.name)
     is_spec_kit = _SPEC_KIT.search(file.text) and not WORK_PACKAGE.search(file.text)
     if not file.told and (is_spec_kit or not (file.alone or may_be_plan)):
         return None
     lines, has_labels = file.text.split("\n"), _LABELS.search(file.text)
     called = file.name.rpartition("/")[2] + (lines[0] if file.alone else "")
+    if "- [" in file.text:  # in a tasks.md, checkboxes are the tasks and headings their groups
+        called = called.replace("tasks.md", "")
     unlabelled = None
     for pattern, word in _SHAPES:
         is_sure = word == _ANY_NAME
@@ -72,7 +76,7 @@ def _outline(file: File) -> Outline | None:
             continue
         outline = parse(file, pattern, Sureness.OUTLINE if file.alone or is_sure else Sureness.LOOSE_LIST)
         labelled = _labelled(outline)
-        if labelled and word is None:
+        if labelled and word in (None, "tasks.md"):  # bare numbers, which any list may have
             outline.disown(_other_lists(outline.items, labelled))
         if not _made_distinct(outline.items) and not (is_sure or 2 * len(labelled) > len(outline.items)):
             continue

@@ -18,6 +18,7 @@ from workgraph.formats.shared.common import NO_TIME, Notes, finish, natural_orde
 from workgraph.formats.shared.values import State
 from workgraph.formats.syntax.markdown import Line
 from workgraph.model import Location, Plan, Task
+from workgraph.wording import quote
 
 _GUESSED = "Write sets are guessed from the files that each task names. It may only read some, or write others."
 _BY_POSITION = (
@@ -60,6 +61,9 @@ class Dialect:
         self.order(outline, order)
         read_statements(outline, references, order)
         warn_of_lost_tasks(outline, references, notes)
+        if renamed := next((item for item in outline.items if item.id != item.head["id"]), None):
+            wording = "The list does not give each task an id of its own, so they were numbered, as in {}."
+            notes.add(wording, tasks[0].location, quote(renamed.id))
         if order.has_placed:
             notes.add(_BY_POSITION, tasks[0].location)
         if guessed := next((task for task in tasks if task.write_set_guessed), None):

@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 
 from workgraph.formats.outlines.order import Ends, Order
-from workgraph.formats.outlines.outline import WORK_PACKAGE, Outline, parse, shape
+from workgraph.formats.outlines.outline import WORK_PACKAGE, Outline, parse, parse_unnumbered, shape
 from workgraph.formats.outlines.reading import Dialect
 from workgraph.formats.outlines.references import NO_ORDER
 from workgraph.formats.reader import File, Sureness
@@ -21,7 +21,6 @@ _TASK = shape(
     rf"(?P<id>{_ID}(?:-[A-Z]{{2,}}+\d?(?!-\d))?)(?(ordinal)[)\]])",
     start=r"(?=[ \t]*+(?:[-+#\[\dT]|\* |\*\[|\*\*T))",
 )
-_UNNUMBERED = shape(r"(?(box)(?P<id>)(?=\S)|(?!))", start=r"(?=[-*+\d])")
 _SIGN = re.compile(r"^[ \t]*+(?:[-*+#\[]|\d++[.)]|(?=T)).{0,40}?T(?:ASK)?-?\d", re.MULTILINE)
 _STORY = re.compile(r"\b(?:user story |US[- ]?)(\d{1,4})(?!\d)", re.IGNORECASE)
 _MORE_THAN_STORIES = re.compile(rf"(?i)\b(?:all|previous|stories|phases? (?:[3-9]|\d\d)|US\d+[-–]\w+|{_ID})\b")
@@ -52,19 +51,11 @@ def _numbered(file: File) -> Outline | None:
         return None
     if sum(signs) < 2 and not re.search(r"(?i)\btasks\b|\btask (?:list|breakdown)", first_heading(file.text) or ""):
         return None
-    outline = parse(file, _UNNUMBERED, Sureness.DOUBTFUL)
-    outline.disown({item for item in outline.items if item.section.is_commentary})
-    for number, item in enumerate(outline.items, 1):
-        item.id = f"T{number:03}"
-    return outline
+    return parse_unnumbered(file, Sureness.DOUBTFUL)
 
 
 def _order(outline: Outline, order: Order) -> None:
     """Phase follows phase. A story runs beside another only where the file says what it needs."""
-    if not outline.items[0].head["id"]:
-        order.notes.add(
-            "The tasks have no ids such as T001, so they were numbered.", order.tasks[outline.items[0]].location
-        )
     needs = _story_needs(outline)
     ends: list[Ends] = []  # by phase
     foundation: list[int] = []

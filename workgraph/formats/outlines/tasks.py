@@ -9,7 +9,7 @@ from workgraph.formats.outlines.files import files_of
 from workgraph.formats.outlines.outline import Item, Outline
 from workgraph.formats.outlines.references import References
 from workgraph.formats.outlines.status import state_of, steps_of
-from workgraph.formats.outlines.waits import ASIDE, awaited, written_on
+from workgraph.formats.outlines.waits import ASIDE, Mention, awaited, written_on
 from workgraph.formats.shared.common import Notes, text_of, time_of, unique
 from workgraph.formats.shared.prose import without_bullet
 from workgraph.formats.shared.values import State
@@ -29,7 +29,8 @@ def tasks_of(outline: Outline, boxes: Mapping[str, State], references: Reference
     latest = next((item for item in reversed(outline.items) if item.box is None and any(steps_of(item))), None)
     above: list[str] = []
     for item in outline.items:
-        whole, title, marks = _head(item)
+        mentions = written_on(item, references, above)
+        whole, title, marks = _head(item, mentions)
         sentences = [whole, *(without_bullet(line.text) for line in item.prose)]
         files = files_of(item, title, sentences)
         status, hold = state_of(item, boxes, item is latest, name, notes)
@@ -37,7 +38,7 @@ def tasks_of(outline: Outline, boxes: Mapping[str, State], references: Reference
         yield Task(
             item.id,
             text_of(shorten(title, 300)),
-            depends_on=_depends_on(item, references, above, name, notes),
+            depends_on=_depends_on(item, mentions, name, notes),
             inputs=files.inputs,
             outputs=files.outputs,
             write_set=files.written,
@@ -55,11 +56,14 @@ def tasks_of(outline: Outline, boxes: Mapping[str, State], references: Reference
         above.append(item.id)
 
 
-def _head(item: Item) -> tuple[str, str, str]:
+def _head(item: Item, mentions: Sequence[Mention]) -> tuple[str, str, str]:
     """All that follows the id, the title within that, and the marks before it, such as "[P] [US1]"."""
     words = _MARKS.sub("", item.words, count=1)
     whole = _tidy(words)
     title = whole if item.title == item.words else _tidy(_MARKS.sub("", item.title, count=1))
+    for mention in mentions[::-1]:  # nor is "after T001" at its end a part of the title
+        if mention.phrase and (stem := title.rstrip(").")).endswith(mention.phrase):
+            title = stem.removesuffix(mention.phrase).rstrip(" ,;.(–—-") or title
     return whole, title, item.head[0] + item.words.removesuffix(words)
 
 
@@ -83,8 +87,7 @@ def _group(item: Item, marks: str) -> str | None:
     return item.parent.id if item.parent else text_of(phase.title) if (phase := item.section.phase) else None
 
 
-def _depends_on(item: Item, references: References, above: Sequence[str], file: str, notes: Notes) -> tuple[str, ...]:
-    mentions = written_on(item, references, above)
+def _depends_on(item: Item, mentions: Sequence[Mention], file: str, notes: Notes) -> tuple[str, ...]:
     for mention in mentions:
         if not mention.understood and not mention.is_loose:
             wording, what = (

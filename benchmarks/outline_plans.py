@@ -1,9 +1,10 @@
-"""Random plans in each dialect, with the variety that real ones have."""
+"""Seeded plans of any size in each outline format, with the variety that real ones have. The tests use them too."""
 
 import json
+from random import Random
 
 
-def speckit(chance, size):
+def speckit(chance: Random, size: int) -> dict[str, str]:
     lines = ["# Tasks: Sample", ""]
     for n in range(1, size + 1):
         if n % 5 == 1:
@@ -16,7 +17,7 @@ def speckit(chance, size):
     return {"tasks.md": "\n".join([*lines, "", "## Notes", "- Commit often", ""])}
 
 
-def kiro(chance, size):
+def kiro(chance: Random, size: int) -> dict[str, str]:
     lines, ids = ["# Implementation Plan", ""], []
     for n in range(size):
         if n % 4 == 0:
@@ -30,7 +31,7 @@ def kiro(chance, size):
     return {".kiro/specs/a/tasks.md": "\n".join(lines)}
 
 
-def openspec(chance, size):
+def openspec(chance: Random, size: int) -> dict[str, str]:
     lines = []
     for n in range(size):
         lines += ["", f"## {n // 4 + 1}. Part", ""] if n % 4 == 0 else []
@@ -39,7 +40,7 @@ def openspec(chance, size):
     return {"openspec/changes/a/tasks.md": "\n".join(lines[1:]) + "\n"}
 
 
-def superpowers(chance, size):
+def superpowers(chance: Random, size: int) -> dict[str, str]:
     parts = [
         f"### Task {n}: Part {n}\n\n**Files:**\n- Create: `src/p{n}.py`\n- Modify: `src/app.py:{n}-{n + 9}`\n"
         f"- Test: `tests/test_p{n}.py`\n\n- [ ] **Step 1: Write the test**\n\n"
@@ -51,7 +52,7 @@ def superpowers(chance, size):
     return {"docs/superpowers/plans/a.md": "\n".join(["# Sample Implementation Plan\n", *parts])}
 
 
-def bmad(chance, size):
+def bmad(chance: Random, size: int) -> dict[str, str]:
     lines, statuses = ["# Epics", ""], ["development_status:"]
     for n in range(size):
         epic, story = n // 4 + 1, n % 4 + 1
@@ -62,7 +63,7 @@ def bmad(chance, size):
     return {"plans/epics.md": "\n".join(lines), "work/sprint-status.yaml": "\n".join(statuses) + "\n"}
 
 
-def outline(chance, size):
+def outline(chance: Random, size: int) -> dict[str, str]:
     form = chance.choice(
         [
             "### Task {n}: Part\n**Depends on:** {waits} | **Files:** `src/p{n}.py`\n",
@@ -77,7 +78,7 @@ def outline(chance, size):
     return {"plan.md": "\n".join(["# Plan\n", *parts])}
 
 
-def _earlier(chance, n, least=0):
+def _earlier(chance: Random, n: int, least: int = 0) -> list[int]:
     above = range(max(1, n - 6), n)
     return sorted(chance.sample(above, min(len(above), chance.randint(least, 2))))
 
