@@ -130,7 +130,7 @@ class Tools:
         offset: Offset = 0,
     ) -> Answer:
         """Hold the work in the repository's branches and worktrees to the plan: files changed outside a write
-        set, merge conflicts, branches that lack a dependency's work, and missing outputs. Gives an order to merge in."""
+        set, merge conflicts, branches that lack a dependency's work, and missing outputs. Gives a merge order."""
         with _politely():
             found = api.verify(self._read(plan, tag), base=base, branches=branches or {}, within=self._root)
             work = [

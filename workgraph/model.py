@@ -20,7 +20,6 @@ class Duration(NamedTuple):
     amount: float  # minutes if `timed`, else the bare number; a range counts as its midpoint
     timed: bool
     text: str  # as written, and readable again
-    ranged: bool = False
     spread: float = 0  # how far each end of a range lies from `amount`
 
 

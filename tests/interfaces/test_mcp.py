@@ -7,6 +7,7 @@ import sys
 import pytest
 from mcp import Client, StdioServerParameters
 
+from tests.repository.repos import Repo
 from workgraph import load
 
 COMMAND = ["-c", "from workgraph.cli import run; run()", "mcp", "plan.yaml"]
@@ -56,6 +57,14 @@ def test_an_agent_plans_and_leads(project):
             assert fixed["findings"] == [] and (project / "plan.yaml").read_text().startswith("# mine\n")
             assert [task["id"] for task in (await call(client, "next"))["tasks"]] == ["api"]
 
+            repo = Repo(project, {})
+            repo.branch("api", {"db/schema.sql": "", "stray.py": ""})
+            repo.worktree("../outside", "api").write({"secret.txt": ""})
+            verified = await call(client, "verify")
+            assert (verified["ok"], verified["work"][0]["stray"]) == (False, ["stray.py"])
+            assert "lies outside" in json.dumps(verified) and "secret" not in json.dumps(verified)
+            assert "no branch" in await refusal(client, "verify", base="--output=x")
+
     asyncio.run(session())
 
 
@@ -67,7 +76,7 @@ def test_bad_arguments_and_other_folders_are_refused(project):
     async def session():
         async with connect(project) as client:
             for plan in ("../secret.yaml", str(outside), "link.yaml", "up/secret.yaml", ".."):
-                for tool in ("check", "suggest", "next"):
+                for tool in ("check", "suggest", "next", "verify"):
                     assert "outside" in await refusal(client, tool, plan=plan)
                 assert "outside" in await refusal(client, "update", plan=plan, changes=[{"id": "secret", "kind": "x"}])
             assert "secret" not in json.dumps(await call(client, "check", plan="."))

@@ -23,7 +23,7 @@ class History:
     """The base's latest commits, and all that the tips have beyond it. Parents come before their children."""
 
     def __init__(self, git: Git, base: str, tips: Iterable[str]) -> None:
-        self._git = git
+        self._git, self._base = git, base
         merged = git.run(*_LOG, f"--max-count={_MOST_MERGED}", input=base).split("\0")[:-1]
         beyond = "\n".join([*tips, f"^{base}"])
         unmerged = git.run(*_LOG, f"--max-count={_MOST_UNMERGED}", input=beyond).split("\0")[:-1]
@@ -60,22 +60,34 @@ class History:
         return mask_of(numbers)
 
     def load_changes(self, mask: int) -> None:
-        """A merge counts only with what its author changed beyond git's own merge."""
+        """A branch's merge counts with what its author changed beyond git's own merge. The base's do not count."""
         wanted = [number for number in members(mask) if number not in self._changes]
-        if not wanted:
-            return
         self._changes |= {number: {} for number in wanted}
-        options = ("--no-walk=unsorted", "--raw", "--root", "--no-renames", "--no-abbrev", "--diff-merges=remerge")
-        quiet = ("--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
-        ids = "\n".join(self.ids[number] for number in wanted)
-        fields = iter(self._git.run("log", *options, *quiet, "--format=%H", "-z", "--stdin", input=ids).split("\0"))
+        if plain := [self.ids[number] for number in wanted if len(self.parents[number]) < 2]:
+            self._read_changes(plain, "--no-walk=unsorted")
+        if merges := [self.ids[n] for n in wanted if len(self.parents[n]) > 1 and not self.in_base >> n & 1]:
+            # Without a walk, git would take the wrong commit for the two sides' common start.
+            self._read_changes([*merges, f"^{self._base}"], "--merges", "--diff-merges=remerge")
+
+    def _read_changes(self, revisions: Sequence[str], *options: str) -> None:
+        raw = (
+            "--raw",
+            "--root",
+            "--no-renames",
+            "--no-abbrev",
+            "--no-ext-diff",
+            "--no-textconv",
+            "--ignore-submodules=none",
+        )
+        output = self._git.run("log", *options, *raw, "--format=%H", "-z", "--stdin", input="\n".join(revisions))
+        fields = iter(output.split("\0"))
         changes: dict[str, Change] = {}
         for field in map(str.strip, fields):
             if field.startswith(":"):
                 old_mode, new_mode, old, new, _ = field[1:].split()
                 changes[next(fields)] = Change(_state(old_mode, old), _state(new_mode, new))
             elif field in self.number:
-                changes = self._changes[self.number[field]]
+                changes = self._changes.setdefault(self.number[field], {})
 
     def changes_of(self, number: int) -> Mapping[str, Change]:
         self.load_changes(1 << number)
