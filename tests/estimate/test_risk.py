@@ -32,7 +32,7 @@ def test_two_ranges_in_a_row_add_up_to_a_triangle():
     assert (risk.p50, risk.p90) == pytest.approx((60, 120 - 60 * 0.2**0.5), rel=0.02)
     assert sum(each.share for each in risk.histogram) == pytest.approx(1)
     assert risk.histogram[12].share > 5 * risk.histogram[0].share
-    assert risk.drivers == [("a", 1), ("b", 1)]
+    assert sorted(risk.drivers) == [("a", 1), ("b", 1)]
 
 
 def test_attempts_are_repeated_and_may_run_out():
@@ -61,8 +61,9 @@ def test_there_is_no_risk_without_a_rate_or_a_range_in_use():
 
 
 def test_the_drivers_are_the_varying_tasks_that_end_last():
-    risk = risk_of(task("root", 5), ranged("a", 0, 60, "root"), ranged("b", 0, 30, "root"), ranged("c", 0, 1), agents=3)
-    assert risk.drivers == [("a", pytest.approx(0.75, abs=0.02)), ("b", pytest.approx(0.25, abs=0.02))]
+    branches = ranged("a", 0, 60, "root"), ranged("b", 0, 30, "root")
+    risk = risk_of(task("root", 5), *branches, ranged("end", 5, 6, "a b"), ranged("aside", 0, 1), agents=3)
+    assert risk.drivers == [("a", pytest.approx(0.75, abs=0.02)), ("b", pytest.approx(0.25, abs=0.02)), ("end", 1)]
 
 
 def test_more_agents_may_help_only_in_late_runs():

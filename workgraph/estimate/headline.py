@@ -60,7 +60,7 @@ def risk_sentences(risk: Risk, unit: str) -> list[str]:
         sentences.append(f"The chance that some task uses up its attempts is {_chance(risk.failure)}.")
     if risk.drivers:
         drivers = (f"{shorten(task, 40)} ({share:.0%})" for task, share in risk.drivers)
-        sentences.append(f"The finish is most often decided by {listing(drivers)}.")
+        sentences.append(f"The finish depends most on {listing(drivers)}.")
     if risk.more_agents:
         more, finish = risk.more_agents
         late = f"with {more:,}, 9 runs in 10 end within {length(finish, unit)}"

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from itertools import takewhile
-from math import ceil, expm1, fsum, log, log1p, sqrt
+from math import ceil, dist, expm1, fsum, log, log1p, sqrt
 from random import Random
 
 from workgraph.estimate.figures import Bin, Driver, Risk
@@ -41,10 +41,10 @@ def simulate(scheduler: Scheduler, agents: int, useful_agents: int) -> Risk:
         return scheduler.timing.time(parts) / _PARTS
 
     more = _more_agents(scheduler, samples, finishes, agents) if useful_agents <= agents < scheduler.width else None
-    ranges = {node: max(by_job[node]) - min(by_job[node]) for node in critical}
-    # A task that always takes the same time makes no run later than another.
+    # A task that is always on the last chain, but whose length hardly varies, makes no run later than another.
+    weights = {node: times * _deviation(by_job[node]) for node, times in critical.items()}
     drivers = sorted(
-        [node for node in critical if ranges[node]] or critical, key=lambda n: (-critical[n], -ranges[n], n)
+        [node for node in critical if weights[node]] or critical, key=lambda n: (-weights[n], -critical[n], n)
     )
     return Risk(
         agents=agents,
@@ -141,6 +141,11 @@ def _more_agents(
     enough = counts[bisect_left(counts[:-1], True, key=lambda more: nearly(p90(more, trial), best))]
     better = p90(enough, len(samples))
     return (enough, better) if better < _percentile(finishes, 90) else None
+
+
+def _deviation(lengths: Sequence[int]) -> float:
+    """In proportion to their standard deviation."""
+    return dist(lengths, [sum(lengths) // len(lengths)] * len(lengths))
 
 
 def _percentile(finishes: Sequence[int], percent: int) -> int:
