@@ -11,7 +11,7 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_ope
 import pytest
 from joserfc.jwk import RSAKey
 
-from tests.dashboard import _wait_until_listening, free_port
+from tests.dashboard import free_port, wait_until_listening
 from tests.oidc import CLIENT, CLIENT_SECRET
 
 USER, PASSWORD = "reviewer", "test-only-password"
@@ -119,7 +119,7 @@ def glewlwyd(folder, base):
         process = subprocess.Popen(["glewlwyd", "--config-file", settings], stdout=output, stderr=output)
     provider = Provider(port, process)
     try:
-        _wait_until_listening(port, process, log)
+        wait_until_listening(port, process, log)
         _set_up(provider, base)
         yield provider
     finally:

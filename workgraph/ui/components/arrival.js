@@ -16,6 +16,7 @@ export default function ({ data, setTriggerValue }) {
   if (data.account) return
   window.onhashchange = remember
   remember()
+  document.body.classList.add("wg-link-kept")
   if (data.leaving) setTriggerValue("ready", true)
 }
 
