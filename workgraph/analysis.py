@@ -11,6 +11,7 @@ from workgraph.estimate.figures import Estimate
 from workgraph.lazy import cached_property
 from workgraph.model import Finding, Plan
 from workgraph.relations import Relations, relate
+from workgraph.repository.facts import Facts
 from workgraph.rules import RULES
 from workgraph.rules.reading import may_lack_edges
 from workgraph.rules.rule import Context
@@ -52,11 +53,11 @@ def worst_first(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda each: (_SEVERITIES[each.severity], each.location.file, each.location.line or 0))
 
 
-def analyze(plan: Plan, *, agents: int | None = None, whole: bool = False) -> Analysis:
+def analyze(plan: Plan, *, agents: int | None = None, whole: bool = False, facts: Facts | None = None) -> Analysis:
     """Reports every fault in one pass. Raises ReadError only for a plan past a limit."""
     enforce_limits(plan)
     relations = relate(plan, whole)
-    context = Context(relations, RULES.values(), agents)
+    context = Context(relations, RULES.values(), agents, facts)
     findings = worst_first(context.findings())
     answers = answer_all(relations, context.evidence)
     return Analysis(

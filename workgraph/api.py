@@ -14,12 +14,16 @@ from workgraph.errors import StaleError
 from workgraph.formats.native.records import build_plan
 from workgraph.model import NOTHING, Finding, Plan
 from workgraph.render.text import finding_line
+from workgraph.repository.facts import Facts
 
 if TYPE_CHECKING:
     from workgraph.editing.updates import Changes
     from workgraph.render.briefs import Handout
+    from workgraph.repository.files import Repository
     from workgraph.suggesting.suggestions import Suggestions
     from workgraph.verification import Verification
+
+    Repo = str | Path | Repository | None
 
 _MOST_SAVES = 50  # tries, while other writers keep getting there first
 
@@ -43,14 +47,24 @@ def _plan(plan: PlanLike) -> Plan:
     return plan if isinstance(plan, Plan) else build_plan(plan)
 
 
-def analyze(plan: PlanLike, *, agents: int | None = None, whole: bool = False) -> Analysis:
+def analyze(plan: PlanLike, *, agents: int | None = None, whole: bool = False, repo: "Repo" = None) -> Analysis:
     """Analyses a plan, a list of task dicts, or a plan's mapping.
 
     `agents` is the number of agents to schedule, by default the useful number. `whole` includes completed tasks.
+    `repo` is a git repository to hold the plan to.
     """
     if agents is not None and agents < 1:
         raise ValueError("agents must be 1 or more.")
-    return analysis.analyze(_plan(plan), agents=agents, whole=whole)
+    plan = _plan(plan)
+    return analysis.analyze(plan, agents=agents, whole=whole, facts=_facts(plan, repo) if repo else None)
+
+
+def _facts(plan: Plan, repo: "str | Path | Repository") -> Facts:
+    from workgraph.repository.files import Repository, own_files
+    from workgraph.repository.lookups import facts_of
+
+    opened = repo if isinstance(repo, Repository) else Repository(repo)
+    return facts_of(opened, own_files(plan, opened.git.root))
 
 
 def validate(plan: PlanLike, *, whole: bool = False) -> None:

@@ -21,13 +21,16 @@ write_option = click.option("--write", "in_place", is_flag=True, help="Save the 
 @console.format_option("text", "json", "yaml", "prompt")
 @click.option("--part", type=click.IntRange(1), metavar="N", help="Print only this part of a long prompt.")
 @console.all_option
+@console.repo_option
 @console.tag_option
 @console.from_option
-def suggest(path: str, form: str, part: int | None, whole: bool, tag: str | None, source_format: str | None) -> None:
+def suggest(
+    path: str, form: str, part: int | None, whole: bool, repo: str | None, tag: str | None, source_format: str | None
+) -> None:
     """Suggest values for the missing fields, or print a prompt that asks your agent for them."""
     from workgraph.render import suggestions
 
-    analysis = analyse(read_plan(path, tag, source_format), whole)
+    analysis = analyse(read_plan(path, tag, source_format), whole, repo=repo)
     if form == "prompt":
         _write_prompts(api.prompts(analysis), part)
         return
@@ -57,9 +60,12 @@ def _write_prompts(prompts: list[str], part: int | None) -> None:
 @console.plan_argument
 @click.argument("changes_path", metavar="CHANGES")
 @write_option
+@console.repo_option
 @console.tag_option
 @console.from_option
-def update(path: str, changes_path: str, in_place: bool, tag: str | None, source_format: str | None) -> None:
+def update(
+    path: str, changes_path: str, in_place: bool, repo: str | None, tag: str | None, source_format: str | None
+) -> None:
     """Set fields from a list of {id, field: value}, or from a chat answer that holds one.
 
     CHANGES is a file, or - for standard input. Prints a diff, unless --write is given.
@@ -73,16 +79,17 @@ def update(path: str, changes_path: str, in_place: bool, tag: str | None, source
     before, after = _change(path, tag, source_format, lambda plan: api.update(plan, changes), in_place)
     if not in_place:
         write_text(api.diff(before, after))
-    _tell_outcome(before, after, in_place)
+    _tell_outcome(before, after, in_place, repo)
 
 
 @click.command()
 @console.plan_argument
 @click.option("--diff", "as_diff", is_flag=True, help="Print only what would change.")
 @write_option
+@console.repo_option
 @console.tag_option
 @console.from_option
-def fix(path: str, as_diff: bool, in_place: bool, tag: str | None, source_format: str | None) -> None:
+def fix(path: str, as_diff: bool, in_place: bool, repo: str | None, tag: str | None, source_format: str | None) -> None:
     """Apply the fixes that need no guess about intent, and print the plan."""
     if as_diff and in_place:
         raise Refusal("Give --diff or --write, not both.")
@@ -93,7 +100,7 @@ def fix(path: str, as_diff: bool, in_place: bool, tag: str | None, source_format
         write_text(next(iter(after.source.files.values())))
     if after == before:
         tell("Nothing can be fixed without a guess.")
-    if errors := _tell_outcome(before, after, in_place).errors:
+    if errors := _tell_outcome(before, after, in_place, repo).errors:
         tell(f"{count(len(errors), 'error needs', 'errors need')} your decision: see `workgraph check`.")
 
 
@@ -124,11 +131,11 @@ def _change(
     return api.change_files(lambda: read_plan(path, tag, source_format), changed)
 
 
-def _tell_outcome(before: Plan, after: Plan, saved: bool) -> Analysis:
+def _tell_outcome(before: Plan, after: Plan, saved: bool, repo: str | None) -> Analysis:
     from workgraph.editing.saving import files_to_save
     from workgraph.render.text import verdict_change
 
-    analysis = analyse(after)
+    analysis = analyse(after, repo=repo)
     if after == before:
         return analysis
     if saved and (files := files_to_save(before, after)):
@@ -137,5 +144,5 @@ def _tell_outcome(before: Plan, after: Plan, saved: bool) -> Analysis:
         tell(f"{formats.FORMAT_NAMES[before.format]} keeps the plan in its own database. Run these to finish:")
         for command in commands:
             write_text(command + "\n") if saved else tell(command)
-    tell(verdict_change(analyse(before), analysis))
+    tell(verdict_change(analyse(before, repo=repo), analysis))
     return analysis

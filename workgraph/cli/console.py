@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 import click
 
 from workgraph import formats
-from workgraph.analysis import Analysis, analyze
+from workgraph.analysis import Analysis
+from workgraph.api import analyze
 from workgraph.errors import WorkgraphError
 from workgraph.formats.registry import readable
 from workgraph.limits import INPUT_BYTES, WORKERS
@@ -29,6 +30,7 @@ from_option = click.option(
     metavar="FORMAT",
     help=f"Read the plan as this format, whatever it looks like: {', '.join(readable())}.",
 )
+repo_option = click.option("--repo", metavar="DIR", help="A git repository to hold the plan to. It is only read.")
 all_option = click.option("--all", "whole", is_flag=True, help="Include completed tasks.")
 agents_option = click.option(
     "--agents",
@@ -85,9 +87,9 @@ def read_plan(path: str, tag: str | None, source_format: str | None = None) -> P
     return plan
 
 
-def analyse(plan: Plan, whole: bool = False, agents: int | None = None) -> Analysis:
+def analyse(plan: Plan, whole: bool = False, agents: int | None = None, repo: str | None = None) -> Analysis:
     with working(f"Analysing {count(len(plan.tasks), 'task')}"):
-        return analyze(plan, agents=agents, whole=whole)
+        return analyze(plan, agents=agents, whole=whole, repo=repo)
 
 
 def paint() -> Paint:

@@ -17,16 +17,24 @@ from workgraph.cli.console import Refusal, analyse, read_plan, tell, working, wr
 @console.agents_option
 @console.all_option
 @click.option("--strict", is_flag=True, help="Exit with 1 unless the verdict is ready.")
+@console.repo_option
 @console.tag_option
 @console.from_option
 def check(
-    path: str, form: str, agents: int | None, whole: bool, strict: bool, tag: str | None, source_format: str | None
+    path: str,
+    form: str,
+    agents: int | None,
+    whole: bool,
+    strict: bool,
+    repo: str | None,
+    tag: str | None,
+    source_format: str | None,
 ) -> None:
     """Report a plan's faults, five answers and useful agents.
 
     Exits with 0 if it has no errors, 1 if it has, and 2 if it could not be read.
     """
-    analysis = analyse(read_plan(path, tag, source_format), whole, agents)
+    analysis = analyse(read_plan(path, tag, source_format), whole, agents, repo)
     with working("Writing the report"):
         report = _report(analysis, form)
     write(report)
@@ -56,14 +64,21 @@ def _report(analysis: Analysis, form: str) -> str | bytes:
 @click.option("--agents", type=click.IntRange(1), metavar="N", help="The size of the team, busy agents included.")
 @click.option("--task", metavar="ID", help="Give this task's brief, or say why it cannot start.")
 @console.format_option("text", "json")
+@console.repo_option
 @console.tag_option
 @console.from_option
 def next_tasks(
-    path: str, agents: int | None, task: str | None, form: str, tag: str | None, source_format: str | None
+    path: str,
+    agents: int | None,
+    task: str | None,
+    form: str,
+    repo: str | None,
+    tag: str | None,
+    source_format: str | None,
 ) -> None:
     """Hand out the tasks that can start now, each with a brief."""
     handout = api.next_tasks(
-        analyse(read_plan(path, tag, source_format)), agents, task, "PLAN" if path == "-" else path
+        analyse(read_plan(path, tag, source_format), repo=repo), agents, task, "PLAN" if path == "-" else path
     )
     if form == "json":
         console.write_json(handout.to_data())
@@ -79,9 +94,10 @@ def next_tasks(
     "--to", type=click.Choice(["yaml", "json", "csv", "xlsx", "dot", "mermaid", "svg", "html"]), required=True
 )
 @console.all_option
+@console.repo_option
 @console.tag_option
 @console.from_option
-def export(path: str, to: str, whole: bool, tag: str | None, source_format: str | None) -> None:
+def export(path: str, to: str, whole: bool, repo: str | None, tag: str | None, source_format: str | None) -> None:
     """Convert or draw a plan, to standard output."""
     from workgraph.render import dot, exports, html
 
@@ -96,7 +112,7 @@ def export(path: str, to: str, whole: bool, tag: str | None, source_format: str 
     if to in exports.PLAN_WRITERS:
         write(exports.PLAN_WRITERS[to](plan))
         return
-    analysis = analyse(plan, whole)
+    analysis = analyse(plan, whole, repo=repo)
     picture = {"svg": exports.bounded_picture, "html": exports.report_picture}.get(to, exports.whole_picture)(analysis)
     if picture.omitted:
         tell(picture.omitted)

@@ -1,6 +1,5 @@
 """The work that has been done on a plan, as git shows it. Judging it is left to the rules."""
 
-import posixpath
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -10,18 +9,16 @@ from typing import NamedTuple
 
 from workgraph.errors import ReadError
 from workgraph.graph import make_graph, mask_of, members
-from workgraph.model import Plan
 from workgraph.paths import covering, looks_like_path, read_entry
 from workgraph.relations import Relations
 from workgraph.repository.branches import Branch, list_branches, named, usual_base, with_uncommitted
+from workgraph.repository.files import own_files
 from workgraph.repository.git import Git, is_shallow, shown
 from workgraph.repository.history import Change, History
 from workgraph.repository.merging import has_copy, may_clash, merge_all
 from workgraph.repository.naming import Names
 from workgraph.repository.work import match, merged_commits, unmerged_commits
 from workgraph.wording import quote
-
-_TOOLS_FOLDERS = (".planning", ".taskmaster", ".beads")  # in which a tool keeps its state beside the plan
 
 
 class Work(NamedTuple):
@@ -62,16 +59,6 @@ def survey(git: Git, relations: Relations, base: str | None, told: Mapping[str, 
         raise ReadError(f"The plan has no task {quote(unknown[0])}.")
     with git.with_scratch() as scratch:
         return _Surveyor(scratch, relations, base, told, within).survey()
-
-
-def own_files(plan: Plan, root: Path) -> list[str]:
-    """The plan's files and folders, from the repository's root. They are nobody's work."""
-    paths = [Path(plan.source.path_of(name)).resolve() for name in (*plan.source.files, plan.side_file) if name]
-    files = [path.relative_to(root).as_posix() for path in paths if path.is_relative_to(root)]
-    tasks = {task.location.file for task in plan.tasks}
-    home = [posixpath.dirname(files[-1])] if files and len(tasks) > 1 else []  # a folder with a file for each task
-    state = [top for file in files if (top := file.partition("/")[0]) in _TOOLS_FOLDERS]
-    return list(dict.fromkeys(filter(None, [*files, *home, *state])))
 
 
 class _Surveyor:

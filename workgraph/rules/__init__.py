@@ -12,6 +12,7 @@ _MODULES = (
     "likely",
     "tasks",
     "roles",
+    "repository",
     "work",
 )
 

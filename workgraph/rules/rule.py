@@ -12,6 +12,7 @@ from workgraph.estimate.team.contracts import Contracts
 from workgraph.lazy import cached_property
 from workgraph.model import Finding, Location, Severity
 from workgraph.relations import Relations
+from workgraph.repository.facts import Facts
 
 if TYPE_CHECKING:
     from workgraph.repository.survey import Survey
@@ -64,14 +65,20 @@ class Context:
     """One plan under a set of rules. Each part is worked out when a rule or a fix first needs it."""
 
     def __init__(
-        self, relations: Relations, rules: Iterable[Rule], agents: int | None = None, survey: "Survey | None" = None
+        self,
+        relations: Relations,
+        rules: Iterable[Rule],
+        agents: int | None = None,
+        facts: Facts | None = None,
+        survey: "Survey | None" = None,
     ) -> None:
         self.relations, self.plan, self.survey = relations, relations.plan, survey
+        self.facts = facts or Facts()
         self._rules, self._agents = tuple(rules), agents
 
     @cached_property
     def evidence(self) -> Evidence:
-        return gather_evidence(self.relations)
+        return gather_evidence(self.relations, self.facts)
 
     @cached_property
     def lookup(self) -> Lookup:

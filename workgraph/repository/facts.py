@@ -1,0 +1,48 @@
+"""What the rules ask of a repository. The answers are kept, so that a link can show the same without the repository."""
+
+from collections.abc import Callable, Mapping
+from typing import Literal
+
+from workgraph.model import NOTHING
+
+Question = Literal[
+    "exists",  # of a path or a glob: "yes" or "no"
+    "near",  # of a path that does not exist: one that does, and may have been meant
+    "slip",  # of a path that is to be written: the same, if it is new and a single slip away
+    "lacks script",  # of "RUNNER NAME FOLDER": the file that would have to define it
+    "near script",  # of the same: a name that is defined
+    "lock file",  # of a manifest
+    "barrel",  # of a new file: the file beside it that lists its neighbours
+    "busy",  # of nothing: "PATH CHANGES COMMITS" for each much-changed file, with zero bytes between
+]
+# By the name of a manifest.
+LOCK_FILES = {
+    "package.json": ("pnpm-lock.yaml", "package-lock.json", "yarn.lock", "bun.lock", "bun.lockb"),
+    "Cargo.toml": ("Cargo.lock",),
+    "pyproject.toml": ("uv.lock", "poetry.lock", "pdm.lock"),
+    "go.mod": ("go.sum",),
+    "Gemfile": ("Gemfile.lock",),
+    "composer.json": ("composer.lock",),
+}
+
+
+class Facts:
+    """An empty answer means that nothing is known to be amiss."""
+
+    def __init__(
+        self, known: Mapping[str, str] = NOTHING, look_up: Callable[[Question, str], str] | None = None
+    ) -> None:
+        self._answers, self._look_up = dict(known), look_up
+
+    def __bool__(self) -> bool:
+        return bool(self._answers or self._look_up)
+
+    def ask(self, question: Question, subject: str = "") -> str:
+        key = f"{question}: {subject}"
+        if self._look_up and key not in self._answers:
+            self._answers[key] = self._look_up(question, subject)
+        return self._answers.get(key, "")
+
+    def record(self) -> dict[str, str]:
+        """All that has been learnt, and no more of the repository."""
+        return {key: answer for key, answer in self._answers.items() if answer}

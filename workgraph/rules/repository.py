@@ -1,0 +1,80 @@
+"""Rules that hold the plan to the files of a repository. Without one they find nothing."""
+
+from collections.abc import Iterator
+
+from workgraph.edits import SetListEntry
+from workgraph.graph import members
+from workgraph.model import Finding
+from workgraph.rules.rule import Context, Offers, Rule
+from workgraph.wording import count, quote, short_name
+
+
+def _did_you_mean(near: str, otherwise: str) -> str:
+    return f"Did you mean {near}?" if near else otherwise
+
+
+def _missing_paths(context: Context) -> Iterator[Finding]:
+    relations = context.relations
+    for node, inputs in context.evidence.missing_inputs.items():
+        task = relations.tasks[node]
+        for entry, near, _ in inputs:
+            advice = _did_you_mean(near, "Correct it, or add it to the outputs of the task that makes it.")
+            message = (
+                f"{quote(task.id)} reads {entry}, which does not exist, and which no earlier task declares. {advice}"
+            )
+            place = task.place_of("inputs")
+            yield MISSING_PATH.finding(
+                message, (task.id,), place, entry, field="inputs", value=entry, suggestion=near or None
+            )
+    for task, written in zip(relations.tasks, relations.writes.by_node, strict=True) if context.facts else ():
+        paths = {pattern.text: entry for pattern, entry in written.items() if pattern.kind == "file"}
+        for path, entry in () if task.write_set_guessed else paths.items():
+            if (near := context.facts.ask("slip", path)) and near not in paths:  # with both, it is a rename
+                message = f"{quote(task.id)} writes {path}, which would be a new file. Did you mean {near}?"
+                place = task.place_of("writeSet")
+                yield MISSING_PATH.finding(
+                    message, (task.id,), place, path, field="writeSet", value=entry, suggestion=near
+                )
+
+
+def _use_near_path(context: Context, finding: Finding) -> Offers:
+    for index in context.lookup.unique(finding.tasks) if finding.suggestion else ():
+        task = context.plan.tasks[index]
+        lists = {"inputs": task.inputs, "writeSet": task.write_set, "outputs": task.outputs}
+        fields = [field for field, entries in lists.items() if finding.value in (entries or ())]
+        edits = [SetListEntry("tasks", index, field, finding.value, finding.suggestion) for field in fields]
+        yield f"Use {short_name(finding.suggestion or '')}", edits
+
+
+def _missing_scripts(context: Context) -> Iterator[Finding]:
+    for node, scripts in context.evidence.missing_scripts.items():
+        task = context.relations.tasks[node]
+        for name, near, file in scripts:
+            what = f"{quote(name)}, which {file} does not define" if file else f"{name}, which does not exist"
+            advice = _did_you_mean(
+                near, f"Correct it, or add {file or name} to the write set of the task that adds it."
+            )
+            message = f"The check of {quote(task.id)} calls {what}. {advice}"
+            yield MISSING_SCRIPT.finding(message, (task.id,), task.place_of("check"), file or name, value=name)
+
+
+def _busy_files(context: Context) -> Iterator[Finding]:
+    relations = context.relations
+    silent = relations.undeclared if context.facts else 0
+    together = [node for node in members(silent) if relations.together(node, silent)]
+    for busy in filter(None, context.facts.ask("busy").split("\0")) if together else ():
+        path, _, commits = busy.rpartition(" ")
+        path, _, changes = path.rpartition(" ")
+        if not relations.writes.is_merged(path):
+            message = (
+                f"{changes} of the last {commits} commits changed {path}, and {count(len(together), 'task')} with "
+                "undeclared files may run side by side. Declare which of them will change it."
+            )
+            yield BUSY_FILE.finding(message, (), context.plan.location, path)
+
+
+MISSING_PATH = Rule(
+    "missing-path", "warning", "A path that the plan counts on does not exist.", _missing_paths, _use_near_path
+)
+MISSING_SCRIPT = Rule("missing-script", "warning", "A check calls a script that does not exist.", _missing_scripts)
+BUSY_FILE = Rule("busy-file", "info", "Much recent work changed a file that undeclared tasks may meet in.", _busy_files)
