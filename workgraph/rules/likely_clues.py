@@ -9,7 +9,7 @@ from workgraph.graph import mask_of
 from workgraph.paths import covering, patterns
 from workgraph.paths.mentions import files_edited_in
 from workgraph.rules.rule import Context
-from workgraph.wording import listing
+from workgraph.wording import names
 
 _MIGRATION = r"(?i)(.*?/)?v?(\d+(?:[._-]\d+)*)[_-]+([^/.]+)[^/]*(?:/[^/]*)?"  # its folder, number and name
 _PORT = (
@@ -44,7 +44,7 @@ def migration_numbers(context: Context) -> Iterator[Clue]:
             tasks = 0
             for mask in by_name.values():
                 tasks |= mask
-            evidence = f"each takes migration number {number} in {folder or './'} ({listing(by_name)})"
+            evidence = f"each takes migration number {number} in {folder or './'} (for {names(by_name)})"
             yield Clue(f"{folder}{number}", tasks, evidence, "give each migration a number of its own")
 
 

@@ -15,10 +15,13 @@ def _missing_dependencies(context: Context) -> Iterator[Finding]:
         for supply in found:
             if supply.unordered:
                 makers, total = context.relations.ids(supply.unordered, MOST_NAMED), supply.unordered.bit_count()
-                message = (
-                    f"{quote(task.id)} reads {shorten(supply.entry)}, but does not wait for {names(makers, total)}, "
-                    f"which {'writes' if total == 1 else 'write'} it. Add the dependency."
+                fault = (
+                    f"needs the result of {names(makers)}, but does not wait for it"
+                    if makers == (supply.entry,)
+                    else f"reads {shorten(supply.entry)}, but does not wait for {names(makers, total)}, "
+                    f"which {'writes' if total == 1 else 'write'} it"
                 )
+                message = f"{quote(task.id)} {fault}. Add the dependency."
                 place = task.place_of("inputs")
                 yield MISSING_DEPENDENCY.finding(message, (task.id, *makers), place, supply.entry)
 
