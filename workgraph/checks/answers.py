@@ -7,10 +7,11 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from workgraph.checks.artifacts import Supply, unclear_inputs
+from workgraph.checks.artifacts import unclear_inputs
 from workgraph.checks.commands import Judgement
 from workgraph.checks.evidence import Evidence
 from workgraph.model import Task
+from workgraph.paths import looks_like_path
 from workgraph.relations import Relations
 from workgraph.wording import count, listing, names, quote, shorten
 from workgraph.writes import unclear_writes
@@ -56,10 +57,12 @@ def answer_all(relations: Relations, evidence: Evidence) -> list[Answers | None]
         if task.inputs is None:
             inputs = _undeclared_input([quoted[before] for before in relations.graph.predecessors[node]])
         else:
-            inputs = _input(relations, task, evidence.supplies.get(node, ()))
+            inputs = _input(relations, node, evidence)
         overlap = _overlap(relations, node)
         artifact = _artifact(task, evidence.stray_outputs.get(node))
         verifiable = _verifiable(evidence.checks.get(node))
+        if verifiable.verdict == "pass" and (missing := evidence.missing_scripts.get(node)):
+            verifiable = Answer("fail", f"Its check calls {quote(missing[0].name)}, which does not exist.")
         answers.append(Answers(inputs, artifact, verifiable, overlap, _retry(relations, node, inputs, overlap)))
     return answers
 
@@ -75,7 +78,8 @@ def _undeclared_input(waits_for: Sequence[str]) -> Answer:
     return Answer("unknown", f"It waits for {known}, but does not say what it reads. Add inputs.", "inputs")
 
 
-def _input(relations: Relations, task: Task, supplies: Sequence[Supply]) -> Answer:
+def _input(relations: Relations, node: int, evidence: Evidence) -> Answer:
+    task, supplies = relations.tasks[node], evidence.supplies.get(node, ())
     if racing := next((supply for supply in supplies if supply.unordered), None):
         makers = _who(relations, racing.unordered)
         return Answer("fail", f"{shorten(racing.entry)} may still be changing: it does not wait for {makers}.")
@@ -85,6 +89,8 @@ def _input(relations: Relations, task: Task, supplies: Sequence[Supply]) -> Answ
             "Turn that dependency round, or correct inputs."
         )
         return Answer("unknown", reason, "inputs")
+    if missing := evidence.missing_inputs.get(node):
+        return Answer("fail", f"{shorten(missing[0].name)} does not exist, and no earlier task declares it.")
     if unclear := unclear_inputs(task):
         return Answer("unknown", f"Its input {quote(unclear[0])} is not a path. Correct inputs.", "inputs")
     made = [supply for supply in supplies if supply.earlier or supply.completed]
@@ -94,8 +100,14 @@ def _input(relations: Relations, task: Task, supplies: Sequence[Supply]) -> Answ
     ]
     if len(made) > 4:
         parts.append(f"Earlier tasks make {len(made) - 4:,} more.")
-    if given := [shorten(supply.entry) for supply in supplies if not supply.earlier and not supply.completed]:
-        parts.append(f"{listing(given)} {'is' if len(given) == 1 else 'are'} assumed to exist.")
+    given = [supply.entry for supply in supplies if not supply.earlier and not supply.completed]
+    if evidence.facts and (
+        seen := [entry for entry in given if looks_like_path(entry) and evidence.facts.ask("exists", entry) == "yes"]
+    ):
+        parts.append(f"{listing(map(shorten, seen))} {'exists' if len(seen) == 1 else 'exist'}.")
+        given = [entry for entry in given if entry not in seen]
+    if given:
+        parts.append(f"{listing(map(shorten, given))} {'is' if len(given) == 1 else 'are'} assumed to exist.")
     return Answer("pass", " ".join(parts) or "It declares that it needs no input.")
 
 
@@ -178,7 +190,7 @@ def _retry(relations: Relations, node: int, inputs: Answer, overlap: Answer) -> 
     if overlap.verdict == "fail":
         return Answer("fail", "No: another writer may change its files during an attempt, and a retry may undo theirs.")
     if inputs.verdict == "fail":
-        return Answer("fail", "No: an input may change between one attempt and the next.")
+        return Answer("fail", "No: an input may be missing, or change between one attempt and the next.")
     for name in task.resources:
         if users := relations.together(node, relations.resource_users[name.lower()]):
             return Answer("fail", f"No: it competes for {quote(name)} with {_who(relations, users)}.")
