@@ -68,4 +68,4 @@ def test_what_many_tasks_share_is_said_once():
 def test_every_report_gives_p50_p90_and_what_drives_them():
     analysis = workgraph.analyze([{"id": "slow", "duration": "1-3h"}, {"id": "quick", "duration": "5m"}])
     for report in (to_text(analysis), to_markdown(analysis), to_html(analysis, exports.report_picture(analysis), None)):
-        assert "P50" in report and "P90" in report and "decided by slow" in report
+        assert "P50" in report and "P90" in report and "depends most on slow" in report

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from workgraph.analysis import Analysis
@@ -129,11 +128,11 @@ def _with_flat_end(curve: Sequence[Point]) -> list[Point]:
 
 def _show_curve(estimate: Estimate, curve: Sequence[Point], agents: int) -> None:
     in_hours = estimate.unit == "minutes" and estimate.work > _LONGEST_IN_MINUTES
-    points = pd.DataFrame(
+    points = [
         {"Agents": point.agents, "Series": series, "y": y / (60 if in_hours else 1), "Finish": length(y, estimate.unit)}
         for point in curve
         for series, y in zip(_SERIES, (point.finish, point.lower_bound), strict=True)
-    )
+    ]
     widest = curve[-1].agents
     legend = {"orient": "bottom", "title": None, "symbolType": "stroke"}
     encoding: dict[str, Any] = {
@@ -148,20 +147,21 @@ def _show_curve(estimate: Estimate, curve: Sequence[Point], agents: int) -> None
             "type": "quantitative",
             "title": "hours" if in_hours else estimate.unit.replace("steps", "rounds"),
         },
-        "tooltip": [{"field": name} for name in ("Series", "Agents", "Finish")],
+        "tooltip": [{"field": name, "type": "nominal"} for name in ("Series", "Agents", "Finish")],
     }
     by_series = {
         "color": {"field": "Series", "scale": {"domain": _SERIES, "range": [INDIGO, GREY]}, "legend": legend},
         "strokeDash": {"field": "Series", "scale": {"domain": _SERIES, "range": [[1, 0], [5, 4]]}, "legend": legend},
     }
-    found = {"filter": {"field": "Series", "equal": _SERIES[0]}}
-    chosen = {"filter": {"field": "Agents", "equal": agents}}
+    found = [point for point in points if point["Series"] == _SERIES[0]]
+    chosen = [point for point in found if point["Agents"] == agents]
+    # Streamlit leaves a layer's own data as it is. Any other would go through pandas, which is slow to import.
     layers = [
-        {"mark": "line", "encoding": by_series},
-        {"transform": [found], "mark": {"type": "circle", "color": INDIGO, "size": 45, "opacity": 1}},
-        {"transform": [found, chosen], "mark": {"type": "point", "color": INDIGO, "size": 260}},
+        {"data": {"values": points}, "mark": "line", "encoding": by_series},
+        {"data": {"values": found}, "mark": {"type": "circle", "color": INDIGO, "size": 45, "opacity": 1}},
+        {"data": {"values": chosen}, "mark": {"type": "point", "color": INDIGO, "size": 260}},
     ]
-    st.vega_lite_chart(points, {"encoding": encoding, "layer": layers}, height=260, alt="Finish by number of agents")
+    st.vega_lite_chart(spec={"encoding": encoding, "layer": layers}, height=260, alt="Finish by number of agents")
 
 
 def _show_team(analysis: Analysis, estimate: Estimate) -> None:

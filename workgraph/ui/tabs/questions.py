@@ -1,9 +1,10 @@
 """The five answers of every task, as a grid to filter, search and download, under what many have in common."""
 
+import csv
+import io
 import secrets
 from dataclasses import dataclass
 
-import pandas as pd
 import streamlit as st
 
 from workgraph.analysis import Analysis
@@ -108,4 +109,6 @@ def _to_csv(rows: list[tuple[Task, Answers]]) -> str:
         [task.id, task.label, *(text for answer in five for text in (answer.verdict, answer.reason))]
         for task, five in rows
     ]
-    return "\ufeff" + pd.DataFrame(cells, columns=headings).map(inert).to_csv(index=False)
+    text = io.StringIO()
+    csv.writer(text).writerows(map(inert, row) for row in [headings, *cells])
+    return f"\ufeff{text.getvalue()}"
