@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from tests.formats.outlines.reading import read, waits, warnings
 from benchmarks.outline_plans import GENERATORS
+from tests.formats.outlines.reading import read, waits, warnings
 from tests.formats.tools.reading import column, note
 from workgraph.errors import ReadError
 from workgraph.formats import read_source

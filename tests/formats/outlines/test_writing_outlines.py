@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from tests.formats.outlines.reading import waits, warnings
 from benchmarks.outline_plans import GENERATORS
+from tests.formats.outlines.reading import waits, warnings
 from workgraph.editing.writers import Revision, TaskChange
 from workgraph.editing.writers.outlines import write
 from workgraph.errors import EditError
