@@ -150,6 +150,11 @@ def test_superpowers():
     assert (second.implied_depends_on, second.by_position) == (("1",), ())
 
 
+def test_the_newest_superpowers_plan_is_the_default():
+    files = {f"docs/superpowers/plans/2026-0{month}-01-a.md": SUPERPOWERS for month in (1, 3, 2)}
+    assert "2026-03" in read_source(Source(files)).location.file
+
+
 def test_a_step_that_runs_the_tests_is_a_check_and_their_file_an_output():
     step = "- [ ] **Step {}**\n```bash\n{}\n```\n".format
     steps = (
@@ -219,6 +224,7 @@ def test_faults_in_the_sprint_file(statuses, says):
         "**Task {n}: {title}**\n- Depends on: {waits}\n- Files: {file}\n",
         "Task {n}: {title}\nDepends on: {waits}\nFiles: {file}\n",
         "{n}. **{title}**\n   - *Depends on:* {waits}\n   - *Files:* {file}",
+        "**{n}. {title}**\nDepends on: {waits}\nFiles: {file}\n",
         "{n}. **{title}**\n- Depends on: {waits}\n- Files: {file}",
         "{n}. {title} — Depends on: {waits}; Files: {file}",
         "{n}) {title} (depends on {waits})\n   Files: {file}",
@@ -229,7 +235,9 @@ def test_faults_in_the_sprint_file(statuses, says):
 def test_outlines_as_models_write_them(form):
     rows = [(1, "Schema", "None", "db/a.sql"), (2, "Api", "Task 1", "api.py"), (3, "Admin", "#1", "api.py")]
     tasks = "\n".join(form.format(n=n, title=title, waits=waits, file=file) for n, title, waits, file in rows)
-    plan = read_source(Source({"answer.md": f"# Shop\n\n## Goals\n1. Fast\n2. Small\n\n## Work\n\n{tasks}\n"}))
+    plan = read_source(
+        Source({"answer.md": f"# Shop\n\n## Goals\n1. Fast\n2. Small\n\n## Tasks and their dependencies\n\n{tasks}\n"})
+    )
     assert (plan.format, waits(plan), warnings(plan)) == ("outline", {"2": "1", "3": "1"}, [])
     assert [(task.title, task.write_set, task.write_set_guessed) for task in plan.tasks] == [
         (title, (file,), False) for _, title, _, file in rows

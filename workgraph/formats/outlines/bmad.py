@@ -7,8 +7,10 @@ from dataclasses import replace
 from functools import partial
 
 from workgraph.errors import ReadError
-from workgraph.formats.outlines.outline import Outline, headings, id_key, parse
+from workgraph.formats.outlines.outline import Outline, id_key
+from workgraph.formats.outlines.parsing import parse
 from workgraph.formats.outlines.reading import Dialect
+from workgraph.formats.outlines.shapes import headings
 from workgraph.formats.outlines.status import UNKNOWN_STATUS
 from workgraph.formats.reader import Candidate, File
 from workgraph.formats.shared.common import Notes, text_of

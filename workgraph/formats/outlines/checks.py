@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from workgraph.formats.outlines.outline import STEP, Item
+from workgraph.formats.outlines.labels import STEP
+from workgraph.formats.outlines.outline import Item
 from workgraph.formats.shared.common import text_of, unique
 from workgraph.formats.shared.prose import checks_in, without_bullet
 

@@ -6,8 +6,10 @@ from typing import Any
 
 from workgraph.errors import ReadError
 from workgraph.formats.outlines.order import Order, Stage, top_to_bottom
-from workgraph.formats.outlines.outline import NUMBERED_BOX, Outline, parse
+from workgraph.formats.outlines.outline import Outline
+from workgraph.formats.outlines.parsing import parse
 from workgraph.formats.outlines.reading import Dialect
+from workgraph.formats.outlines.shapes import NUMBERED_BOX
 from workgraph.formats.outlines.status import BOXES
 from workgraph.formats.reader import File
 from workgraph.formats.shared.values import State

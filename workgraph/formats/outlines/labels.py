@@ -30,15 +30,20 @@ _LABELS: dict[Kind, str] = {
     "wave": r"wave|batch",
 }
 _KIND = re.compile("|".join(f"(?P<{kind}>{labels})" for kind, labels in _LABELS.items()))
+# A few words and a colon, with any emphasis around them. Bold words on a line of their own need no colon.
 _LABEL = (
     r"(?P<opening>[*_]*+)(?P<label>[^\W\d_](?:[^\W_]|[ /()&-]|_(?=\w)){1,32}+)"
     r"(?P<closing>[*_]*+[:\uff1a][*_]*+|(?<=\w)\*\*(?:$| +(?=[-–—] )[-–—]))\s*+"
 )
 _AT_START = re.compile(rf"[\s>]*+(?P<bullet>(?:[-*+]|\d++[.)]) ++(?:\[.\] )?)?(?:[^\w\s*`\[|(]++ ?)?{_LABEL}")
-_FURTHER = re.compile(rf"(?P<gap>[|·•;,.–—→] ++|- |\(|(?<=\s)(?=\*\*|_)){_LABEL}")
+_FURTHER = re.compile(rf"(?:[|·•;,.–—→] ++|- |\(|(?<=\s)(?=\*\*|_)){_LABEL}")
 _ROW = re.compile(r"\s*+\|[\s*]*+([^|*:]++)[\s*:]*+\| *+([^|]*+)\|$")
 _ASIDE = re.compile(r"(?:[^()]|\([^()]*+\))*+")
 _CODE = re.compile(r"`[^`]*+`")
+LIST_ENTRY = re.compile(r"\s*+(?:[-*+]|\d++[.)]) ")
+STEP = re.compile(r"\W*+(?:[xX]\W++)?Step \d")
+_PATH_FIRST = re.compile(r"`?[^\s`./]*+[./]\S")
+MARGIN = -1  # the indent of a task or a label with no bullet: every line below may belong to it
 
 
 @dataclass(eq=False, slots=True)
@@ -99,3 +104,78 @@ def in_cell(kind: Kind, label: str, line: Line, start: int, end: int) -> Field:
     value = line.text[start:end].rstrip()
     values = [Line(line.number, part) for part in re.split(r"<br ?/?>", value) if part]
     return Field(kind, label.casefold().strip("* "), line.number, values, (start, start + len(value)), start)
+
+
+def indent_of(text: str) -> int:
+    return len(text) - len(text.lstrip())
+
+
+class FieldReader:
+    """Follows a field from its label down through the lines that continue it."""
+
+    def __init__(self) -> None:
+        self._open: Field | None = None
+        self._indent = MARGIN  # of the open field's bullet
+        self._under_heading = False
+
+    def close(self) -> None:
+        self._open = None
+
+    def takes(self, line: Line, fields: list[Field]) -> bool:
+        """Whether the line starts or continues a field. New ones are added to `fields`."""
+        label = None if line.fence or line.level else leading_label(line.text)
+        if self._open and self.continues(line) and not (label and self._ends_at(label)):
+            self._open.values.append(line)
+            return True
+        if line.level:
+            kind = kind_of(line.title)
+            found = [Field(kind, line.title.casefold(), line.number, [])] if kind else []
+        else:
+            found = [] if line.fence else fields_on(line, label)
+        # "Create: a.py" lists a file, and "Add: a button" does not.
+        found = [each for each in found if each.kind != "verb" or _lists_files(each)]
+        fields += found
+        self._open, self._under_heading = found[-1] if found else None, bool(line.level)
+        self._indent = indent_of(line.text) if label and label["bullet"] else MARGIN
+        return bool(found) and (not found[0].start or line.text.lstrip().startswith("|"))
+
+    def continues(self, line: Line) -> bool:
+        """Whether the line is a part of the open field by where it stands, whatever it says."""
+        if not self._open or line.level or STEP.match(line.text) or line.text.startswith("---"):
+            return False
+        if self._under_heading:
+            return True
+        last = self._open.values[-1] if self._open.values else None
+        if line.fence:
+            return not last or last.fence == line.fence or self._open.kind == "check"
+        if self._indent != MARGIN:
+            return indent_of(line.text) > self._indent
+        if not last:
+            return True
+        adjacent, is_entry = line.number == last.number + 1, bool(LIST_ENTRY.match(line.text))
+        if last.number == self._open.line:
+            return adjacent and (last.text.endswith((",", ":")) or (is_entry and line.text[0].isspace()))
+        if self._open.kind == "check":
+            return True
+        if adjacent:
+            return is_entry or line.text[0].isspace() or not LIST_ENTRY.match(last.text)
+        # After a blank line, a list of another kind is about something else.
+        marks = {re.sub(r"\d", "1", each.text.lstrip()[:1]) for each in (line, self._open.values[0])}
+        return is_entry and not last.fence and len(marks) == 1 and "[ ]" not in line.text
+
+    def _ends_at(self, label: re.Match[str]) -> bool:
+        """Whether a label starts a field of its own. Under "Files:", "- Test: a.py" is just an entry."""
+        kind = kind_of(label["label"])
+        if self._open and self._open.kind == "files" and kind in ("verb", "check", "inputs") and label["bullet"]:
+            return kind != "verb" and not label["label"].startswith(("Test", "Read"))
+        if self._open and self._open.kind == kind == "check":
+            return False
+        return bool(
+            kind in ("waits", "run", "expected")
+            or (not label["bullet"] and label["opening"])
+            or (kind and self._indent == MARGIN)
+        )
+
+
+def _lists_files(found: Field) -> bool:
+    return bool(_PATH_FIRST.match(found.values[0].text)) if found.values else found.stressed

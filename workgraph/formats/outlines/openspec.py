@@ -2,8 +2,10 @@
 
 import re
 
-from workgraph.formats.outlines.outline import NUMBERED_BOX, Outline, parse, parse_unnumbered
+from workgraph.formats.outlines.outline import Outline
+from workgraph.formats.outlines.parsing import parse, parse_unnumbered
 from workgraph.formats.outlines.reading import Dialect
+from workgraph.formats.outlines.shapes import NUMBERED_BOX
 from workgraph.formats.reader import File, Sureness
 
 _SIGN = re.compile(r"^## (\d++)\. .*+\s++- \[.\] \1\.\d", re.MULTILINE)

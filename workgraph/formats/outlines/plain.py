@@ -6,19 +6,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from workgraph.formats.outlines.order import Order, Stage, top_to_bottom
-from workgraph.formats.outlines.outline import (
-    NAME,
-    NUMBER,
-    NUMBERED_BOX,
-    WORK_PACKAGE,
-    Item,
-    Outline,
-    headings,
-    parse,
-    shape,
-)
+from workgraph.formats.outlines.outline import Item, Outline
+from workgraph.formats.outlines.parsing import parse
 from workgraph.formats.outlines.reading import Dialect
 from workgraph.formats.outlines.references import VERB, References, sentences, stated_in
+from workgraph.formats.outlines.shapes import NAME, NUMBER, NUMBERED_BOX, WORK_PACKAGE, headings, shape
 from workgraph.formats.outlines.waits import NOTHING, written_on
 from workgraph.formats.reader import File, Sureness
 from workgraph.formats.shared.common import natural_order

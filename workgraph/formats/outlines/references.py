@@ -10,6 +10,7 @@ from workgraph.formats.outlines.outline import Item, Outline, id_key
 from workgraph.formats.shared.common import unique
 
 _GROUPS = "phase|epic|stage|wave|batch|milestone|part|chunk|sprint|group|section|user stor(?:y|ie)"
+# A word such as "Task" or "Phase", if any, and then what may be an id, a range such as 1-3, or a lone letter.
 _TOKEN = re.compile(
     rf"(?<![A-Za-z0-9])(?<!\w\.)(?:(?P<noun>(?i:(?P<group>{_GROUPS})|task|stor(?:y|ie)|step|ticket)s?)[ *#`]++|#)?"
     r"(?P<id>(?P<prefix>(?:[A-Z]{1,5}+|Task)-?)?\d++(?:[A-Za-z]\d?|[._-]\d++|(?<=\d{3})[.-][A-Za-z])*"
@@ -18,6 +19,9 @@ _TOKEN = re.compile(
 _GROUP_NAME = re.compile(rf"\b({_GROUPS}|US)[ -]?(\d++[a-z]?|(?<= )[A-Z])\b|^(\d++)\.? ", re.IGNORECASE)
 _RANGE = re.compile(r"[*` ]*+(?:[-–—~〜]|\.\.\.?|to|through)[*` ]*+")
 _COMMA = re.compile(r"[*` ]*+(?:[,&+/、]|and|or|, (?:and|or))[*` ]*+|[*`]*+ [*`]*+(?=[A-Z])")
+_LONGEST_GAP = 12  # between two ids of one list
+_READINGS = 4  # how often one text may be looked at, so that its ids count once towards the limit
+# A bare number is an id only where a clause starts, and not in "18+" or "2 days".
 _CLAUSE_START = re.compile(r"(?:^|[,;|(]|[-–=]>|→|\band|\bafter|\bon|\bbefore|\bblocks|\bthen|:)[\s*_`\[\"'+-]*+$")
 _COUNTS_THINGS = re.compile(r"[%+]| (?!and\b|or\b|to\b|through\b|complete|done|must\b|depends\b|before\b|after\b)[a-z]")
 _FROM_DIGIT = re.compile(r"\d.*")
@@ -38,6 +42,16 @@ class Run(NamedTuple):
     understood: bool = True  # if not, it also names something else, such as "Task 3" among T001 and T002
 
 
+class _Reference(NamedTuple):
+    start: int
+    end: int
+    id: str  # as it is written, but in full
+    group: str | None  # such as "Phase", if `id` is the number of one
+    ids: list[str]
+    understood: bool
+    follows: bool  # it goes on from the one before, as in a list or a range
+
+
 class References:
     def __init__(self, outline: Outline) -> None:
         self._items, self._file, self._named = outline.items, outline.file.name, 0
@@ -46,6 +60,7 @@ class References:
         self._prefixes = {_prefix(key) for key in self._positions}
         self._steps = any("step" in item.head[0].casefold() for item in self._items[:1])
         marks = {_prefix(item.id) for item in self._items if not item.id.isalpha()} - {""}
+        # Most lines lack this, and then name no task. It leaves out first letters, which may be of either case.
         self._sign = re.compile("|".join([r"(?:ask|tor[yi]|tep|icket|ASK)\w*[ *#`-]*[\dA-Z]|T-?\d", *marks]))
         self._groups: dict[tuple[str, str], tuple[int, int]] = {}
         names = {section: _group_names(section.title) for section in outline.sections}
@@ -75,42 +90,51 @@ class References:
 
         A remark in brackets after an id is passed over, unless `remarks` is set.
         """
-        runs: list[Run] = []
         if not (bare or groups or self._sign.search(text)):
-            return runs
-        ids: list[str] = []
-        start, end, understood, last_id, last_group = 0, -1, True, "", None
+            return []
+        runs: list[list[_Reference]] = []
+        for reference in self._references(text, bare, groups, remarks):
+            if not reference.follows:
+                runs.append([])
+            runs[-1].append(reference)
+        return [
+            Run(
+                run[0].start,
+                run[-1].end,
+                unique(id for each in run for id in each.ids),
+                all(each.understood for each in run),
+            )
+            for run in runs
+        ]
+
+    def _references(self, text: str, bare: bool, groups: bool, remarks: bool) -> Iterator[_Reference]:
+        last: _Reference | None = None
         for token in _TOKEN.finditer(text):
-            if token.start() < end:
+            if last and token.start() < last.end:
                 continue
-            gap = text[end : token.start()] if 0 <= token.start() - end < 12 and last_id else "\n"
+            gap = text[last.end : token.start()] if last and token.start() - last.end < _LONGEST_GAP else "\n"
             is_range = bool(_RANGE.fullmatch(gap))
-            follows = is_range or bool(_COMMA.fullmatch(gap) or (gap == " " and token["prefix"]))
-            follows &= is_range or not (token["noun"] or "").endswith("s")  # "After Task 1, Tasks 2 and 3 start"
-            id, group = token["id"], token["group"] or (last_group if follows and not token["noun"] else None)
-            if follows and not token["noun"] and not token["prefix"]:
-                id = self._continued(last_id, id, gap, text[token.end() : token.end() + 12])
+            # A plural starts anew: "After Task 1, Tasks 2 and 3 can start".
+            follows = is_range or bool(_COMMA.fullmatch(gap) and not (token["noun"] or "").endswith("s"))
+            follows |= gap == " " and bool(token["prefix"])
+            id, group, end = token["id"], token["group"], token.end()
+            if last and follows and not token["noun"] and not token["prefix"]:
+                id, group = self._continued(last.id, id, gap, text[end : end + _LONGEST_GAP]), last.group
             elif not self._starts(token, bare):
-                id = ""
-            if token["prefix"] in ("US", "US-") and "us" not in {each.rstrip("-") for each in self._prefixes}:
+                continue
+            elif token["prefix"] in ("US", "US-") and self._prefixes.isdisjoint(("us", "us-")):
                 id, group = id.lstrip("US-"), "user story"
             if not id or (group and not groups):
                 continue
-            named = self._resolve(id, group)
-            if not follows:
-                runs += [Run(start, end, unique(ids), understood)] if last_id else []
-                start, ids, understood = token.start(), [], True
-            if is_range and named and ids:
-                named = self._between(ids[-1], named[-1]) or named
-            ids += named
-            end, last_id, last_group = token.end(), id, group
-            if not named:  # "Task 3 (T003)" names the task after all
-                understood &= bool(re.match(r" ?[(\[]T", text[end : end + 3]))
-            elif not remarks and (remark := _REMARK.match(text, end)):
+            ids = self._resolve(id, group)
+            if is_range and last and last.ids and ids:
+                ids = self._between(last.ids[-1], ids[-1]) or ids
+            if ids and not remarks and (remark := _REMARK.match(text, end)):
                 end = remark.end()
-            self._named += len(named)
-            limits.DEPENDENCIES.enforce(self._named / 4, self._file)  # a text is looked at a few times
-        return [*runs, Run(start, end, unique(ids), understood)] if last_id else runs
+            self._named += len(ids)
+            limits.DEPENDENCIES.enforce(self._named / _READINGS, self._file)
+            understood = bool(ids) or text.startswith((" (T", " [T", "(T", "[T"), end)  # as in "Task 3 (T003)"
+            yield (last := _Reference(token.start(), end, id, group, ids, understood, follows))
 
     def _starts(self, token: re.Match[str], bare: bool) -> bool:
         """Whether a token is a reference on its own."""
@@ -160,7 +184,10 @@ class References:
         for each in (key, key.removeprefix("t"), re.sub(r"-[a-z]{2,}\d?$", "", key)):  # "T013-FIX" is a remark on T013
             if each in self._positions and (not group or _is_called(self._items[self._positions[each]], group)):
                 return self._positions[each], self._positions[each]
-        return None if self._items[0].scope else self._groups.get(("", key))
+        # Under "## 2. Storage", "Phase 2" means its tasks, and so does "2" if they are numbered 2.1, 2.2 and so on.
+        found = self._groups.get(("", key))
+        first = self._items[found[0]] if found else None
+        return found if first and (group or (first.id.startswith(f"{key}.") and not first.scope)) else None
 
     def _between(self, first: str, last: str) -> list[str]:
         start, stop = self._positions.get(id_key(first)), self._positions.get(id_key(last))

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from workgraph import graph
 from workgraph.formats.outlines.order import Order
-from workgraph.formats.outlines.outline import MORE_IDS, Item, Outline, Section
+from workgraph.formats.outlines.outline import Item, Outline, Section
 from workgraph.formats.outlines.references import SIDE_BY_SIDE, VERB, References, Run, sentences, stated_in
+from workgraph.formats.outlines.shapes import MORE_IDS
 from workgraph.formats.outlines.status import CHECKBOX
 from workgraph.formats.outlines.waits import ASIDE
 from workgraph.formats.shared.common import Notes
@@ -22,6 +23,7 @@ _NO_WORK = re.compile(
     r"(?i)(?!\d|(?:phase|stage) \w+[:.]).*?(?:criteria|checklist|definition of done|validation|verification"
     r"|deliverables|metrics|review|questions|out of scope|future|post-mvp)"
 )
+# Tasks that something has spoilt: a quote mark, a colour code, or a heading with no space.
 _BOX_NEAR_START = re.compile(r".{0,12}?\[.\]\*? ")
 _LIKE_A_HEADING = re.compile(r".{0,8}?(?:#|\*\*)[# ]*+(?=(?:Task|Story) \d[\w.]*+:)")
 _REMINDER = re.compile(r"(?i)\W*+(?:remember|reminder|note)\b")

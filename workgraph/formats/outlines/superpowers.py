@@ -1,10 +1,13 @@
 """A Superpowers plan: `### Task 1: Name`, each with its `**Files:**` and its steps, run one task at a time."""
 
 import re
+from collections.abc import Iterator, Sequence
 
-from workgraph.formats.outlines.outline import Outline, headings, parse
+from workgraph.formats.outlines.outline import Outline
+from workgraph.formats.outlines.parsing import parse
 from workgraph.formats.outlines.reading import Dialect
-from workgraph.formats.reader import File, Sureness
+from workgraph.formats.outlines.shapes import headings
+from workgraph.formats.reader import Candidate, File, Sureness
 
 _NAMES_ITSELF = re.compile(r"superpowers:(?:executing-plans|subagent-driven)")
 _FILES = re.compile(r"^\*\*Files:\*\*\s++- (?:Create|Modify|Test): ", re.MULTILINE)
@@ -23,4 +26,8 @@ def _outline(file: File) -> Outline | None:
 
 
 SUPERPOWERS = Dialect("superpowers", _outline, waits_label="**Depends on:** {}")
-find = SUPERPOWERS.find
+
+
+def find(files: Sequence[File]) -> Iterator[Candidate]:
+    """The newest first, since their names start with a date."""
+    return reversed(list(SUPERPOWERS.find(files)))
