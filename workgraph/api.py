@@ -56,14 +56,19 @@ def analyze(plan: PlanLike, *, agents: int | None = None, whole: bool = False, r
     if agents is not None and agents < 1:
         raise ValueError("agents must be 1 or more.")
     plan = _plan(plan)
-    return analysis.analyze(plan, agents=agents, whole=whole, facts=_facts(plan, repo) if repo else None)
+    return analysis.analyze(plan, agents=agents, whole=whole, facts=_facts(plan, _opened(repo)) if repo else None)
 
 
-def _facts(plan: Plan, repo: "str | Path | Repository") -> Facts:
-    from workgraph.repository.files import Repository, own_files
+def _opened(repo: "str | Path | Repository") -> "Repository":
+    from workgraph.repository.files import Repository
+
+    return repo if isinstance(repo, Repository) else Repository(repo)
+
+
+def _facts(plan: Plan, opened: "Repository") -> Facts:
+    from workgraph.repository.files import own_files
     from workgraph.repository.lookups import facts_of
 
-    opened = repo if isinstance(repo, Repository) else Repository(repo)
     return facts_of(opened, own_files(plan, opened.git.root))
 
 
@@ -104,18 +109,22 @@ def report(analysis: "Analysis | Verification") -> dict[str, Any]:
     return data
 
 
-def suggest(analysis: Analysis) -> "Suggestions":
-    """Values for the missing fields, by task id and then by field, the best first."""
+def suggest(analysis: Analysis, *, repo: "Repo" = None) -> "Suggestions":
+    """Values for the missing fields, by task id and then by field, the best first.
+
+    `repo` is a git repository to draw them from. It also shows the files that a declared write set may have forgotten.
+    """
     from workgraph.suggesting import suggestions
+    from workgraph.suggesting.from_repository import from_repository
 
-    return suggestions.suggest(analysis)
+    return suggestions.suggest(analysis, from_repository(analysis, _opened(repo)) if repo else NOTHING)
 
 
-def prompts(analysis: Analysis) -> list[str]:
+def prompts(analysis: Analysis, *, repo: "Repo" = None) -> list[str]:
     """What to ask the planning agent for the missing fields, in parts that each fit an answer."""
     from workgraph.suggesting import prompts
 
-    return prompts.prompts(analysis, suggest(analysis))
+    return prompts.prompts(analysis, suggest(analysis, repo=repo))
 
 
 def update(plan: PlanLike, changes: "Changes") -> Plan:

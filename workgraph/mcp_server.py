@@ -13,11 +13,13 @@ from pydantic import Field
 
 from workgraph import api, formats
 from workgraph.analysis import Analysis
-from workgraph.errors import WorkgraphError
+from workgraph.errors import ReadError, WorkgraphError
 from workgraph.model import Finding, Plan
 from workgraph.render import summary
 from workgraph.render.suggestions import to_data
 from workgraph.render.verification import conclusion
+from workgraph.repository.files import Repository
+from workgraph.suggesting.from_repository import history_note
 from workgraph.suggesting.prompts import MEANINGS
 from workgraph.suggesting.suggestions import missing_fields
 from workgraph.wording import shorten
@@ -55,18 +57,21 @@ class Tools:
         """Check a plan or a draft: its verdict, its faults (worst first), the fields that each task still lacks, and
         how many agents would help. It reads YAML, JSON, tables, Markdown task lists and most planning tools' files."""
         with _politely():
-            return _verdict(api.analyze(self._read(plan, tag, text)), offset)
+            return _verdict(api.analyze(self._read(plan, tag, text), repo=self._repository()), offset)
 
     def suggest(self, plan: PlanPath = None, text: Draft = None, tag: Tag = None, offset: Offset = 0) -> Answer:
         """Suggest values for the fields that tasks lack, best first, each with its reason. They are guesses: hold them
         against the code, and pass those that are right to update."""
         with _politely():
-            tasks = to_data(api.suggest(api.analyze(self._read(plan, tag, text))))["tasks"]
+            repository = self._repository()
+            analysis = api.analyze(self._read(plan, tag, text), repo=repository)
+            tasks = to_data(api.suggest(analysis, repo=repository))["tasks"]
             fields = (
                 {name: values[:5] if name != "id" else values for name, values in each.items() if values}
                 for each in tasks
             )
-            return _page("tasks", [each for each in fields if len(each) > 1], offset)
+            page = _page("tasks", [each for each in fields if len(each) > 1], offset)
+            return page | ({"note": note} if repository and (note := history_note(repository)) else {})
 
     def update(
         self,
@@ -102,7 +107,7 @@ class Tools:
                 "saved": not dry_run,
                 "diff": shorten(api.diff(before, after), _LONGEST_DIFF),
                 **({"runTheseToFinish": commands} if commands else {}),
-                **_verdict(api.analyze(after), 0),
+                **_verdict(api.analyze(after, repo=self._repository()), 0),
             }
 
     def next(
@@ -117,7 +122,8 @@ class Tools:
         """The tasks that can start together now, beside those that are running, most urgent first. Each has a brief
         to hand to an agent. Set a task's status to running, with update, when you hand it out."""
         with _politely():
-            return api.next_tasks(api.analyze(self._read(plan, tag)), agents, task, plan or self._default).to_data()
+            analysis = api.analyze(self._read(plan, tag), repo=self._repository())
+            return api.next_tasks(analysis, agents, task, plan or self._default).to_data()
 
     def verify(
         self,
@@ -144,6 +150,13 @@ class Tools:
                 **_page("work", work, offset),
                 **_page("mergeOrder", found.survey.merge_order, offset),
             }
+
+    def _repository(self) -> Repository | None:
+        """The server's folder, if it is the root of one. Opened for each call, since the work goes on."""
+        try:
+            return Repository(self._root) if (self._root / ".git").exists() else None
+        except ReadError:  # a new project, with no commit yet, can still be planned
+            return None
 
     def _read(self, plan: str | None, tag: str | None, text: str | None = None) -> Plan:
         if text is not None:

@@ -29,12 +29,17 @@ def suggest(
 ) -> None:
     """Suggest values for the missing fields, or print a prompt that asks your agent for them."""
     from workgraph.render import suggestions
+    from workgraph.repository.files import Repository
+    from workgraph.suggesting.from_repository import history_note
 
     analysis = analyse(read_plan(path, tag, source_format), whole, repo=repo)
+    repository = Repository(repo) if repo else None
+    if repository and (note := history_note(repository)):
+        tell(note)
     if form == "prompt":
-        _write_prompts(api.prompts(analysis), part)
+        _write_prompts(api.prompts(analysis, repo=repository), part)
         return
-    found = api.suggest(analysis)
+    found = api.suggest(analysis, repo=repository)
     if form == "json":
         console.write_json(suggestions.to_data(found))
     elif form == "yaml":
