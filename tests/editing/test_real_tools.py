@@ -24,7 +24,9 @@ def project(tmp_path):
 
         def run(self, command, *arguments):
             env = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "CI": "1", "TASKMASTER_SKIP_AUTO_UPDATE": "1"}
-            done = subprocess.run([COMMANDS / command, *arguments], cwd=tmp_path, env=env, capture_output=True, text=True, timeout=120)
+            done = subprocess.run(
+                [COMMANDS / command, *arguments], cwd=tmp_path, env=env, capture_output=True, text=True, timeout=120
+            )
             assert done.returncode == 0, done.stdout + done.stderr
             return done.stdout
 
@@ -34,7 +36,9 @@ def project(tmp_path):
 
         def update(self, id, **fields):
             before = workgraph.load(tmp_path)
-            workgraph.save(before, workgraph.update(before, [{"id": id, "writeSet": ["b.py"], "duration": "1h", **fields}]))
+            workgraph.save(
+                before, workgraph.update(before, [{"id": id, "writeSet": ["b.py"], "duration": "1h", **fields}])
+            )
 
         def task(self, id):
             plan = workgraph.load(tmp_path)

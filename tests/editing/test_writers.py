@@ -49,7 +49,7 @@ def random_change(format, plan, random):
         return position, "title", (title := random.choice(TITLES)), SetField("tasks", position, "title", title)
     if roll < 0.3 and format in WITH_STATUSES:
         return position, "status", "completed", SetField("tasks", position, "status", "completed")
-    if roll < 0.5 and format in WITH_FILES and format != "ccpm":
+    if roll < 0.5 and format in WITH_FILES:
         paths = (*task.write_set[random.randrange(2) :], random.choice(["app/[id]/page.tsx", "*.css", "a b.md"]))
         return position, "write_set", paths, SetField("tasks", position, "writeSet", list(paths))
     if roll < 0.7 and task.depends_on and format != "crewai":

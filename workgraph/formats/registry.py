@@ -36,7 +36,7 @@ def _outline(name: str, label: str, sign: Sign, **more: Any) -> Format:
 
 
 def _holds(*words: str) -> Sign:
-    return lambda file: any(word in file.text for word in words)
+    return lambda file: any(map(file.text.__contains__, words))
 
 
 def _matches(pattern: str) -> Sign:
@@ -44,7 +44,7 @@ def _matches(pattern: str) -> Sign:
 
 
 def _in_front_matter(*words: str) -> Sign:
-    return lambda file: any(word in file.front_matter for word in words)
+    return lambda file: any(map(file.front_matter.__contains__, words))
 
 
 def _is_sheet(file: File) -> bool:
@@ -62,16 +62,16 @@ _NUMBERED_BOX = _matches(r"\]\\?\*? [*_]*(?:Task )?\d")
 
 _TASK_MASTER_FILES = {".taskmaster/tasks/tasks.json": [".taskmaster/state.json"]}
 _BACKLOG_FILES = {"backlog/tasks": ["backlog.config.yml", "backlog/config.yml", "backlog/completed/*.md"]}
-_KITTY_FILES = dict.fromkeys(["tasks", "tasks.md", "wps.yaml"], ("tasks/**/WP*.md", "status.events.jsonl"))
+_KITTY_FILES = dict.fromkeys(["tasks", "tasks.md", "wps.yaml"], ("tasks/**/WP*.md", "wps.yaml", "status.events.jsonl"))
 _BMAD_FILES = {"planning-artifacts/epics.md": ["*/sprint-status.yaml"], "epics.md": ["sprint-status.yaml"]}
 
 # The order does not matter.
 FORMATS = [
     Format("yaml", "YAML", "native.reading", lambda file: file.syntax == "yaml", Sureness.DATA),
     Format("json", "JSON", "native.reading", lambda file: file.syntax == "json", Sureness.DATA),
-    Format("csv", "CSV", "tables.delimited", lambda file: not _is_sheet(file), Sureness.CELLS),
+    Format("csv", "CSV", "tables.delimited", lambda file: not _is_sheet(file), Sureness.CELLS, writer="tables"),
     Format("xlsx", "Excel workbook", "tables.delimited", _is_sheet, Sureness.CELLS),
-    Format("markdown", "Markdown", "tables.markdown", _holds("|"), Sureness.IN_PROSE),
+    Format("markdown", "Markdown", "tables.markdown", _holds("|"), Sureness.IN_PROSE, writer="tables"),
     _tool("mermaid", "Mermaid", _holds("graph", "flowchart"), sureness=Sureness.DIAGRAM),
     _tool("taskmaster", "Task Master", _TASK_MASTER_KEYS, beside=_TASK_MASTER_FILES),
     _tool("beads", "Beads", _holds('"issue_type"', '"depends_on_id"', '"priority"')),

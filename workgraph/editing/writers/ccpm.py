@@ -9,6 +9,7 @@ from workgraph.formats.shared.file_lists import list_lines
 from workgraph.formats.shared.front_matter import FrontMatter
 from workgraph.formats.tools.ccpm import names_of, resolve
 from workgraph.model import Task, shared_files
+from workgraph.paths import read_entry
 
 _STATUSES = {"pending": "open", "running": "in-progress", "completed": "closed", "blocked": "blocked"}
 _NEW_TASK = "---\nname: New\nstatus: open\ndepends_on: []\nparallel: true\nconflicts_with: []\n---\n"
@@ -68,18 +69,20 @@ def _changed(text: str, change: TaskChange) -> str:
 
 
 def _relisted(text: str, edit: entries.ListEdit) -> str:
-    """Changes a list such as "Files to Modify" that has a bullet for each file."""
+    """Changes a list such as "Files to Modify". New files go at its end, and a label's own line is written afresh."""
     lines, body = text.split("\n"), FrontMatter(File("", text)).body
     above = text.count("\n") - body.count("\n") - 1
-    bullets = {
-        above + line.number: found
-        for _, entry, line in list_lines(body)
-        if entry == line.text and (found := re.match(r"\s*+[-*+] ", entry))
-    }
-    kept = []
-    for position, line in enumerate(lines):
-        if not (position in bullets and edit.drops(line)):
-            kept.append(line)
-        if bullets and position == max(bullets):
-            kept += (f"{bullets[position][0]}`{path}`" for path in edit.added)
-    return "\n".join(kept)
+    listed = [(above + line.number, entry) for _, entry, line in list_lines(body)]
+    for position, entry in reversed(listed):
+        added = edit.added if position == listed[-1][0] else ()
+        paths = read_entry(entry).paths
+        kept = [path for path in paths if not edit.drops(path)]
+        label, _, end = lines[position].rpartition(entry)
+        bullet = re.match(r"\s*+[-*+] ", entry) if not label else None
+        if bullet and len(paths) == 1:
+            lines[position : position + 1] = [lines[position]] * len(kept) + [f"{bullet[0]}`{path}`" for path in added]
+        elif added or len(kept) < len(paths):
+            lines[position] = (
+                label + (bullet[0] if bullet else "") + ", ".join(f"`{path}`" for path in (*kept, *added)) + end
+            )
+    return "\n".join(lines)

@@ -4,9 +4,10 @@ import codecs
 import glob
 import io
 import os
+import posixpath
 from collections.abc import Collection, Iterator, Mapping
 from itertools import takewhile
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from workgraph import limits
 from workgraph.errors import LimitError, ReadError
@@ -44,9 +45,9 @@ def files_at(path: str | Path) -> dict[str, bytes]:
             sides = root.parent.glob(f"{glob.escape(root.stem)}*{SIDE_SUFFIX}")
             beside = (side for side in sides if side.name.startswith(f"{root.stem}.") and not side.is_symlink())
             return {side.name: side.read_bytes() for side in beside} | {root.name: data}
-        paths = sorted(_walk(root))
-        limits.INPUT_BYTES.enforce(sum(path.stat().st_size for path in paths), str(root))
-        return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+        entries = dict(sorted(_walk(root), key=lambda found: found[0].split("/")))
+        limits.INPUT_BYTES.enforce(sum(entry.stat().st_size for entry in entries.values()), str(root))
+        return {name: _contents(entry) for name, entry in entries.items()}
     except OSError as error:
         raise ReadError(f"{error.strerror or error}.", str(error.filename or path)) from None
 
@@ -55,22 +56,36 @@ def last_change(path: str | Path) -> int:
     """Differs once a file that `files_at` reads has changed, come or gone."""
     root = Path(path)
     try:
-        return hash(tuple((file, file.stat().st_mtime_ns) for file in (_walk(root) if root.is_dir() else [root])))
+        if not root.is_dir():
+            return hash((root, root.stat().st_mtime_ns))
+        return hash(frozenset((name, entry.stat().st_mtime_ns) for name, entry in _walk(root)))
     except OSError:
         return 0
 
 
-def _walk(root: Path) -> Iterator[Path]:
-    for folder, folders, names in os.walk(root):
-        folders[:] = [] if "pyvenv.cfg" in names else [name for name in folders if name not in SKIPPED_FOLDERS]
-        for path in (Path(folder, name) for name in names if _could_hold_plan(name)):
-            if not path.is_symlink() and path.is_file() and os.access(path, os.R_OK):
-                yield path
+def _walk(root: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Each file with its name within the root. Over a large project, `Path` objects would take most of the time."""
+    folders = [""]
+    for folder in folders:
+        if not os.access(root / folder, os.R_OK | os.X_OK):
+            continue
+        entries = list(os.scandir(root / folder))
+        is_environment = any(entry.name == "pyvenv.cfg" for entry in entries)
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                folders += [] if is_environment or entry.name in SKIPPED_FOLDERS else [f"{folder}{entry.name}/"]
+            elif _could_hold_plan(entry.name) and entry.is_file(follow_symlinks=False) and os.access(entry, os.R_OK):
+                yield folder + entry.name, entry
+
+
+def _contents(entry: os.DirEntry[str]) -> bytes:
+    with io.FileIO(entry) as stream:
+        return stream.readall()
 
 
 def _could_hold_plan(name: str) -> bool:
-    path = PurePosixPath(name)
-    return path.suffix.lower() in PLAN_SUFFIXES and not path.name.startswith(("._", "~$"))
+    name = name.rpartition("/")[2]
+    return posixpath.splitext(name)[1].lower() in PLAN_SUFFIXES and not name.startswith(("._", "~$"))
 
 
 def _worth_reading(names: Collection[str]) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from workgraph import limits
@@ -138,14 +139,13 @@ def by_folder(files: Iterable[File]) -> dict[str, list[File]]:
 
 
 def one_after_another(tasks: Sequence[Task]) -> list[Task]:
-    """Each unfinished task waits for the unfinished one above it, for no reason but their order."""
-    ordered, above = [], None
-    for task in tasks:
-        if task.status != "completed":
-            if above and above not in task.depends_on:
-                task = replace(task, implied_depends_on=(*task.implied_depends_on, above), by_position=(above,))
-            above = task.id
-        ordered.append(task)
+    """Each task waits for the one above it, for no reason but their order. What is completed came first."""
+    order = sorted(range(len(tasks)), key=lambda position: tasks[position].status != "completed")
+    ordered = list(tasks)
+    for above, position in pairwise(order):
+        task, id = tasks[position], tasks[above].id
+        if id not in task.depends_on:
+            ordered[position] = replace(task, implied_depends_on=(*task.implied_depends_on, id), by_position=(id,))
     return ordered
 
 

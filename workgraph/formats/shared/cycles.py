@@ -4,10 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from workgraph import relations
-from workgraph.graph import Graph
 from workgraph.model import Task
-from workgraph.relations import node_by_id
+from workgraph.relations import graph_of, node_by_id
 
 # Real tangles take a few hundred steps. Past this many, every implied edge that is still in doubt is dropped.
 _SEARCH_STEPS = 2_000_000
@@ -50,15 +48,11 @@ def drop_closing_edges(tasks: Sequence[Task]) -> tuple[tuple[Task, ...], list[tu
     ), dropped
 
 
-def graph_of(tasks: Sequence[Task]) -> tuple[dict[str, int], Graph]:
-    return node_by_id(tasks), relations.graph_of(tasks)
-
-
 def _tangles(tasks: Sequence[Task]) -> dict[str, int]:
     """The strongly connected group of each task that lies on a cycle or waits for itself."""
     nodes = node_by_id(tasks)
     alone = {task.id: nodes[task.id] for task in tasks if task.id in (*task.depends_on, *task.implied_depends_on)}
-    return alone | {tasks[node].id: cycle[0] for cycle in relations.graph_of(tasks).cycles for node in cycle}
+    return alone | {tasks[node].id: cycle[0] for cycle in graph_of(tasks).cycles for node in cycle}
 
 
 def _waits_for(

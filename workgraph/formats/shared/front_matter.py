@@ -1,13 +1,14 @@
 """The YAML at the top of a Markdown file. Real files often break YAML's rules, so each key is read on its own."""
 
 import re
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from typing import Any
 
 from workgraph.errors import LimitError, ReadError
 from workgraph.fields import plain_key
 from workgraph.formats.reader import File
-from workgraph.formats.shared.common import Notes, besides, text_of, unique
+from workgraph.formats.shared.common import Notes, besides, by_folder, text_of, unique
 from workgraph.formats.shared.values import NO_ENTRIES, split_list
 from workgraph.formats.syntax.document import Record, make_record
 from workgraph.formats.syntax.yaml_events import parse_yaml
@@ -25,6 +26,7 @@ _SIMPLE_LIST = re.compile(rf"\[(?:(?:{_SIMPLE})(?:, *+)?)++\]|(?:\s*+- (?:{_SIMP
 _DEPENDENCY_KEYS = ("depends_on", "dependencies", "blocked_by")
 _NO_VALUE_AFTER = re.compile(r"(?<![\s])(?:[ \t]*+\n(?:#.*+)?)++\Z")  # empty lines and comments
 _COMMENT = re.compile(r"(?:^|[ \t])#.*", re.MULTILINE)
+_plain = lru_cache(maxsize=1024)(plain_key)  # the same few keys come in every file
 
 
 class FrontMatter:
@@ -45,7 +47,7 @@ class FrontMatter:
             line, counted = file.first_line, 0
             for key in _KEY.finditer(file.text, opening.end(), closing.start() if closing else len(file.text)):
                 line, counted = line + file.text.count("\n", counted, key.start()), key.start()
-                if self._values.setdefault(name := plain_key(key[1]), (key[2], line))[0].strip() != key[2].strip():
+                if self._values.setdefault(name := _plain(key[1]), (key[2], line))[0].strip() != key[2].strip():
                     self._repeats[name] = line
                 self._keys.setdefault(name, key[1])
                 self._spans.setdefault(name, key.span())
@@ -56,18 +58,18 @@ class FrontMatter:
 
     def has(self, *keys: str) -> bool:
         """Whether it has any of the keys."""
-        return any(plain_key(key) in self._values for key in keys)
+        return not self._values.keys().isdisjoint(map(_plain, keys))
 
     def lines(self, **keys: str) -> dict[str, int]:
         """The line of each key that is there, under its field's name: `lines(dependsOn="depends_on")`."""
-        return {field: self._values[plain_key(key)][1] for field, key in keys.items() if self.has(key)}
+        return {field: self._values[_plain(key)][1] for field, key in keys.items() if self.has(key)}
 
     def raw(self, key: str) -> str:
-        return self._values.get(plain_key(key), ("", 0))[0]
+        return self._values.get(_plain(key), ("", 0))[0]
 
     def span(self, key: str) -> tuple[str, int, int]:
         """The key as it is spelt, and where it lies with its value. One that is missing would lie at the end."""
-        name = plain_key(key)
+        name = _plain(key)
         if name not in self._spans:
             return key, self.end or 0, self.end or 0
         start, end = self._spans[name]
@@ -94,7 +96,7 @@ class FrontMatter:
 
     def dependencies(self, proper: str, notes: Notes, id: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Those under the tool's `proper` key, and the others that stand under another tool's."""
-        if line := self._repeats.get(plain_key(proper)):
+        if line := self._repeats.get(_plain(proper)):
             notes.given_twice(proper, Location(self.file.name, line))
         written = self.entries(proper) or ()
         misnamed = besides(
@@ -114,9 +116,9 @@ class FrontMatter:
 
     def strictly(self, key: str) -> Record:
         """The key alone, for a value too deep to be guessed at. Raises ReadError if it is not valid YAML."""
-        if line := self._repeats.get(plain_key(key)):
+        if line := self._repeats.get(_plain(key)):
             raise ReadError(f"{quote(key)} is given twice. Keep one.", self.file.name, line)
-        raw, line = self._values.get(plain_key(key), ("", 1))
+        raw, line = self._values.get(_plain(key), ("", 1))
         record: Record = parse_yaml(f"{key}: {raw}\n", self.file.name, line)
         return record
 
@@ -141,7 +143,7 @@ class FrontMatter:
         if "null" not in written and _SIMPLE_LIST.fullmatch(written):
             return [unquoted(entry) for entry in re.findall(_SIMPLE, written)]
         try:
-            return parse_yaml(f"key: {raw}\n", self.file.name, self._values[plain_key(key)][1])["key"]
+            return parse_yaml(f"key: {raw}\n", self.file.name, self._values[_plain(key)][1])["key"]
         except LimitError:
             raise
         except ReadError:
@@ -150,7 +152,14 @@ class FrontMatter:
 
 @cache
 def _plain_keys(*keys: str) -> frozenset[str]:
-    return frozenset(map(plain_key, keys))
+    return frozenset(map(_plain, keys))
+
+
+def fronts_by_folder(files: Sequence[File], may_be_task: Callable[[File], object]) -> dict[str, list[FrontMatter]]:
+    """All the files of each folder in which one passes the test, which must be cheap."""
+    folders = {file.name.rpartition("/")[0] for file in files if may_be_task(file)}
+    near = (file for file in files if file.name.rpartition("/")[0] in folders)
+    return {folder: list(map(FrontMatter, members)) for folder, members in by_folder(near).items()}
 
 
 def unquoted(text: str) -> str:

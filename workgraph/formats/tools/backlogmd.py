@@ -9,9 +9,9 @@ from functools import partial
 from workgraph import limits
 from workgraph.fields import loose_id
 from workgraph.formats.reader import Candidate, File, folder_plan
-from workgraph.formats.shared.common import Notes, base_name, by_folder, finish, state_of, text_of, unique
+from workgraph.formats.shared.common import Notes, base_name, finish, state_of, text_of, unique
 from workgraph.formats.shared.entries import with_other_fields
-from workgraph.formats.shared.front_matter import FrontMatter
+from workgraph.formats.shared.front_matter import FrontMatter, fronts_by_folder
 from workgraph.formats.shared.hierarchy import nest
 from workgraph.formats.shared.prose import acceptance_criteria
 from workgraph.formats.shared.values import State, state_named
@@ -25,7 +25,7 @@ _SET_ASIDE = re.compile(r"(?:^|/)(?:archive(?:/|$)|drafts$|completed$)")
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
-    folders = {folder: list(map(FrontMatter, members)) for folder, members in by_folder(files).items()}
+    folders = fronts_by_folder(files, lambda file: "\nid" in file.front_matter)
     found = {folder: fronts for folder, fronts in folders.items() if any(map(_is_task, fronts))}
     named = {file.name: file for file in files}
     for folder in sorted(found, key=lambda folder: (bool(_SET_ASIDE.search(folder)), not folder.endswith("tasks"))):

@@ -10,10 +10,10 @@ from functools import partial
 from workgraph import limits
 from workgraph.fields import loose_id
 from workgraph.formats.reader import Candidate, File, folder_plan, unfinished_first
-from workgraph.formats.shared.common import Notes, base_name, by_folder, duration_of, finish, state_of, text_of, unique
+from workgraph.formats.shared.common import Notes, base_name, duration_of, finish, state_of, text_of, unique
 from workgraph.formats.shared.entries import with_other_fields
 from workgraph.formats.shared.file_lists import with_listed_files
-from workgraph.formats.shared.front_matter import FrontMatter
+from workgraph.formats.shared.front_matter import FrontMatter, fronts_by_folder
 from workgraph.formats.shared.prose import acceptance_criteria, first_heading, section
 from workgraph.formats.shared.values import status_named
 from workgraph.graph import ancestors, descendants, mask_of
@@ -33,8 +33,8 @@ _READ_KEYS = ("name", "title", "status", "conflicts_with", "files", "files_modif
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
     epics = []
-    for folder, members in by_folder(files).items():
-        fronts = [FrontMatter(file) for file in members]
+    for folder, fronts in fronts_by_folder(files, _may_be_task).items():
+        members = [front.file for front in fronts]
         if not any(map(_is_task, fronts)):
             continue
         numbers = {_number(base_name(file)) for file in members if _NUMBERED.fullmatch(base_name(file))}
@@ -45,6 +45,14 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
         finished = all(status_named(front.text("status") or "") == "completed" for front in tasks)
         epics.append((finished, folder_plan(folder, claimed, partial(_read, tasks, epic))))
     return unfinished_first(epics)
+
+
+def _may_be_task(file: File) -> bool:
+    return (
+        "parallel" in file.front_matter
+        or "conflicts" in file.front_matter
+        or bool(_NUMBERED.fullmatch(base_name(file)))
+    )
 
 
 def _is_task(front: FrontMatter) -> bool:

@@ -40,7 +40,7 @@ def _read(files: Sequence[File]) -> Plan:
                 place = Location(file.name, entry.line_of("blocks"))
                 notes.not_read("blocks names a task that is not in this folder: {}.", place, quote(blocked), id)
     tasks = [_task(id, entry, file, unique(blockers[id]), ids, notes) for id, entry, file in entries]
-    return finish("claude", tasks, notes, files)
+    return finish("claude", tasks, notes, files, "Task list")
 
 
 def _entries(files: Sequence[File], notes: Notes) -> Iterator[tuple[str, Record, File]]:

@@ -23,25 +23,27 @@ from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
 _LIST = re.compile(r'\s*+\[\s*+\{\s*+"')
+_MARK = re.compile(r'"state"\s*+:\s*+"(?:open|closed|OPEN|CLOSED)"|/issues/\d')
 _OTHER_DATA = re.compile(r'"(?:dependsOn|depends_on|writeSet|headRefName|mergedAt|merge_commit_sha)"\s*+:')
 _REFERENCE = r"(?:(?<![\w.-])([\w.-]++/[\w.-]++))?(?:#|/issues/|/pull/|\bGH-)(\d++)"
 _URL_START = re.compile(r"https?://[^/\s]++/")
 # What follows each phrase is, to the issue: what it waits for, what waits for it, its parent, or its children.
 _PHRASES = {
-    "waits": r"blocked[ -]by|depends?[ -](?:up)?on|dependent on|dependenc(?:y|ies)|deps|requires|needs|after"
-    r"|prerequisites?|waiting (?:on|for)|waits for|blockers?",
+    "waits": r"blocked[ -]by|depends?[ -](?:up)?on|dependent on|depende (?:de|d[ao])"
+    r"|dependenc(?:y|ies)|deps|requires|needs|after|prerequisites?|waiting (?:on|for)|waits for|blockers?",
     "blocks": r"(?:un)?blocks|blocking|required by",
     "parent": r"parent(?: issue| epic)?|part of|sub-?(?:issue|task) of|epic",
     "children": r"sub-?(?:issues|tasks)|children|child issues",
 }
 _PHRASE = re.compile(
-    r"(?<!not )(?<!n't )(?<!no )(?<!longer )\b(?:"
+    r"\b(?=[abcdenprsuw])(?<!not )(?<!n't )(?<!no )(?<!longer )(?:"
     + "|".join(f"(?P<{relation}>{words})" for relation, words in _PHRASES.items())
-    + r")\b(?P<colon>[*_ ]*+:)?[*_ ]*+",
+    + r")\b(?P<colon>(?: \([^()]*+\))?[*_ ]*+:)?[*_ ]*+",
     re.IGNORECASE,
 )
-_NEXT_TO_IT = re.compile(rf"(?:issues? |the |\[)*+(?:{_REFERENCE})")
+_NEXT_TO_IT = re.compile(rf"(?:issues? |the |[\[*_])*+(?:{_REFERENCE})", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.;] |\b(?:see|related|relates|closes|fixes)\b", re.IGNORECASE)
+_LONGEST_LABEL = 40
 _KEYS = {"blockedBy": "waits", "blocking": "blocks", "subIssues": "children"}
 _PARENT_KEYS = ("parent", "parent_issue_url", "parent issue")
 _READ_KEYS = frozenset({"number", "title", "body", "state", "status", "milestone", *_KEYS, *_PARENT_KEYS})
@@ -57,12 +59,9 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
 
 
 def _has_issues(file: File) -> bool:
-    marks = re.search(r'"state"\s*+:\s*+"(?:open|closed)"|/issues/\d', file.text, re.IGNORECASE)
-    return (
-        '"title"' in file.text
-        and bool(marks or (file.alone and '"body"' in file.text))
-        and not _OTHER_DATA.search(file.text)
-    )
+    """Among other files, it takes a state or a URL to tell issues from other numbered things."""
+    marked = _MARK.search(file.text) or (file.alone and any(f'"{key}"' in file.text for key in ("body", "labels")))
+    return bool(marked) and '"title"' in file.text and '"number"' in file.text and not _OTHER_DATA.search(file.text)
 
 
 def _read_list(file: File) -> Plan:
@@ -160,11 +159,12 @@ def _as_text(node: Any) -> str:
 def _in_body(body: str) -> Iterator[tuple[str, str, bool]]:
     """A phrase holds to the end of its sentence. Alone on its line, as a heading is, it holds for the list below."""
     above = None
-    for line in markdown.scan(body) if _PHRASE.search(body) else ():
+    for line in markdown.scan(body):
         text = _URL_START.sub("", line.title if line.level else line.text).strip()
         if line.fence or not text:
             continue
-        phrases = list(_PHRASE.finditer(text))
+        may_state = len(text) < _LONGEST_LABEL or any(map(text.__contains__, ("#", ":", "/", "GH-")))
+        phrases = list(_PHRASE.finditer(text)) if may_state else []
         opening = phrases[0] if phrases and not text[: phrases[0].start()].strip("-*_>[]x ") else None
         if opening and opening.end() == len(text):
             above = _relation(opening)

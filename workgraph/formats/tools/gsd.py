@@ -8,9 +8,9 @@ from functools import partial
 
 from workgraph import limits
 from workgraph.formats.reader import Candidate, File, folder_plan, unfinished_first
-from workgraph.formats.shared.common import Notes, base_name, besides, by_folder, finish, text_of, unique
+from workgraph.formats.shared.common import Notes, base_name, besides, finish, text_of, unique
 from workgraph.formats.shared.entries import with_other_fields
-from workgraph.formats.shared.front_matter import FrontMatter, unquoted
+from workgraph.formats.shared.front_matter import FrontMatter, fronts_by_folder, unquoted
 from workgraph.formats.shared.prose import checks_in, first_heading, guess_paths
 from workgraph.formats.shared.values import State, state_named
 from workgraph.formats.syntax.markdown import scan
@@ -38,8 +38,8 @@ _ESCAPED = re.compile("|".join(map(re.escape, _ENTITIES)))
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
     phases = []
-    for folder, members in by_folder(files).items():
-        fronts = [FrontMatter(file) for file in members]
+    for folder, fronts in fronts_by_folder(files, _may_be_plan).items():
+        members = [front.file for front in fronts]
         if not any(map(_is_plan, fronts)):
             continue
         plans = [front for front in fronts if _is_plan(front) or _is_numbered_plan(front.file)]
@@ -89,6 +89,10 @@ def _state(front: FrontMatter, summary: FrontMatter | None, notes: Notes) -> Sta
     return State("pending", word)
 
 
+def _may_be_plan(file: File) -> bool:
+    return "wave" in file.front_matter or "plan" in base_name(file).lower()
+
+
 def _is_plan(front: FrontMatter) -> bool:
     name = base_name(front.file)
     if _NO_PLAN.search(name):
@@ -123,7 +127,7 @@ def _read(plans: Sequence[FrontMatter], summaries: Mapping[str, FrontMatter]) ->
             notes.not_read(wording, front.location, quote(id), id, may_hide_edge=True)
         if front.text("autonomous") == "false":
             notes.add("A person has to take part in {} (autonomous: false).", front.location, quote(id))
-    tasks = _in_waves(tasks, list(map(declared_wave, plans)), notes)
+    tasks = _in_waves(tasks, notes)
     return finish("gsd", tasks, notes, source, plans[0].text("phase"))
 
 
@@ -177,6 +181,7 @@ def _task(id: str, front: FrontMatter, state: State, written: tuple[str, ...], i
         status=state.status,
         hold=state.hold,
         description=text_of(front.body),
+        wave=declared_wave(front),
         parallel_claim=f"in wave {wave}" if wave else None,
         location=front.location,
         lines=lines,
@@ -221,9 +226,9 @@ def _checks(body: str) -> tuple[str, ...]:
     return unique(checks)
 
 
-def _in_waves(tasks: Sequence[Task], declared: Sequence[int | None], notes: Notes) -> list[Task]:
+def _in_waves(tasks: Sequence[Task], notes: Notes) -> list[Task]:
     """GSD works out each plan's wave from depends_on, so a declared wave counts only where the two agree."""
-    waves = {task.id: wave for task, wave in zip(tasks, declared, strict=True) if wave is not None}
+    waves = {task.id: task.wave for task in tasks if task.wave is not None}
     first = min(waves.values(), default=0)
     agreed: dict[str, int] = {}
     for task in sorted((task for task in tasks if task.id in waves), key=lambda task: waves[task.id]):
@@ -239,4 +244,4 @@ def _in_waves(tasks: Sequence[Task], declared: Sequence[int | None], notes: Note
             notes.not_read(wording, place, f"{quote(task.id)} (wave {wave})", task.id, may_hide_edge=True)
         elif all(id in agreed for id in task.depends_on):
             agreed[task.id] = wave
-    return [replace(task, wave=agreed.get(task.id)) for task in tasks]
+    return [task if task.wave == agreed.get(task.id) else replace(task, wave=None) for task in tasks]

@@ -43,7 +43,10 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
             missions[_place(file)[0]].append(file)
     named = {file.name: file for file in files}
     found = []
-    for folder, members in sorted(missions.items(), key=lambda mission: natural_order(mission[0])):
+    for folder in sorted(missions, key=natural_order):
+        members = missions[folder]
+        if any(_is_under_tasks(file) for file in members):  # then a WP file beside that folder is a report on one
+            members = [file for file in members if _is_under_tasks(file) or is_manifest(file)]
         if any(is_manifest(file) or "work_package_id" in file.text for file in members):
             prefix = f"{folder}/" if folder else ""
             log = named.get(f"{prefix}status.events.jsonl")
@@ -58,6 +61,10 @@ def _is_package(file: File) -> bool:
     if _PACKAGE_NAME.fullmatch(base_name(file)):
         return "work_package_id" in file.text or file.name.split("/")[-2:-1] in ([], ["tasks"])
     return file.alone and "work_package_id" in file.text and FrontMatter(file).has("work_package_id")
+
+
+def _is_under_tasks(file: File) -> bool:
+    return file.name.removeprefix(_place(file)[0]).lstrip("/").startswith("tasks/")
 
 
 def is_manifest(file: File) -> bool:
@@ -111,7 +118,7 @@ def _read(members: Sequence[File], log: File | None) -> Plan:
         events = "".join(json.dumps({"wp_id": id, "to_lane": lane}) + "\n" for id, lane in lanes.items())
         is_damaged = any(finding.location.file == log.name for finding in notes.findings())
         files.append(log if is_damaged else replace(log, text=events))
-    return finish("speckitty", tasks, notes, files)
+    return finish("speckitty", tasks, notes, files, _place(files[0])[0].rpartition("/")[2] or "Mission")
 
 
 def _merged(own: Task, listed: Task) -> Task:
