@@ -86,7 +86,7 @@ FORMATS = [
     Format("github", "GitHub issues", "tools.github", _holds('"number"', "/issues/")),
     _outline("speckit", "Spec Kit", _matches(r"T(?:ASK)?-?\d|\[[ xX]\] "), sureness=Sureness.LIST),
     _outline("kiro", "Kiro", _NUMBERED_BOX),
-    _outline("openspec", "OpenSpec", _NUMBERED_BOX),
+    _outline("openspec", "OpenSpec", _holds("] ")),
     _outline("superpowers", "Superpowers", _holds("# Task ")),
     _outline("bmad", "BMAD", _holds("# Story "), spans_files=True, beside=_BMAD_FILES),
     Format("outline", "Outline", "outlines.plain", _may_be_outline, Sureness.OUTLINE, writer="outlines"),
