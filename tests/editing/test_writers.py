@@ -221,3 +221,22 @@ def test_a_task_can_be_removed_from_a_list(format):
     assert [task.id for task in apply_edits(plan, [RemoveEntry("tasks", 4)]).tasks] == [
         task.id for task in plan.tasks[:4]
     ]
+
+
+@pytest.mark.parametrize(
+    ("files", "id", "fields", "written"),
+    [
+        (SAMPLES["ccpm"], "008", {"duration": "1h30m"}, "hours: 1h30m\n---"),
+        (SAMPLES["beads"], "a", {"duration": "2h"}, '"estimated_minutes": 120'),
+        ({"t": '{"master": {"tasks": [{"id": 1, "duration": "1h"}]}}'}, "1", {"duration": "2h"}, '"duration": "2h"'),
+        (
+            {"t": '{"master": {"tasks": [{"id": 1, "relevantFiles": [{"path": "a.py", "action": "modify"}]}]}}'},
+            "1",
+            {"writeSet": ["b.py"]},
+            '[{"path": "b.py", "description": "", "action": "modify"}]',
+        ),
+    ],
+)
+def test_a_value_that_the_tools_file_has_is_changed_there(files, id, fields, written):
+    [text] = changed(files, id, **fields).values()
+    assert written in text

@@ -33,7 +33,11 @@ def write(revision: Revision) -> Mapping[str, str]:
 
 
 def _change(splicer: Splicer, issue: Node, change: TaskChange) -> None:
-    values = {"title": entries.title(change), "status": entries.status(change, _STATUSES)}
+    values = {
+        "title": entries.title(change),
+        "status": entries.status(change, _STATUSES),
+        "estimated_minutes": _minutes(change),
+    }
     dropped, id = entries.dropped_edges(change), change.old.id
     added = [{"issue_id": id, "depends_on_id": other, "type": "blocks"} for other in entries.added_edges(change)]
     links = issue.fields().get("dependencies")
@@ -42,6 +46,10 @@ def _change(splicer: Splicer, issue: Node, change: TaskChange) -> None:
         entries.replace_entries(splicer, issue, "dependencies", gone, added)
         added = []
     entries.set_values(splicer, issue, values | {"dependencies": added or None})
+
+
+def _minutes(change: TaskChange) -> int | None:
+    return round(change.new.duration.amount) if change.new.duration and entries.duration(change) else None
 
 
 def _blocker(link: Node) -> str | None:
@@ -62,5 +70,7 @@ def commands(before: Plan, after: Plan) -> Iterator[str]:
         yield from (shlex.join(["bd", "dep", "add", id, other]) for other in entries.added_edges(change))
         if title := entries.title(change):
             yield shlex.join(["bd", "update", id, f"--title={title}"])
+        if minutes := _minutes(change):
+            yield shlex.join(["bd", "update", id, f"--estimate={minutes}"])
         if status := entries.status(change, _STATUSES):
             yield shlex.join(["bd", "close", id] if status == "closed" else ["bd", "update", id, f"--status={status}"])

@@ -53,6 +53,7 @@ def _changed(text: str, change: TaskChange) -> str:
     values = {
         "title" if front.has("title") else "name": entries.title(change),
         "status": entries.status(change, _STATUSES),
+        "hours": entries.duration(change),
     }
     text = entries.set_front_matter(text, values)
     if entries.dependencies(change):

@@ -9,6 +9,7 @@ from workgraph.editing.splicing import Splicer
 from workgraph.editing.writers import Revision, TaskChange
 from workgraph.formats.reader import File
 from workgraph.formats.shared.front_matter import FrontMatter
+from workgraph.formats.shared.keys import layout
 from workgraph.formats.shared.values import split_list
 from workgraph.model import Task
 from workgraph.paths import read_entry
@@ -63,6 +64,19 @@ def status(change: TaskChange, words: Mapping[str, str]) -> str | None:
     """`words` has the tool's own for each status and each hold that it knows."""
     old, new = change
     return words.get(new.hold or new.status) if (old.status, old.hold) != (new.status, new.hold) else None
+
+
+def duration(change: TaskChange) -> str | None:
+    """Only one that the tool's file has is changed there. A new one goes into the side file."""
+    old, new = change.old.duration, change.new.duration
+    return new.text if old and new and old.amount and new.timed and new != old else None
+
+
+def added_fields(change: TaskChange, entry: Node) -> Values:
+    """For those of workgraph's own fields that the user has already put into the entry."""
+    keys = layout("task", tuple(entry.fields()))
+    values = {keys.key_of("writeSet"): files(change), keys.key_of("duration"): duration(change)}
+    return {key: value for key, value in values.items() if key}
 
 
 def as_change(task: Task) -> TaskChange:

@@ -28,6 +28,6 @@ def write(revision: Revision) -> Mapping[str, str]:
             "passes": new.status == "completed" if new.status != old.status else None,
             dependency_key(stories[old.id].fields(), "dependsOn"): entries.dependencies(change),
         }
-        entries.set_values(splicer, stories[old.id], values)
+        entries.set_values(splicer, stories[old.id], {**values, **entries.added_fields(change, stories[old.id])})
     entries.replace_entries(splicer, splicer.root, key, [stories[task.id] for task in revision.removed], ())
     return {name: splicer.result()}

@@ -33,7 +33,8 @@ def write(revision: Revision) -> Mapping[str, str]:
     numbered = any(not task.fields()["id"].style for task in tasks.values())
     for change in revision.changed:
         entry, parent = subtasks.get(change.old.id) or (tasks[change.old.id], None)
-        entries.set_values(splicer, entry, _values(change, parent, numbered))
+        _change_relevant_files(splicer, entry, change)
+        entries.set_values(splicer, entry, {**_values(change, parent, numbered), **entries.added_fields(change, entry)})
     removed: dict[str | None, list[Node]] = defaultdict(list)
     added: dict[str | None, list[entries.Values]] = defaultdict(list)
     for task in revision.removed:
@@ -51,6 +52,15 @@ def write(revision: Revision) -> Mapping[str, str]:
         elif tasks[parent] not in removed.get(None, ()):
             entries.replace_entries(splicer, tasks[parent], "subtasks", removed[parent], added[parent])
     return {name: splicer.result()}
+
+
+def _change_relevant_files(splicer: Splicer, entry: Node, change: TaskChange) -> None:
+    """Only where they declare the task's files already, and so would win over the side file."""
+    listed, edit = entry.fields().get("relevantFiles"), entries.files(change)
+    if listed and listed.items and edit and change.old.write_set:
+        gone = [file for file in listed.items if edit.drops(file.fields().get("path", file).text)]
+        added = [{"path": path, "description": "", "action": "modify"} for path in edit.added]
+        entries.replace_entries(splicer, entry, "relevantFiles", gone, added)
 
 
 def _new_entry(task: Task, parent: str | None, id: int | str, numbered: bool) -> entries.Values:

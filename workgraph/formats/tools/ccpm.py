@@ -10,7 +10,7 @@ from functools import partial
 from workgraph import limits
 from workgraph.fields import loose_id
 from workgraph.formats.reader import Candidate, File, folder_plan, unfinished_first
-from workgraph.formats.shared.common import Notes, base_name, duration_of, finish, state_of, text_of, unique
+from workgraph.formats.shared.common import Notes, base_name, duration_of, finish, state_of, text_of, time_of, unique
 from workgraph.formats.shared.entries import with_other_fields
 from workgraph.formats.shared.file_lists import with_listed_files
 from workgraph.formats.shared.front_matter import FrontMatter, fronts_by_folder
@@ -172,6 +172,7 @@ def _duration(id: str, front: FrontMatter, notes: Notes) -> Duration | None:
     hours = hours or "".join(section(front.body, "estimated hours")[:1])
     line = None if hours else _EFFORT_LINE.search(front.body)
     written = hours or front.text("effort") or front.text("estimate") or (line[1] if line else None)
-    if written and (amount := _AMOUNT.match(written)):
+    if written and not time_of(written) and (amount := _AMOUNT.match(written)):
+        # The amount without its remark, as in "2-4 (rough)".
         written = amount[1] + (amount[2] or ("h" if hours else ""))
     return duration_of(written, front.location, notes, id)
