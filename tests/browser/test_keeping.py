@@ -10,7 +10,7 @@ from openpyxl import load_workbook
 from playwright.sync_api import expect
 
 from tests.browser.reviewing import box, has_title, new_review, retitle, status, store_of
-from tests.browser.test_editing import PLAN, edit_view, saved_tasks, type_in_cell
+from tests.browser.test_editing import PLAN, edit_view, pick, saved_tasks, type_in_cell
 from tests.dashboard import serving
 from workgraph.model import Source
 from workgraph.sharing.reviews import Author
@@ -84,7 +84,7 @@ def test_a_refused_edit_stays_beside_its_reason(user):
 
     edit_view(user, "Agents")
     user.page.get_by_text("Delete agents").click()
-    user.choose("Agents to delete", "coder")
+    pick(user, "Agents to delete", "coder")
     user.see('Still named by agent "lead"')
 
     user.tab("Graph")

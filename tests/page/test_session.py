@@ -41,7 +41,7 @@ def put(session, index, name, value):
 
 
 def reloaded(old, link="", owner=""):
-    session, (history, _) = Session(), old.state(packing.Packer).pack(old, "")
+    session, (history, _) = Session(), packing.Packer().pack(old, "")
     greeting = arrival.Greeting(session.token, 1, fragment=link, history=history, place=arrival.place_of(old, ""))
     arrival.take_greeting(session, greeting, owner)
     return session
@@ -149,7 +149,7 @@ def test_a_step_costs_little_room_and_a_large_folder_gives_way_to_its_plan(monke
     monkeypatch.setattr(packing, "ROOM", 60_000)
     assert titles(again := reloaded(session))[0] == "Title 19" and list(again.draft.source.files) == ["plan.yaml"]
     monkeypatch.setattr(packing, "ROOM", 1_000)
-    assert session.state(packing.Packer).pack(session, "") == (None, False)
+    assert packing.Packer().pack(session, "") == (None, False)
 
 
 def test_kept_states_come_back_to_their_owner_alone():

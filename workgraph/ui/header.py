@@ -48,6 +48,6 @@ def _travel(session: Session, step: Callable[[], None]) -> None:
 def _show_choice(session: Session, analysis: Analysis) -> None:
     """Where the upload holds several plans."""
     plan = analysis.plan
-    if plan.source.choice and plan.source.choice in plan.choices:
-        bound = bind(session, "choice", plan.source.choice, session.choose)
+    if session.draft and plan.source.choice and plan.source.choice in plan.choices:
+        bound = bind(session, f"choice-{session.draft.upload.id}", plan.source.choice, session.choose)
         show_select("Plan", plan.choices, bound, label_visibility="collapsed", width=260, icon=":material/layers:")

@@ -58,7 +58,9 @@ def form_key(session: Session, key: str) -> str:
 def bind(session: Session, key: str, value: Value, change: Callable[[Value], object]) -> Bound:
     """Makes the widget with this key show `value`, and call `change` when the user changes it."""
     if (text := _left_in(session, key)) is not None and text != value:
+        others = session.typed  # an edit drops them
         change(text)  # type: ignore[arg-type]
+        session.typed = others
         st.rerun()
     # A value is sent only in the run that sets it. That would overwrite what is being typed, so it is set only where
     # it has changed, or where the browser may not have the widget, whatever state it last reported for it.

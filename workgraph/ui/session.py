@@ -265,6 +265,7 @@ class Session:
         except ReadError as error:
             self.problem = str(error)
             return False
+        self.typed = {}  # it was typed over another draft
         plan = self.analysis.plan
         if plan.choices and draft.source.choice != plan.source.choice:  # or an edit could make another the likeliest
             source, opened = (each._replace(choice=plan.source.choice) for each in (draft.source, draft.opened))

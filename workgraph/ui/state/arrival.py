@@ -72,6 +72,7 @@ def take_greeting(session: Session, greeting: Greeting, owner: str) -> None:
     if session.draft and session.draft.link == link:
         if restored and not (greeting.reconnected or session.has_unsaved_work):
             links.open_latest(session)
+            session.typed = greeting.typed
     elif link:
         opened = links.open_link(session, link)
         arrival.link_problem = None if opened else session.problem

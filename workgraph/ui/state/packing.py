@@ -76,14 +76,22 @@ class Packer:
 
     # By the identity of two versions. Each entry holds on to both, so that no other object takes their identity.
     _known: dict[tuple[int, int], tuple[Files, Files, str]] = field(default_factory=dict)
+    _packed_for: object = None
+    _packed: tuple[str | None, bool] = (None, False)
 
     def pack(self, session: Session, owner: str) -> tuple[str | None, bool]:
         """As much of the history as fits, if any does, and whether that holds all the edits of the open upload."""
-        known, self._known = self._known, {}
-        for history, complete in _ever_smaller(session):
-            if len(packed := self._pack(history, owner, known)) <= ROOM:
-                return packed, complete
-        return None, False
+        assert session.draft
+        upload = session.draft.upload
+        state = ([*session.past], session.draft, [*session.future], upload.files, upload.secured, owner)
+        if state != self._packed_for:
+            known, self._known = self._known, {}
+            tries = ((self._pack(history, owner, known), complete) for history, complete in _ever_smaller(session))
+            self._packed_for, self._packed = (
+                state,
+                next((each for each in tries if len(each[0]) <= ROOM), (None, False)),
+            )
+        return self._packed
 
     def _pack(self, history: History, owner: str, known: dict[tuple[int, int], tuple[Files, Files, str]]) -> str:
         versions: list[str] = []
