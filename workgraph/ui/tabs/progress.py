@@ -32,8 +32,9 @@ def show_tab(session: Session, analysis: Analysis) -> None:
         st.caption(f"No conflict is known, but for {count(unsure, 'task')} the files are not declared.")
     else:
         st.caption("Their declared files meet neither each other's nor a running task's. Copy a brief for each agent.")
+    ids = page_of(progress.can_start, _PAGE, "briefs")
     with st.container(horizontal=True, key="wg-briefs"):
-        for each in briefs(analysis, page_of(progress.can_start, _PAGE, "briefs")):
+        for each in briefs(analysis, ids):
             st.code(each.brief, language=None, wrap_lines=True)
 
     waits = [f"{quote(id)} cannot start. {reason}" for id, reason in progress.not_ready.items()]
