@@ -155,6 +155,11 @@ def test_the_newest_superpowers_plan_is_the_default():
     assert "2026-03" in read_source(Source(files)).location.file
 
 
+def test_a_route_that_a_task_produces_is_no_file():
+    [task] = read("superpowers", "### Task 1: a\n- Produces: `GET /admin`, `/admin/a.css`\n- Produces: `a.py`").tasks
+    assert task.outputs == ("`GET /admin`, `/admin/a.css`", "a.py")
+
+
 def test_a_step_that_runs_the_tests_is_a_check_and_their_file_an_output():
     step = "- [ ] **Step {}**\n```bash\n{}\n```\n".format
     steps = (

@@ -84,4 +84,5 @@ def _artifacts(item: Item, kind: str) -> Iterator[str]:
             for line in field.values:
                 text = without_bullet(line.text)
                 if not line.fence and not re.match(r"(?i)\W*+(?:none|nothing|n/a|$)", text):
-                    yield from read_entry(text).paths if looks_like_path(text) else [shorten(text, 200)]
+                    is_path = looks_like_path(text) and not re.search(r"(?:^|[ `])/", text)  # `/admin` is a route
+                    yield from read_entry(text).paths if is_path else [shorten(text, 200)]
