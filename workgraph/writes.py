@@ -57,7 +57,7 @@ class Writes:
     def __init__(self, tasks: Sequence[Task], shared_writes: Sequence[str]) -> None:
         self.declared = declarations(tasks, shared_writes)
         self.by_node = list(map(written, tasks))
-        plain = are_plain_files([entry for task in tasks for entry in (task.write_set or ()) + (task.outputs or ())])
+        plain = are_plain_files([entry for t in tasks for each in (t.write_set, t.outputs) for entry in each or ()])
         self.unclear = 0 if plain else mask_of(node for node, task in enumerate(tasks) if unclear_writes(task))
         self._shared = PathIndex(owners_by_pattern([patterns_of(granted(shared_writes))]))
         owners = owners_by_pattern(self.by_node)
