@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from workgraph.checks.programs import Proof, is_test_runner, program_of, proof_of, reads_as_prose
+from workgraph.checks.programs import Proof, is_plainly_a_check, program_of, proof_of, reads_as_prose
 from workgraph.checks.shell import Command, Rehearsal, Script, TooIntricate, commands_in, parse, with_inner_scripts
 
 
@@ -31,6 +31,7 @@ _TAKES_THEIR_WORD = re.compile(
 )
 _NO_CHECK = frozenset({"none", "n/a", "-", "tbd", "todo"})
 _IN_BACKTICKS = re.compile(r"```(?:\w*\n)?(.+?)```|`([^`]+)`", re.DOTALL)
+_PLACEHOLDER = re.compile(r"<[\w -]+>|\[-| \.\.\.")
 _LONGEST_SCRIPT = 5000
 _STRONGEST_FIRST = ("command", "unclear", "prose", "weak")
 
@@ -59,8 +60,12 @@ def _judge_text(check: str) -> Judgement:
         return _judge_script(check, script)
     # A sentence may name a command. One that cannot fail still leaves the sentence for a person to judge.
     for span in spans:
-        script = _script(span) if " " in span or is_test_runner(span) else None  # one word is most often a name
-        if script and (judged := _judge_script(span, script)).kind == "command":
+        script = None if _PLACEHOLDER.search(span) else _script(span)
+        if (
+            script
+            and any(map(is_plainly_a_check, commands_in(script)))
+            and (judged := _judge_script(span, script)).kind == "command"
+        ):
             return judged
     if all(_TAKES_THEIR_WORD.search(clause) for clause in re.split(r"[.;,]\s+|\n+| and ", check) if clause):
         return Judgement("weak", check, "takes the executor's word")

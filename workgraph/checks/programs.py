@@ -67,7 +67,7 @@ _SAYS_NOTHING = _words("--version --help --exit-zero --exit-code=0 --issues-exit
 # A server or a watcher never ends, and a listing or an installation judges nothing.
 _NO_VERDICT = _words(
     "dev start serve server runserver http.server preview storybook --watch --watchAll watch --collect-only --co "
-    "--list --listTests list ls install i add info view why outdated tree open help clean"
+    "--list --listTests list ls install i add info view why outdated tree open help clean init"
 )
 _FORMATS = _words("fmt format")
 _SENTENCE_WORDS = _words(
@@ -75,6 +75,7 @@ _SENTENCE_WORDS = _words(
     "works work exits exists prints and or to of with without each every it its no not manually by compiles completes "
     "runs builds contains has produces reports starts loads fails green cleanly successfully correctly above when"
 )
+_NAMES_A_CHECK = re.compile(r"test|check|lint|build|verif|valid|spec\b|clippy|compile|smoke|e2e|\b(?:ci|import)\b")
 _SCRIPT = re.compile(r"\.{1,2}/.+|.*(?:^|/)(?:bin|scripts?|tools|ci)/[\w-]+|\S+\.(?:sh|bash)")
 
 
@@ -88,8 +89,13 @@ def program_of(command: Command) -> Sequence[str]:
     return words
 
 
-def is_test_runner(program: str) -> bool:
-    return program in _TEST_RUNNERS - {"diff", "grep", "cmp", "workgraph"}
+def is_plainly_a_check(command: Command) -> bool:
+    """A sentence may also quote a command that it merely describes, such as `bun init` or `app --help`."""
+    program, *arguments = program_of(command) or [""]
+    if program in _TEST_RUNNERS or program in _JUDGE_ONLY_WITH or program == "test":
+        return bool(arguments) or program not in ("diff", "grep", "cmp", "workgraph")
+    is_runnable = program.rpartition("/")[2] in _BUILDERS or _SCRIPT.fullmatch(program)
+    return bool(is_runnable and any(map(_NAMES_A_CHECK.search, (program, *arguments))))
 
 
 def _is_known(program: str) -> bool:
