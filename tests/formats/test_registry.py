@@ -132,7 +132,9 @@ EXAMPLES = {"docs/guide.md": EXAMPLE, "README.md": DIAGRAM, "tests/fixtures/bad.
 def test_a_tools_own_plan_wins_over_examples(format):
     files = {f"a/b/c/{name}": text for name, text in SAMPLES[format].items()}
     assert (
-        read_source(Source(EXAMPLES | {"examples/plan.yaml": NATIVE, "docs/sample.yaml": NATIVE} | files)).format
+        read_source(
+            Source(EXAMPLES | {"examples/plan.yaml": NATIVE, "docs/sample.yaml": NATIVE, "data.yaml": NATIVE} | files)
+        ).format
         == format
     )
 

@@ -55,7 +55,7 @@ def _is_mere_prose(candidate: Candidate) -> bool:
 
 
 def _likelihood(found: Found) -> tuple[int, ...]:
-    (name, *_), standing = found
+    name, standing = found.candidate.name, found.standing
     is_damaged, whole_or_part = found.candidate.damage is not None, max(standing, Sureness.OUTLINE)
     return is_example(found), whole_or_part, is_damaged, is_sample(name), standing, is_in_docs(name), name.count("/")
 
@@ -73,8 +73,7 @@ def _offer(files: Sequence[File], formats: Sequence[Format]) -> tuple[list[Found
         # Between formats that are equally sure, the names decide.
         for name, candidate in sorted(waiting[sureness], key=itemgetter(0)):
             if owners.get(candidate.files[0], name) == name:
-                standing = Sureness.DOUBTFUL if candidate.doubtful else max(sureness, Sureness.LIST)
-                found.append(Found(candidate, standing))
+                found.append(Found(candidate, _standing(candidate, sureness)))
                 if sureness <= Sureness.OUTLINE and not _is_mere_prose(candidate):
                     owners |= dict.fromkeys(candidate.files, name)
         if waiting[sureness]:
@@ -82,6 +81,15 @@ def _offer(files: Sequence[File], formats: Sequence[Format]) -> tuple[list[Found
         if sureness == Sureness.TOOL and len(files) > _MANY_FILES:
             files = [file for file in files if not file.name.endswith(_DOCUMENTS) or suggests_a_plan(file.name)]
     return found, files
+
+
+def _standing(candidate: Candidate, sureness: Sureness) -> Sureness:
+    """Files that are all plan stand level, except data that neither a tool nor its name marks as one."""
+    if candidate.doubtful:
+        return Sureness.DOUBTFUL
+    if sureness in (Sureness.DATA, Sureness.CELLS) and not suggests_a_plan(candidate.name):
+        return Sureness.OUTLINE
+    return max(sureness, Sureness.LIST)
 
 
 def _find(format: Format, files: Sequence[File]) -> Iterator[Candidate]:

@@ -6,7 +6,10 @@ _SAMPLES = re.compile(r"(?i)(?:^|/)(?:tests?|__tests__|fixtures|testdata|example
 _DOCS = re.compile(r"(?i)(?:^|/)(?:docs?|documentation|guides?)/")
 _INSTRUCTIONS = re.compile(r"(?i)(?:^|/)(?:skills|commands|prompts|agents|workflows|references?)/")
 _FRONT_PAGE = re.compile(r"(?i)(?:^|/)(?:readme|contributing|changelog|architecture|agents|claude)\b[^/]*$")
-_PLAN_WORD = re.compile(r"(?i)plans?(?![a-z])|planning|task|roadmap|todo|epic|backlog|sprint|milestone|issues|specs/")
+_PLAN_WORD = re.compile(
+    r"(?i)plans?(?![a-z])|planning|task(?![-_ ][a-z])|task.(?:list|break|graph)|workgraph|roadmap"
+    r"|todo|epic|backlog|sprint|milestone|issues|specs/"
+)
 
 
 def is_sample(name: str) -> bool:

@@ -133,7 +133,8 @@ def test_what_an_issue_says_that_it_waits_for(body, waits, warns):
     assert any(finding.may_hide_edge for finding in plan.findings) == warns
 
 
-def test_a_project_export():
+@pytest.mark.parametrize("separator", "\t,;")
+def test_a_project_export(separator):
     url = "https://github.com/acme/shop/issues/"
     rows = [
         "Title\tURL\tStatus\tParent issue",
@@ -141,6 +142,10 @@ def test_a_project_export():
         f"Part\t{url}2\tIn Progress\t{url}1",
         "Idea\t\t\t",
     ]
-    plan = read("\n".join(rows))
+    plan = read("\n".join([*rows, "  "]).replace("\t", separator))
     assert column(plan, "status") == {"1": "pending", "2": "running", "draft 4": "pending"}
     assert (column(plan, "implied_depends_on"), note(plan, "no dependencies").may_hide_edge) == ({"1": ("2",)}, True)
+
+
+def test_a_table_with_ids_of_its_own_is_no_export():
+    assert read("ID,Title,URL\nA,Cart,https://github.com/acme/shop/issues/1\n").format == "csv"

@@ -15,15 +15,19 @@ from workgraph.formats.syntax.document import Record
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
-_NUMBERED = re.compile(r"\d+\.json")
+_NUMBERED = re.compile(r"(?i)\d+\.json")
 _READ_KEYS = ("id", "subject", "description", "status", "blocks", "blockedBy")
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
-    numbered = [file for file in files if _NUMBERED.fullmatch(base_name(file)) or (file.alone and file.told)]
+    numbered = [file for file in files if _is_task_file(file)]
     for folder, members in by_folder(numbered).items():
         if any(file.told or ('"subject"' in file.text and '"block' in file.text) for file in members):
             yield folder_plan(folder, (file.name for file in members), partial(_read, members))
+
+
+def _is_task_file(file: File) -> bool:
+    return bool(_NUMBERED.fullmatch(base_name(file)) or (file.alone and file.told)) and not (file.alone and file.fenced)
 
 
 def _read(files: Sequence[File]) -> Plan:

@@ -15,6 +15,7 @@ from workgraph.formats.shared.common import Notes, finish, joined, state_of, tex
 from workgraph.formats.shared.entries import dependency_key, lines_of, with_other_fields
 from workgraph.formats.shared.file_lists import with_listed_files
 from workgraph.formats.shared.hierarchy import nest
+from workgraph.formats.shared.keys import layout
 from workgraph.formats.shared.prose import acceptance_criteria
 from workgraph.formats.shared.values import NO_ENTRIES, state_named
 from workgraph.formats.syntax import markdown
@@ -51,11 +52,20 @@ _READ_KEYS = frozenset({"number", "title", "body", "state", "status", "milestone
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
     for file in files:
-        if {"Title", "URL"} <= set(file.text[:1000].partition("\n")[0].replace('"', "").split("\t")):
-            if file.told or "/issues/" in file.text:
-                yield Candidate(file.name, (file.name,), partial(_read_export, file))
+        if separator := _export_separator(file):
+            yield Candidate(file.name, (file.name,), partial(_read_export, file, separator))
         elif _LIST.match(file.text) and (file.told or _has_issues(file)):
             yield Candidate(file.name, (file.name,), partial(_read_list, file))
+
+
+def _export_separator(file: File) -> str | None:
+    """A project's export is a table whose only ids are in its URLs. A spreadsheet may have saved it as CSV."""
+    header = file.text[:1000].lstrip().partition("\n")[0].casefold()
+    for separator in "\t,;" if file.told or "/issues/" in file.text else "":
+        names = tuple(name.strip('" ') for name in header.split(separator))
+        if "title" in names and "url" in names and (file.told or not layout("task", names).key_of("id")):
+            return separator
+    return None
 
 
 def _has_issues(file: File) -> bool:
@@ -73,16 +83,17 @@ def _read_list(file: File) -> Plan:
         elif issue.get("pull_request"):
             notes.add("Pull requests are left out: {}.", location, f"#{id}")
         else:
-            issues.append((id, issue))
+            issues.append((id.removesuffix(".0"), issue))
     return _plan(issues, file, notes)
 
 
-def _read_export(file: File) -> Plan:
-    rows = csv.reader(io.StringIO(file.text), delimiter="\t")
+def _read_export(file: File, separator: str) -> Plan:
+    rows = csv.reader(io.StringIO(file.text), delimiter=separator)
+    filled = (cells for cells in rows if "".join(cells).strip())
     issues = []
     try:
-        header = [name.strip().casefold() for name in next(rows)]
-        for cells in filter(any, rows):
+        header = [name.strip().casefold() for name in next(filled)]
+        for cells in filled:
             line = file.first_line + rows.line_num - 1
             issue = make_record(list(zip(header, cells, strict=False)), [line] * min(len(header), len(cells)), line)
             number = re.search(r"/(\d+)$", issue.get("url", "").strip())

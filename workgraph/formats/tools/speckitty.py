@@ -68,8 +68,8 @@ def _is_under_tasks(file: File) -> bool:
 
 
 def is_manifest(file: File) -> bool:
-    named = base_name(file) == "wps.yaml" or (file.alone and not file.fenced and "owned_files" in file.text)
-    return named and re.search("^work_packages:", file.text, re.MULTILINE) is not None
+    named = base_name(file) == "wps.yaml" or (file.alone and "owned_files" in file.text)
+    return named and not file.fenced and re.search("^work_packages:", file.text, re.MULTILINE) is not None
 
 
 def _place(file: File) -> tuple[str, str | None]:
