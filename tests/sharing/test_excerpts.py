@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from workgraph.cli import main
 from workgraph.formats import read_source
 from workgraph.model import Source
-from workgraph.sharing.excerpts import excerpt, shareable
+from workgraph.sharing.excerpts import shareable
 from workgraph.sharing.snapshot import decode
 
 TABLE = "| id | depends on |\n|---|---|\n| api | |\n| docs | api |\n"
@@ -43,7 +43,7 @@ def read(text):
 @pytest.mark.parametrize("part", PARTS.values(), ids=PARTS)
 def test_the_same_tasks_are_shared_on_the_same_lines_and_nothing_else(part, line_end):
     plan = read(document(part).replace("\n", line_end))
-    source = excerpt(plan)
+    source = shareable(plan)
     assert "Private" not in repr(source)
     shared = read_source(source)
     assert [(task, task.location) for task in shared.tasks] == [(task, task.location) for task in plan.tasks]
@@ -51,8 +51,8 @@ def test_the_same_tasks_are_shared_on_the_same_lines_and_nothing_else(part, line
 
 
 @pytest.mark.parametrize("text", [YAML, "flowchart LR\n  a --> b\n", "# Tasks\n\n- [ ] T001 Write a.py\n"])
-def test_a_file_that_is_all_plan_has_no_excerpt(text):
-    assert excerpt(read(text)) is None
+def test_a_file_that_is_all_plan_is_shared_whole(text):
+    assert shareable(read(text)).files == {"notes.md": text}
 
 
 @pytest.fixture

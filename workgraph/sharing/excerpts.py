@@ -23,12 +23,6 @@ def shareable(plan: Plan) -> Source:
     raise ReadError("This plan cannot be shared, since it would not read back the same. Share it as YAML instead.")
 
 
-def excerpt(plan: Plan) -> Source | None:
-    """What is shared, or None if that is the plan's files in full."""
-    source = shareable(plan)
-    return None if source.files == plan.source.files else source
-
-
 def _faults(plan: Plan) -> set[tuple[str, tuple[str, ...]]]:
     """The text around a plan may be why it gets a warning, which its reviewers must see too.
 

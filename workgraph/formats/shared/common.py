@@ -19,9 +19,8 @@ from workgraph.formats.shared.values import (
     read_duration,
     read_text,
     state_named,
-    status_named,
 )
-from workgraph.model import Duration, Finding, Location, Plan, Source, Status, Task
+from workgraph.model import Duration, Finding, Location, Plan, Source, Task
 from workgraph.rules.reading import IMPORT_NOTE, INVALID_FIELD, NOT_READ
 from workgraph.rules.rule import Rule
 from workgraph.wording import listing, quote
@@ -83,13 +82,6 @@ def time_of(text: str | None) -> Duration | None:
     except BadValue:
         return None
     return duration if duration and duration.timed and duration.amount else None
-
-
-def status_of(word: str | None, location: Location, notes: Notes) -> Status:
-    status = status_named(word or "pending")
-    if word and not status:
-        notes.add("A status that is not known counts as pending: {}.", location, quote(word))
-    return status or "pending"
 
 
 def duration_of(text: str | None, location: Location, notes: Notes, id: str) -> Duration | None:
