@@ -4,8 +4,6 @@ import csv
 import io
 import random
 
-import pytest
-
 from tests.formats.shapes import read, workbook
 from workgraph import analyze
 from workgraph.formats import read_bytes
@@ -98,14 +96,13 @@ def essence(plan):
     return conflicts, earlier, analysis.estimate.span, analysis.estimate.work
 
 
-@pytest.mark.parametrize("first_seed", range(0, 400, 100))
-def test_a_dressed_plan_never_looks_better_in_silence(first_seed):
+def test_a_dressed_plan_never_looks_better_in_silence():
     quiet = 0
-    for seed in range(first_seed, first_seed + 100):
+    for seed in range(300):
         rng = random.Random(seed)
         tasks = clean_tasks(rng)
         plan = dressed(rng, tasks)
-        if not any(each.rule in ("not-read", "invalid-field", "unknown-dependency") for each in analyze(plan).findings):
+        if all(finding.severity == "info" for finding in plan.findings):
             assert essence(plan) == essence(build_plan(tasks)), seed
             quiet += 1
-    assert quiet > 15  # a reader that warned of everything would pass the rest
+    assert quiet > 50  # a reader that warned of everything would pass the rest

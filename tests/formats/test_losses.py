@@ -40,6 +40,11 @@ FORK = {"T2<T1", "T3<T1"}
         "ID,Files\nWave 1,\nT1,a.py\nWave 2,\nT2,b.py\nT3,c.py",
         "Task Name,Predecessors\nT1,\nT2,1FS\nT3,1",
         "## Wave 1\n" + table("ID|Files", "T1|a.py") + "## Wave 2\n" + table("ID|Files", "T2|b.py", "T3|c.py"),
+        "ID,Phase,Deps\nT1,1,\nT2,2,Phase 1\nT3,2,all phase 1 tasks",
+        "## Wave 1\n```sh\n# Wave 9\n```\n### Tasks\n"
+        + table("Task|Title|Branch", "T1|A|x")
+        + "## Wave 2\n### Tasks\n"
+        + table("Task|Title|Depends on", "T2|B|", "T3|C|Wave 1"),
         FILES + table("Task|Depends on", "T2|T1", "T3|T1"),
         FILES + table("Task|Depends on", "Build the API|Schema", "T3 (docs)|Schema"),
         FILES + table("Task|Depends on", "T2-T3|T1"),
@@ -225,6 +230,20 @@ def test_sizes_and_lags(text, span):
 )
 def test_files_are_known_only_if_no_column_says_otherwise(created, changed, files):
     assert read(f"ID,Files to create,Files to modify\na,{created},{changed}").tasks[0].write_set == files
+
+
+@pytest.mark.parametrize(
+    ("ids", "cell", "meant"),
+    [
+        (("TASK-API-001", "TASK-UI-001"), "API-001", "TASK-API-001"),
+        (("TASK-API-001", "TASK-UI-001"), "001", "001"),
+        (("TASK-B032", "TASK-F632"), "B032", "TASK-B032"),
+        (("oauth2", "login"), "2", "2"),
+        (("build-api", "ship"), "api", "api"),
+    ],
+)
+def test_the_end_of_an_id_names_its_task_only_beyond_doubt(ids, cell, meant):
+    assert read(f"ID,Deps\n{ids[0]},\n{ids[1]},{cell}").tasks[1].depends_on == (meant,)
 
 
 def test_a_closed_parent_finishes_no_open_child():

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from workgraph import limits
 from workgraph.fields import Field
 from workgraph.formats.native.reverse import with_reverse_edges
-from workgraph.formats.native.strays import with_doubts
 from workgraph.formats.shared.common import Notes
 from workgraph.formats.shared.keys import AGENTS, TASKS, Layout, layout, section_key
+from workgraph.formats.shared.order_words import may_state_order
 from workgraph.formats.shared.values import (
     DROPPED,
     NO_ENTRIES,
@@ -34,7 +34,14 @@ _Arguments = dict[str, Any]  # for a Task, an Agent or a Plan
 
 def build_plan(document: Mapping[str, Any] | Sequence[Any], file: str = "", format: str = "python") -> Plan:
     """Reads a plan's mapping, or its bare list of tasks. What cannot be read becomes a finding."""
-    return with_doubts(read_records(document, file, format))
+    plan = read_records(document, file, format)
+    text = "\n".join([said for task in plan.tasks for said in (task.title, task.description) if said]).casefold()
+    has_own_fields = any(owner.own_fields for owner in (plan, *plan.agents, *plan.tasks))
+    if not (has_own_fields or may_state_order(text) or any(task.group for task in plan.tasks)):
+        return plan
+    from workgraph.formats.native.strays import with_doubts  # a plain plan does not pay for it
+
+    return with_doubts(plan)
 
 
 def read_records(document: Mapping[str, Any] | Sequence[Any], file: str, format: str) -> Plan:

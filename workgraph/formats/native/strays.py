@@ -15,7 +15,7 @@ from workgraph.formats.native.carried import with_carried_warnings
 from workgraph.formats.native.reverse import entries_in, is_reverse
 from workgraph.formats.shared.common import Notes
 from workgraph.formats.shared.keys import layout
-from workgraph.formats.shared.remarks import Remarks, is_file, undeclared
+from workgraph.formats.shared.remarks import MAY_HOLD_PATH, Remarks, is_file, undeclared
 from workgraph.formats.shared.values import MINUTES_PER, NO_ENTRIES, NOT_KNOWN, state_named
 from workgraph.formats.shared.waves import WAVE_KEY, WAVE_TITLE, in_waves, read_wave
 from workgraph.model import Finding, Location, Plan, Task
@@ -43,7 +43,7 @@ _SIZE_KEY = re.compile(
     r"(?:customfield\()?(?:est\.?|estimated?|planned|expected|original|tshirt)?(?:duration|time|effort|size|estimate|"
     r"(?:story)?points?|sp|pts|hours|hrs|days|minutes|mins|tshirt)(?:estimate|(?:in)?(?:hours|days|min\w*)|\(.*)?\)?"
 )
-_OTHER_TIME_KEY = re.compile("spent|actual|timeout|ttl|interval|elapsed|logged|remain|limit|max|every|^age$|date|created|updated|due")
+_OTHER_TIME_KEY = re.compile("spent|actual|timeout|ttl|interval|elapsed|logged|remain|limit|max|every|date|created")
 _TIME = re.compile(rf"(?i)(?:[a-z.]++ |[~≈] ?)?[\d.,–-]++ ?(?:{'|'.join(MINUTES_PER)})\b.{{0,12}}|\d\d?:\d\d")
 _HOLD_KEY = re.compile("(?:is)?(?:blocked|deferred|(?:on)?hold|paused|failed)(?:reason)?\\??")
 _DONE_KEY = re.compile("state|progress|(?:is|%)?(?:done|completed?|finished)\\??")
@@ -51,6 +51,7 @@ _NUMBERED_GROUP = re.compile(r"\W*(?:(?:phase|stage|sprint|round|week) ?#?|p)?(\
 _NO = frozenset({"no", "n", "false", "0", "0%", "❌", "✗", "✘"})
 _UNSAID = NO_ENTRIES | NOT_KNOWN | {""}
 _NAMES_TASKS = "names tasks, but is not read. Call it dependsOn if they must finish first."
+_MOST_MISSES = 20  # so that a long column of prose is not searched to its end
 _FIELDS_OF_WORK = frozenset({"dependsOn", "writeSet", "duration", "outputs"})
 
 
@@ -264,7 +265,7 @@ def _naming_tasks(plain: str, holders: list[_Held], remarks: Remarks) -> list[tu
         elif not _EDGE_KEY.search(plain):
             misses += 1
             # A score may happen to be an id, so numbers count only if all of them are.
-            if 2 * misses > len(holders) or held.text.isdigit():
+            if 2 * misses > len(holders) or misses > len(naming) + _MOST_MISSES or held.text.isdigit():
                 return []
     if len(naming) == len(remarks.tasks):  # some task has to go first
         return []
@@ -280,7 +281,7 @@ def _paths(key: str, value: Any) -> list[str]:
 def _files(key: str, holders: list[_Held]) -> list[_Held]:
     if _READING_KEY.search(plain_key(key)) and not re.search("writ|touch|modif|chang|creat|edit", plain_key(key)):
         return []
-    pathlike = (held for held in holders if "." in held.text or "/" in held.text)
+    pathlike = (held for held in holders if MAY_HOLD_PATH.search(held.text))
     return [held for held in pathlike if (paths := _paths(key, held.value)) and undeclared(held.task, paths)]
 
 

@@ -8,7 +8,7 @@ from workgraph.formats.shared.values import split_list
 
 _NOUN = re.compile(r"^(?:(?:task|step|row)s?[ -]?)?#?(?=\d)|^tasks? ", re.IGNORECASE)
 _LABEL = re.compile(r"(?:task |step )?[a-z-]{0,12}\d[\w.-]{0,12}?(?=[:.]? )", re.IGNORECASE)  # T1, in "T1: Models"
-_NUMBERED = re.compile(r"([A-Za-z_ -]{1,20})(\d{1,6})")
+_NUMBERED = re.compile(r"(?<=[a-z])[ _-]?(\d{1,6})$")
 _RANGE = re.compile(r"(\D{0,20}?)(\d{1,6}) ?(?:[-–—]|\.\.|to|through) ?\1?(\d{1,6})")
 _JOINERS = frozenset({"and", "&", "+", "|", "/", "-", "*", "•"})
 # In prose, "3" and "api" may be anything. "T3", "#3" and "task 3" can only be tasks.
@@ -30,6 +30,11 @@ def _gist(phrase: str) -> str:
     return " ".join(word for word in words if word not in _FILLERS)
 
 
+def _claim(names: dict[str, str | None], name: str, id: str) -> None:
+    if name and names.setdefault(name, id) != id:
+        names[name] = None
+
+
 class Names:
     """A name that fits several tasks means none. Other names than ids are worked out only once one is asked for."""
 
@@ -38,7 +43,9 @@ class Names:
         self.ids = {id for id, _ in self._waiting}
         self._aliases: dict[str, str | None] = {}
         self._gists: dict[str, str | None] = {}
-        self._prefixes: set[str | None] = set()  # "T" for the id T1, and None for an id of another form
+        self._without_gist: list[tuple[str, str | None]] = []
+        self._endings: dict[str, str | None] = {}
+        self._all_numbered = True
 
     def add(self, id: str, other_name: str | None = None) -> None:
         self.ids.add(id)
@@ -46,24 +53,26 @@ class Names:
 
     def _learn(self) -> None:
         for id, other_name in self._waiting:
-            label, numbered = _LABEL.match(id), _NUMBERED.fullmatch(id)
-            self._prefixes.add(numbered[1] if numbered else None)
+            label, loose = _LABEL.match(id), loose_id(id)
             for name in filter(None, (id, label and label[0], other_name)):
-                for known, key in ((self._aliases, _loose(name)), (self._gists, _gist(name))):
-                    if key and known.setdefault(key, id) != id:
-                        known[key] = None
-            if numbered:
-                self._aliases.setdefault(f"{numbered[1]}#{int(numbered[2])}", id)
+                _claim(self._aliases, _loose(name), id)
+            if number := _NUMBERED.search(loose):
+                _claim(self._endings, number[1], id)
+            self._all_numbered &= bool(number)
+            parts = loose.split("-", 3) if " " not in id and (re.search(r"\d", id) or loose.startswith("task-")) else []
+            for start in range(1, len(parts)):
+                _claim(self._endings, "-".join(parts[start:]), id)
+        self._without_gist += self._waiting
         self._waiting.clear()
 
     def one(self, name: str) -> str | None:
-        """Where all ids have one prefix, `2` will do for `TASK-002`."""
+        """`API-2` will do for `TASK-API-002`, and so will `2` if all ids end in a number."""
         if name in self.ids:
             return name
         self._learn()
         loose = _loose(name)
-        by_number = len(self._prefixes) == 1 and f"{next(iter(self._prefixes))}#{loose}"
-        return next(filter(None, map(self._aliases.get, (loose, loose.removesuffix(".0"), by_number or ""))), None)
+        found = self._aliases.get(loose) or self._aliases.get(loose.removesuffix(".0"))
+        return found or (self._endings.get(loose) if self._all_numbered or not loose.isdigit() else None)
 
     def several(self, entry: str) -> list[str] | None:
         """The ids in `Task 1`, `T1 and T2`, `#1 #2` or `T1-T4`, provided that each of them is one."""
@@ -86,6 +95,10 @@ class Names:
     def mentioned(self, prose: str) -> list[str]:
         """A plain word or number counts only where it is a whole phrase, as in "once the schema is merged"."""
         self._learn()
+        while self._without_gist:
+            id, other_name = self._without_gist.pop()
+            for name in filter(None, (id, other_name)):
+                _claim(self._gists, _gist(name), id)
         found: list[str | None] = []
         for phrase in _PHRASE_END.split(prose):
             found.append(self._gists.get(_gist(phrase)))

@@ -7,6 +7,7 @@ from itertools import pairwise
 from workgraph import graph
 from workgraph.formats.shared.common import Notes
 from workgraph.formats.shared.names import Names
+from workgraph.formats.shared.order_words import looks_ahead, may_state_order, split_at_order_words
 from workgraph.lazy import cached_property
 from workgraph.model import Location, Task
 from workgraph.paths import covering
@@ -14,27 +15,11 @@ from workgraph.paths.names import EXTENSIONS
 from workgraph.relations import graph_of, node_by_id
 from workgraph.wording import quote
 
-_LOOKS_BACK = (
-    r"after|once|until|follow(?:s|ing)|needs?|requires?|uses|consumes|depend(?:s|ent|ing)?(?: (?:up)?on)?|deps|"
-    r"dependenc(?:y|ies)|blocked(?: by| on)?|blockers?|wait(?:s|ing)?(?: for| on)?|prereq\w*|predecessors?|"
-    r"(?:builds?|built|based|relies) on|conflicts with|nach|après|después de"
-)
-_LOOKS_AHEAD = r"before|then|first|followed by|precedes|prior to|(?:un)?blocks|blocking|(?:needed|required) (?:by|for)"
-_ARROW = r"->|=>|[→⟶⇒►▶]"
-_ORDER_WORD = re.compile(rf"(\b(?:{_LOOKS_AHEAD}|{_LOOKS_BACK})\b|{_ARROW}|←)")
-_AHEAD = re.compile(f"{_LOOKS_AHEAD}|{_ARROW}")
-_BESIDE = r"(?:parallel|concurrent|simultaneous|independent|alongside|beside|same time|together)"
-_NOT_BESIDE = rf"(?:not|n't|never) (?:\w++ ){{0,3}}{_BESIDE}\w*+(?: with| as| to)?"
-# Each of these rewords a sentence so that its order words can be trusted.
-_REWORDINGS = (
-    (_NOT_BESIDE, " after "),
-    (r"(?:\bno|\bnot|n't|\bwithout|\bnever) (?:\w++ )?(?:depend|need|requir|block|wait|conflict)[^,)]*+", ""),
-    (rf"\b(?:{_BESIDE}\w*+(?: with| of| to| as)|alongside|beside|see|unlike|related to)\b[^,)]*+", ""),
-    (r"^\W*+with\b.*", ""),
-)
-_MAY_STATE_ORDER = re.compile(f"{_ORDER_WORD.pattern}|{_NOT_BESIDE}")
+_LONGEST_REMARK = 200  # characters; in a longer text, only ids and numbers are looked for
 _SENTENCE_END = re.compile(r"[.!?;](?:\s+|$)|\n|\s\|\s")
+_PUNCTUATION = str.maketrans(dict.fromkeys(".,;:!?()`\"'", " "))
 _WRITES = re.compile(r"\b(?:files?\W*:|(?:modif|edit|creat|touch|writ|updat|chang|delet|renam|add)(?:[a-z]{0,4})\b)")
+MAY_HOLD_PATH = re.compile(r"\.\w|/")
 _WORD = re.compile(r"[\w.@][\w./*@-]*+")
 _LONGEST_SENTENCE = 2_000
 
@@ -79,12 +64,26 @@ class Remarks:
             late += (id for id in wave if not mask & ordered[nodes[id]])
         return late
 
-    def check_order(self, text: str, place: Location, subject: str | None = None) -> None:
-        """`subject` is the task that the text is about."""
-        for sentence in _SENTENCE_END.split(text) if _MAY_STATE_ORDER.search(text.casefold()) else ():
-            pairs = self._stated(sentence[:_LONGEST_SENTENCE].casefold(), subject)
-            if late := [id for later, earlier in pairs for id in self.unordered(later, earlier)]:
-                self.report_order(sentence, place, late)
+    def check_order(self, text: str, place: Location, subject: str | None = None, implied: str = "") -> None:
+        """`subject` is the task that the text is about, and `implied` an order word that goes without saying."""
+        folded = text.casefold()
+        is_long = len(text) > _LONGEST_REMARK
+        if not (implied or may_state_order(folded)) or (is_long and not self._has_id(folded)):
+            return
+        for sentence in _SENTENCE_END.split(text):
+            folded = f"{implied} {sentence[:_LONGEST_SENTENCE].casefold()}"
+            if may_state_order(folded) and (not is_long or self._has_id(folded)):
+                pairs = self._stated(folded, subject)
+                if late := [id for later, earlier in pairs for id in self.unordered(later, earlier)]:
+                    self.report_order(sentence, place, late)
+
+    def _has_id(self, folded: str) -> bool:
+        has_number = any(map(folded.__contains__, "0123456789"))
+        return has_number or not self._folded_ids.isdisjoint(folded.translate(_PUNCTUATION).split())
+
+    @cached_property
+    def _folded_ids(self) -> set[str]:
+        return {id.casefold() for id in self.by_id}
 
     def report_order(self, said: str, place: Location, late: Iterable[str]) -> None:
         wording = "This may state an order that the plan does not have: {}. If it does, add the dependency."
@@ -92,32 +91,38 @@ class Remarks:
 
     def _stated(self, sentence: str, subject: str | None) -> Iterator[tuple[list[str], list[str]]]:
         """Each group of tasks that is said to be later, with the group that is earlier."""
-        if not _MAY_STATE_ORDER.search(sentence):
+        parts = ["", *split_at_order_words(sentence)]
+        if len(parts) == 2:
             return
-        for pattern, replacement in _REWORDINGS:
-            sentence = re.sub(pattern, replacement, sentence)
-        parts = ["", *_ORDER_WORD.split(sentence)]
         # Each group of tasks, after the order word that stands before it.
         groups = [(word, self.names.mentioned(part)) for word, part in zip(parts[::2], parts[1::2], strict=True)]
         if subject and not groups[0][1]:
             groups[0] = ("", [subject])
         groups = [group for group in groups if group[1]]
-        if len(groups) == 1 and len(parts) > 2:
+        if len(groups) == 1:
             [(word, ids)] = groups
-            if subject and not word and _AHEAD.match(parts[2]):  # "T1 must be merged first"
+            if subject and not word and looks_ahead(parts[2]):  # "T1 must be merged first"
                 yield [subject], ids
             elif word and len(self.unordered(ids[1:], ids[:1])) == len(ids) - 1:  # "After T1, do T2"
                 yield ids[1:], ids[:1]
         for (_, left), (word, right) in pairwise(groups):
-            yield (right, left) if _AHEAD.match(word) else (left, right)
+            yield (right, left) if looks_ahead(word) else (left, right)
 
     def check_files(self, text: str, place: Location, subject: str) -> None:
-        for sentence in _SENTENCE_END.split(text) if _WRITES.search(text.casefold()) else ():
+        for sentence in _SENTENCE_END.split(text) if MAY_HOLD_PATH.search(text) else ():
             if (verb := _WRITES.search(sentence.casefold())) and not re.search(r"(?i)\b(?:not|never)\b|n't", sentence):
                 words = (word.rstrip(".") for word in _WORD.findall(sentence, verb.end()))
-                if undeclared(self.by_id[subject], [word for word in words if is_file(word)]):
+                if undeclared(
+                    self.by_id[subject],
+                    [word for word in words if is_file(word) and not _is_named_after(word, subject)],
+                ):
                     wording = "This may name a file that the task changes, and that is not among its files: {}."
                     self.notes.not_read(wording, place, quote(sentence.strip(" -*")), subject)
+
+
+def _is_named_after(file: str, id: str) -> bool:
+    """As the document that describes a task is."""
+    return file.endswith(".md") and file.rpartition("/")[2].startswith(id)
 
 
 def is_file(word: str) -> bool:

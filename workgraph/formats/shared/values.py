@@ -14,7 +14,7 @@ from workgraph.model import Duration, Status, Usage
 from workgraph.paths import looks_like_path, read_entry
 from workgraph.wording import quote
 
-NO_ENTRIES = frozenset({"none", "-", "--", "–", "—", "n/a", "[]", "(none)", "keine", "aucune", "ninguna", "无", "なし"})
+NO_ENTRIES = frozenset("none - -- – — n/a [] (none) keine aucune ninguna 无 なし".split())
 NOT_KNOWN = frozenset({"?", "??", "???", "tbd", "tbc", "unknown"})
 _LARGEST = 1e15
 _LONGEST_DURATION = 100
@@ -26,7 +26,7 @@ _STATUS_WORDS: dict[Status, str] = {
     "draft next upnext selectedfordevelopment reopened offen àfaire pendiente pendente 待办 未开始",
     "running": "running inprogress doing started active wip ongoing review inreview codereview readyforreview inqa "
     "testing intesting indevelopment inarbeit inbearbeitung encours encurso emandamento 进行中",
-    "completed": "completed complete done closed finished resolved merged shipped released erledigt abgeschlossen "
+    "completed": "completed complete done closed finished resolved merged landed shipped released erledigt abgeschlossen "
     "terminé hecho completado concluído 完成 已完成 " + " ".join(DROPPED),
     "failed": "failed failure error errored",
 }
@@ -146,6 +146,8 @@ def _is_no_one_path(entry: str | None) -> bool:
 
 def split_paths(text: str) -> list[str]:
     """The paths in a list that was typed as one text. An entry that is not clear stays whole, and is reported later."""
+    if " " not in text:
+        return split_list(text)
     paths: list[str] = []
     for entry in split_list(text):
         read = read_entry(entry) if " " in entry else None

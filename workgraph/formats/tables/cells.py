@@ -7,7 +7,7 @@ from workgraph.errors import LimitError, ReadError
 from workgraph.fields import LIST_TYPES, Field
 from workgraph.formats.shared.values import NO_ENTRIES, NOT_KNOWN, split_list, split_paths, state_named
 from workgraph.formats.syntax.document import parse_json
-from workgraph.formats.tables.headings import COMPLETED_AT, DONE_HEADINGS, POINTS, TASK, Column
+from workgraph.formats.tables.headings import COMPLETED_AT, DONE_HEADINGS, POINTS, Column
 from workgraph.paths import looks_like_path
 
 UNSAVED = "#UNSAVED!"  # stands for a workbook's formula that has no saved value
@@ -67,9 +67,7 @@ def has_no_value(column: Column, text: str) -> bool:
 
 def is_size_in_words(column: Column, text: str) -> bool:
     """Under "Effort" or "Points", "L" and "High" are the user's own scale rather than a bad duration."""
-    if column.field is not TASK["duration"] or any(map(str.isdigit, text)):
-        return False
-    return column.unit in ("", POINTS) and not column.has_proper_name
+    return not any(map(str.isdigit, text)) and column.unit in ("", POINTS) and not column.has_proper_name
 
 
 def status_in(column: Column, text: str) -> str | None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from workgraph import limits
 from workgraph.errors import LimitError, ReadError
 from workgraph.formats.reader import SHEET_SUFFIX, Candidate, File
-from workgraph.formats.tables.headings import Column, is_evident, place_of, read_header
+from workgraph.formats.tables.headings import Column, is_evident, read_header
 from workgraph.formats.tables.joining import Group, grouped
 from workgraph.formats.tables.rows import MOST_OTHER_ROWS, Row, Table
 from workgraph.formats.tables.table import read_tables
@@ -58,14 +58,13 @@ def _tables(file: File, has_company: bool) -> Iterator[Table]:
     rows = islice(_rows(file, header.separator), header.row, None)
     body: list[Row] = []
     table = Table(file, Row(file.first_line, []), header.columns, body, header.separator, is_annex)
-    ids_at = place_of(header.columns, "id")
     try:
         table.header = next(rows)
         for number, row in enumerate(rows):
             limits.WORKERS.enforce(number - MOST_OTHER_ROWS, file.name)
             if not any(row.cells):
                 continue
-            may_be_header = row.after_gap or row.cell(ids_at) == table.header.cell(ids_at) or _is_title(body)
+            may_be_header = row.after_gap or table.id_column.heading in row.cells[:2] or _is_title(body)
             if (
                 may_be_header
                 and row.cells != table.header.cells
@@ -73,7 +72,7 @@ def _tables(file: File, has_company: bool) -> Iterator[Table]:
             ):
                 yield table
                 table, body = below, []
-                table.body, ids_at = body, place_of(table.columns, "id")
+                table.body = body
             else:
                 body.append(row)
     except LimitError:

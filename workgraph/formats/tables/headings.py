@@ -30,8 +30,8 @@ _ID_STAND_INS = (
     "tasknumber", "wbs", "ref", "ticket", "stepid", "itemid", "issueid", "step", *_NAMES,
 )  # fmt: skip
 _TITLE_STAND_INS = (
-    *_TASK_WORDS, "summary", "activity", "workitem", "item", "step", "component", "objective", "titel", "titre", "título",
-    "description", "taskdescription",
+    *_TASK_WORDS, "summary", "activity", "workitem", "item", "step", "component", "objective", "titel", "titre",
+    "título", "description", "taskdescription",
 )  # fmt: skip
 DONE_HEADINGS = ("done", "done?", "complete", "completed", "%complete", "%done", "percentcomplete")
 _STATUS_STAND_INS = ("state", "statut", "estado", "статус", "状态", COMPLETED_AT, *DONE_HEADINGS)
@@ -48,7 +48,7 @@ _PHRASES = {
     "duration": r"(est\.?|estimated?|planned)?(duration|time|effort)?(estimate)?|dauer|aufwand|durée|duración|duração",
     "check": r"verification|validation|acceptance(criteria|test)?|definitionofdone|donewhen|testcommand",
     "description": r"taskdescription",
-    "outputs": r"deliverables?|artifacts?",
+    "outputs": r"deliverables?|artifacts?|outputfiles?",
     "agent": r"assignees|owners",
 }
 # Lists of edges. Only the first pair says for certain which task is the earlier.

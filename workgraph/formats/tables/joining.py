@@ -66,7 +66,9 @@ class _Known:
                 return False
         if not named:
             is_alike = _layout(table) in self.layouts or (is_evident(table.columns) and self.group.is_evident)
-            has_like_ids = all(_shape(id) in self.shapes for id, _ in table.tasks[:1])
+            has_like_ids = any(_shape(id) in self.shapes for id, _ in table.tasks[:1])
+            if table.is_annex and has_like_ids and has(table.columns, "title") and _shape(table.tasks[0][0])[1:]:
+                table.is_annex = not _is_about_tasks(table)  # as in a first phase, which has no dependencies to list
             return not table.is_annex and _is_about_tasks(table) and (is_alike or has_like_ids)
         are_numbers = all(cell.isdigit() for _, cell, _ in named)
         only_adds_own_fields = table.id_column.key == "id" and sum(bool(each.field) for each in table.columns) == 1
@@ -83,8 +85,8 @@ def _layout(table: Table) -> frozenset[str]:
 
 
 def _shape(id: str) -> str:
-    """`T#` for T12. All ids without a number have one shape."""
-    return re.sub(r"\d.*", "#", id, flags=re.DOTALL) if re.search(r"\d", id) else ""
+    """`T#` for T12 and for T-3a. All ids without a number have one shape."""
+    return re.split(r"[\W\d]", id, maxsplit=1)[0] + "#" if re.search(r"\d", id) else ""
 
 
 def _agree(title: str, other: str) -> bool:
@@ -152,7 +154,7 @@ def joined_records(tables: Iterable[Table], names: Names, aside: Aside) -> list[
                     names.add(id, record.get("title") if isinstance(record.get("title"), str) else None)
                     if jira_id := record.get("Issue id"):
                         names.add(id, str(jira_id))
-    return tasks
+    return sorted(tasks, key=lambda record: (record.file != tasks[0].file, record.line))
 
 
 def _merge(task: Record, more: Record, place: Location, aside: Aside, shared: bool) -> None:

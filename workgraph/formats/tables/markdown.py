@@ -16,7 +16,7 @@ from workgraph.formats.reader import Candidate, File
 from workgraph.formats.syntax.markdown import Fence, fences, scan, without_comments
 from workgraph.formats.tables.headings import has, is_evident, read_header
 from workgraph.formats.tables.joining import Group, grouped
-from workgraph.formats.tables.rows import Row, Table
+from workgraph.formats.tables.rows import SECTION, Row, Table
 from workgraph.formats.tables.table import read_tables
 from workgraph.model import Plan
 
@@ -29,8 +29,12 @@ _ROW = r"(?=[^|\n]*+\|).*+"
 _RULE = r"(?=[^-\n]*+-)[ \t>|:-]++$"
 # People break a table with an empty line or a heading, and go on with its rows. Above a rule, a row starts a new table.
 _BREAK = rf"(?:(?:[ \t>]*+|(?:#|\*\*)[^|\n]*+)\n)++(?=[ \t>]*+\|.*+(?!\n{_RULE}))"
-_TABLE = re.compile(rf"^({_ROW})\n{_RULE}((?:\n(?:{_BREAK})?+{_ROW})*+)", re.MULTILINE)
-_TITLE = re.compile(r"^(?:#{1,6} .*|\*\*(?i:phase|wave|batch|stage) .*)", re.MULTILINE)
+_TITLE_OR_TABLE = re.compile(
+    rf"^(?:(?P<header>{_ROW})\n{_RULE}(?P<body>(?:\n(?:{_BREAK})?+{_ROW})*+)"
+    r"|(?P<title>#{1,6} .*+|\*\*(?i:phase|wave|batch|stage) .*+))",
+    re.MULTILINE,
+)
+_BOLD_LEVEL = 7  # of a line in bold, as a heading
 _JSON_AT_MARGIN = re.compile(r'\n(?=(?:\[\s*+)?\{\s*+")')
 _JSON_END = re.compile(r"[]}] *+$(?!\s*+[]}{,\"])", re.MULTILINE)
 CELL_END = re.compile(r"(?<!\\)\|")
@@ -94,23 +98,30 @@ def _tables(file: File) -> Iterator[Table]:
     """The tables about tasks that lie outside fences and comments."""
     bounds = [0, *(bound for fence in _fences(file) for bound in fence[:2]), len(file.text)]
     visible = without_comments(file.text).split("\n") if "<!--" in file.text else None
-    line, counted, section = file.first_line, 0, ""
+    line, counted = file.first_line, 0
+    sections: dict[int, str] = {}  # the headings of phases and waves that are still open, by level
     for start, end in zip(bounds[::2], bounds[1::2], strict=True):
-        for table in _TABLE.finditer(file.text, start, end):
-            section = ["", *_TITLE.findall(file.text, max(start, counted), table.start())][-1] or section
-            line, counted = line + file.text.count("\n", counted, table.start()), table.start()
-            cells = _cells(table[1])
+        for part in _TITLE_OR_TABLE.finditer(file.text, start, end):
+            if title := part["title"]:
+                level = len(title) - len(title.lstrip("#")) or _BOLD_LEVEL
+                sections = {above: text for above, text in sections.items() if above < level}
+                sections |= {level: title.strip("#* ")} if SECTION.match(title) else {}
+                continue
+            line, counted = line + file.text.count("\n", counted, part.start()), part.start()
+            cells = _cells(part["header"])
             plan = read_header(cells)
             if (columns := plan or read_header(cells, annex=True)) and (not visible or visible[line - file.first_line]):
-                rows = _rows(file.text, table.start(2) + 1, table.end(), line + 2, section.strip("#* "))
-                yield Table(file, Row(line, cells, (table.start(), table.end(1) + 1)), columns, rows, is_annex=not plan)
+                rows = _rows(file.text, part.start("body") + 1, part.end(), line + 2, ["", *sections.values()][-1])
+                yield Table(
+                    file, Row(line, cells, (part.start(), part.end("header") + 1)), columns, rows, None, not plan
+                )
 
 
 def _rows(text: str, start: int, end: int, first_line: int, section: str) -> Iterator[Row]:
     for line, written in enumerate(text[start:end].split("\n", 4 * limits.WORKERS.most), first_line):
         span = start, (start := start + len(written) + 1)
         if "|" not in written:
-            section = written.strip("#*> ") or section
+            section = written.strip("#*> ") if SECTION.match(written) else section
         elif "".join(cells := _cells(written)).strip("-: "):
             yield Row(line, cells, span, section)
 

@@ -1,6 +1,7 @@
 """The tasks that a table's cells name as dependencies or parents."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -11,10 +12,12 @@ from workgraph.formats.native.strays import NO_ORDER_KEY
 from workgraph.formats.shared.common import time_of
 from workgraph.formats.shared.names import Names
 from workgraph.formats.shared.values import NO_ENTRIES, split_list, state_named
+from workgraph.formats.shared.waves import WAVE_KEY
 from workgraph.formats.syntax.document import Record
 from workgraph.formats.tables.cells import read_cell
 from workgraph.formats.tables.headings import LEVEL_HEADING, PARENT_HEADINGS, TASK, Column, has, place_of
 from workgraph.formats.tables.rows import Aside, Table
+from workgraph.lazy import cached_property
 from workgraph.model import Location
 from workgraph.wording import number, quote
 
@@ -22,6 +25,8 @@ _REMARK = re.compile(r" \(([^()]*)\)")
 _PAGE_LINK = re.compile(r" \((?:https?://[^()\s]*+|[^()\s]*?\.(?:md|html|csv))\)")  # Notion puts one after each title
 # As in Microsoft Project: finish-to-start and its three siblings, also in German, and then a lag.
 _LINK = re.compile(r"(.*?\d) ?(FS|SS|FF|SF|EA|AA|EE|AE)?(?: ?\(?([+-]) ?([\d.,]++ ?[A-Za-z%]++)\.?\??\)?)?")
+_STAGE = re.compile(r"(?:all (?:of )?)?(wave|batch|phase) (\d+(?:\.\d+)?)(?: tasks| complete| done)?", re.IGNORECASE)
+_OWN_STAGE = re.compile(r"\W*(?:(wave|batch|phase) )?(\d+(?:\.\d+)?)", re.IGNORECASE)
 _WAITS = re.compile(r"\b(?:after|once|until|needs|requires|wait\w*|blocked)\b", re.IGNORECASE)
 _NO_EDGE_KEY = re.compile(
     "parent|epic|child|sub|conflict|exclu|review|owner|before|next|succ|enabl|unlock|block[si]|down"
@@ -132,9 +137,9 @@ class References:
         bare = []
         for entry in entries:
             remarks = [] if names.one(entry) or _LINK.fullmatch(entry) else _REMARK.findall(entry)
-            bare += split_list((_REMARK.sub("", entry) if remarks else entry))
+            bare += split_list(_REMARK.sub("", entry) if remarks else entry)
             for remark in remarks:
-                self._aside.remarks.append((record, f"after {remark}"))
+                self._aside.remarks.append((record, remark))
                 if _WAITS.search(remark) and not bare and not names.mentioned(_WAITS.sub(",", remark)):
                     wording = "This may wait for something, but names no task: {}."
                     place = Location(record.file, record.line)
@@ -151,6 +156,8 @@ class References:
                 wording = "A dependency that is no id is read as the task with that title or number: {}."
                 self._aside.notes.add(wording, place, f"{quote(entry)} as {quote(ids[0])}")
             return ids
+        if (stage := _STAGE.fullmatch(entry)) and (ids := self._stages.get((stage[1].casefold(), float(stage[2])))):
+            return ids
         link = _LINK.fullmatch(entry) if len(entry) <= limits.NAME_LENGTH.most else None
         if not link or not (id := self.row_numbers.get(link[1]) or self._names.one(link[1])):
             return None
@@ -158,6 +165,18 @@ class References:
             self._guess("A link that lets two tasks overlap is read as a wait for the finish: {}.", place, quote(entry))
         lags += [link[4]] if link[3] == "+" else []
         return [id]
+
+    @cached_property
+    def _stages(self) -> dict[tuple[str, float], list[str]]:
+        """The tasks of each wave and each phase."""
+        stages = defaultdict(list)
+        for record in (record for record in self._records if "id" in record):
+            for key, value in record.items():
+                is_wave = WAVE_KEY.fullmatch(plain_key(key))
+                if (is_wave or key == "group") and (stage := _OWN_STAGE.match(str(value))):
+                    word = stage[1] or (("batch" if "batch" in key.casefold() else "wave") if is_wave else "phase")
+                    stages[word.casefold(), float(stage[2])].append(record["id"])
+        return stages
 
     def _add_lag(self, record: Record, lags: list[str], own: bool) -> None:
         """A plan has no idle time, so the task takes that much longer. Its finish is then never too early."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from workgraph import limits
@@ -29,7 +30,7 @@ _TOTAL = re.compile(
     r"(?: (?:hours|days|time|effort|estimated?|duration|points|tasks|work|cost|phase|\d+|\([^()]*\))){0,3}:?",
     re.IGNORECASE,
 )
-_SECTION = re.compile(
+SECTION = re.compile(
     r"\W*(?i:phase|wave|batch|stage|sprint|section|part) (?:\d|[A-Z]\b|[IVX]+\b|(?i:one|two|three|final))"
 )
 
@@ -38,7 +39,7 @@ class Row(NamedTuple):
     line: int
     cells: list[str]  # stripped
     span: tuple[int, int] = (0, 0)  # in the text of its file, with its line end
-    section: str = ""  # the Markdown heading above it
+    section: str = ""  # the Markdown heading of its phase or wave
     after_gap: bool = False
 
     def cell(self, place: int | None) -> str:
@@ -63,7 +64,8 @@ class Table:
         rows: list[Row] = []
         edges = 0
         for number, row in enumerate(self.body, 1):
-            edges += sum(separators(row.cell(place)) for place in edges_at)
+            for place in edges_at:
+                edges += separators(row.cell(place))
             limits.WORKERS.enforce(number - MOST_OTHER_ROWS, self.file.name)
             limits.DEPENDENCIES.enforce(edges, self.file.name)
             (rows if row.cells != self.header.cells or len(row.cells) == 1 else self.repeated_headers).append(row)
@@ -75,7 +77,7 @@ class Table:
         ids, titles = place_of(self.columns, "id"), place_of(self.columns, "title")
         return [(unmarked(id, is_id=True), row.cell(titles)) for row in self.rows if (id := row.cell(ids))]
 
-    @property
+    @cached_property
     def id_column(self) -> Column:
         return self.columns[place_of(self.columns, "id") or 0]
 
@@ -88,7 +90,7 @@ class Aside:
     findings: list[Finding] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
     prose: list[Line] = field(default_factory=list)
-    remarks: list[tuple[Record, str]] = field(default_factory=list)  # made in a cell, beside its value
+    remarks: list[tuple[Record, str]] = field(default_factory=list)  # made beside a dependency or a status
 
 
 def records(table: Table, aside: Aside) -> Iterator[Record]:
@@ -118,7 +120,7 @@ def records(table: Table, aside: Aside) -> Iterator[Record]:
             section = "".join(row.cells) if what == "a heading" else section
             aside.findings.append(import_note(f"This row was taken for {what}, and left out.", place))
         elif record:
-            if (title := section or row.section) and _SECTION.match(title):
+            if title := section or row.section:
                 add_field(record, "wave" if WAVE_TITLE.match(title) and not has_waves else "group", title)
             for name in outranked:  # or an empty "Duration" cell would let the "Estimate" beside it take its place
                 add_field(record, name, None)
@@ -141,7 +143,7 @@ def _is_prose(row: Row, id: str, table: Table, ids_are_codes: bool, after_prose:
     filled = list(filter(None, row.cells))
     text = " ".join(filled)
     is_one_text = len(filled) == 1 or (table.separator in (",", ";") and len(filled) == len(row.cells))
-    if not is_one_text or _SECTION.match(text) or _TOTAL.fullmatch(id) or text.startswith("'"):
+    if not is_one_text or SECTION.match(text) or _TOTAL.fullmatch(id) or text.startswith("'"):
         return False
     ends_well = text.endswith((".", "!", "?", ":", "。"))
     if len(filled) == len(table.columns):
@@ -164,19 +166,19 @@ def _record(columns: Sequence[Column], row: Row, id: str, place: Location, aside
     joined: dict[str, Any] = {}  # the fields that several columns may feed
     unknown_files: list[str] = []
     remark = ""
-    for place_in_row, column in enumerate(columns):
-        field, text = column.field, row.cell(place_in_row)
+    for column, text in zip(columns, chain(row.cells, repeat("")), strict=False):
+        field = column.field
         if text[:1] == "#" and has_no_value(column, text):
             if not _TOTAL.fullmatch(id or next(filter(None, row.cells))):
                 _report_formula(column, text, id, place, aside.notes)
             text = "unknown" if field and field.type == "paths" else ""
         if not text or (value := read_cell(column, text)) is None:
             unknown_files += [text] if field and field.name == "writeSet" else []
-        elif field is None or is_size_in_words(column, text):
+        elif field is None or (field.type == "duration" and is_size_in_words(column, text)):
             pairs.append((column.heading, value))
         elif field.name in JOINED_FIELDS:
             joined[field.name] = join(joined[field.name], value) if field.name in joined else value
-        elif field in USAGE_FIELDS:
+        elif field.type == "count" and field in USAGE_FIELDS:
             joined.setdefault("usage", {})[field.name] = value
         elif field is OWN_FIELDS:
             pairs += _json_object(text, place).items()
@@ -194,7 +196,7 @@ def _record(columns: Sequence[Column], row: Row, id: str, place: Location, aside
         joined |= {"writeSet": join(known, ["TBD"] if any(unknown_files) else [])} if known else {}
     pairs += joined.items()
     record = make_record(pairs, [row.line] * len(pairs), row.line)
-    if " " in remark:
+    if " " in remark and record.get("status") != "completed":
         aside.remarks.append((record, remark))
     return record
 
@@ -236,8 +238,8 @@ def _not_a_task(record: Record, id_cell: str) -> str | None:
         untitled = "title" not in record or str(record["title"])[:1].isdigit()  # or titled "12 tasks"
         if untitled and _TOTAL.fullmatch(id_cell):
             return "a total"
-        return "a heading" if len(record) == 1 and _SECTION.match(id_cell) else None
+        return "a heading" if len(record) == 1 and SECTION.match(id_cell) else None
     texts = [value for value in record.values() if isinstance(value, str)]
     if any(map(_TOTAL.fullmatch, texts)):
         return "a total"
-    return "a heading" if len(record) == 1 and any(map(_SECTION.match, texts)) else None
+    return "a heading" if len(record) == 1 and any(map(SECTION.match, texts)) else None

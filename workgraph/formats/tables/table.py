@@ -43,7 +43,7 @@ def read_tables(group: Group, format: str, prose: Iterable[Line] = ()) -> Plan:
     remarks = Remarks(plan.tasks, notes)
     for record, remark in aside.remarks:
         if record.get("id") in remarks.by_id:
-            remarks.check_order(remark, Location(record.file or file.name, record.line), record["id"])
+            remarks.check_order(remark, Location(record.file or file.name, record.line), record["id"], implied="after")
     check_prose([*prose, *aside.prose], file.name, remarks)
     for rival in group.rivals:
         wording = "This table of tasks is left out, as another plan or another version. If it is neither, join the two."
