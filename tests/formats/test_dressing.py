@@ -67,6 +67,7 @@ def dressed_tables(rng, tasks, has_prose):
     place = rng.randint(2, 4)
     by_rows = [table[:at], table[:1] + table[at:]]
     by_columns = [[row[:place] + row[place + 1 :] for row in table], [[row[0], row[place]] for row in table]]
+    by_columns = by_columns[:: rng.choice([1, -1])]
     return rng.choice([[table], by_columns, by_rows if has_prose else by_columns]), prose
 
 
@@ -89,7 +90,7 @@ def essence(plan):
     """The conflicts, the order, and the finish."""
     analysis = analyze(plan)
     earlier = {}
-    for task in plan.tasks:
+    for task in sorted(plan.tasks, key=lambda task: task.id):
         direct = task.depends_on + task.implied_depends_on
         earlier[task.id] = set(direct).union(*(earlier.get(id, ()) for id in direct))
     conflicts = {(each.path, each.tasks) for each in analysis.findings if each.rule == "write-conflict"}

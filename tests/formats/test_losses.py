@@ -54,6 +54,7 @@ FORK = {"T2<T1", "T3<T1"}
         table("Task|Depends on", "T2|T1", "T3|T1") + FILES,
         table("ID|Task|Duration", "T1|A|1h") + table("ID|Task|Depends on", "T2|B|T1", "T3|C|T1"),
         "ID,Files\nT1,a.py\nT2,b.py\nT3,c.py\n\nTask,Depends on\nT2,T1\nT3,T1\n",
+        "Task,Deps\nT2,T1\nT3,T1\n\nFiles\nID,Title,Files\nT1,A,a.py\nT2,B,b.py\nT3,C,c.py\n",
         "ID\tDeps\nT1\t-\nT2\tT1\nT3\tT1\n\nT1 has to go first.\nThanks!\n",
         "ID,Task,Deps\nT1,A,\nT2,B,T1\nT3,C,T1\n\nAlso, if you like, I can add tests.\nSure, just ask.\n",
         LINKED + "T2 and T3 can run in parallel after T1. T3 does not depend on T2.\n\nCritical path: T1 → T2",

@@ -17,7 +17,7 @@ _READ_ONLY = NO_ENTRIES | frozenset({"read-only", "read only", "readonly", "noth
 _FILE_COUNT = re.compile(r"~?\d+\+?(?: files?)?")
 _LAST_REMARK = re.compile(r" \([^()./]*\)$")  # one with no path in it
 _LIKE_NO_TASK = re.compile(
-    r"(?:(?:grand |sub-?)?totals?|sum|summe|gesamt)\b|(?:phase|wave|batch|stage|sprint|section|part) "
+    r"(?:(?:grand |sub-?)?totals?|sum|summe|gesamt)\b|(?:phase|wave|batch|stage|sprint|section|part) |id$"
 )
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
 _QUOTED_LIST = re.compile(r"""\[\s*["'].*\]""", re.DOTALL)

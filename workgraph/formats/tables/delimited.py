@@ -13,7 +13,7 @@ from workgraph.errors import LimitError, ReadError
 from workgraph.formats.reader import SHEET_SUFFIX, Candidate, File
 from workgraph.formats.tables.headings import Column, is_evident, read_header
 from workgraph.formats.tables.joining import Group, grouped
-from workgraph.formats.tables.rows import MOST_OTHER_ROWS, Row, Table
+from workgraph.formats.tables.rows import MOST_OTHER_ROWS, SECTION, Row, Table
 from workgraph.formats.tables.table import read_tables
 from workgraph.model import Location, Plan
 
@@ -31,6 +31,7 @@ class _Header(NamedTuple):
     row: int  # among the filled rows, from 0
     separator: str
     columns: list[Column]
+    is_regular: bool  # the next row has as many cells
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
@@ -49,29 +50,23 @@ def groups(files: Sequence[File]) -> list[Group]:
 
 def _tables(file: File, has_company: bool) -> Iterator[Table]:
     """A second header starts another table."""
-    header = max(_headers(file), key=lambda header: (header.known, -header.row), default=None)
-    is_annex = header is None
-    if not header and has_company and file.alone:
-        header = next(_headers(file, annex=True), None)
-    if not header or not (file.alone or is_evident(header.columns)):
+    header = _first_header(file, has_company)
+    if not header:
         return
     rows = islice(_rows(file, header.separator), header.row, None)
     body: list[Row] = []
+    is_annex = read_header([column.heading for column in header.columns]) is None
     table = Table(file, Row(file.first_line, []), header.columns, body, header.separator, is_annex)
     try:
         table.header = next(rows)
-        for number, row in enumerate(rows):
+        for number, row in enumerate(row for row in rows if any(row.cells)):
             limits.WORKERS.enforce(number - MOST_OTHER_ROWS, file.name)
-            if not any(row.cells):
-                continue
-            may_be_header = row.after_gap or table.id_column.heading in row.cells[:2] or _is_title(body)
-            if (
-                may_be_header
-                and row.cells != table.header.cells
-                and (below := _next_table(file, row, header.separator))
-            ):
+            has_title = _is_title(body)
+            may_be_header = row.after_gap or has_title or table.id_column.heading in row.cells[:2]
+            if may_be_header and row.cells != table.header.cells and (below := _next_table(table, row)):
+                title = body.pop() if has_title else None
                 yield table
-                table, body = below, []
+                table, body = below, [title] if title and SECTION.match(title.cells[0]) else []
                 table.body = body
             else:
                 body.append(row)
@@ -82,19 +77,37 @@ def _tables(file: File, has_company: bool) -> Iterator[Table]:
     yield table
 
 
-def _is_title(rows: list[Row]) -> bool:
-    """Whether the last of them could be the title of a table below."""
-    return bool(rows) and rows[-1].after_gap and not any(rows[-1].cells[1:])
-
-
-def _next_table(file: File, row: Row, separator: str) -> Table | None:
-    columns = read_header(row.cells) if len(row.cells) > 1 else None
-    annex = None if columns or len(row.cells) == 1 else read_header(row.cells, annex=True)
-    found = columns or annex or []
-    is_id_heading = bool(found) and found[0].key == "id"
-    if sum(bool(column.field or column.is_wave) for column in found) < 2 and not (is_id_heading and row.after_gap):
+def _first_header(file: File, has_company: bool) -> _Header | None:
+    """The row that names the most fields, unless another table stands above it."""
+    best = max(_headers(file), key=lambda header: (header.known, -header.row), default=None)
+    if not best:
+        return next(_headers(file, annex=True), None) if has_company and file.alone else None
+    if not (file.alone or is_evident(best.columns)):
         return None
-    return Table(file, row, found, [], separator, is_annex=not columns)
+    above = (each for each in _headers(file, annex=True) if each.separator == best.separator and each.is_regular)
+    first = next(above, best) if best.row > 1 else best
+    return first if first.row < best.row - 1 and _is_telling(first.columns) else best
+
+
+def _is_telling(columns: list[Column]) -> bool:
+    """Whether a row that stands among others is a header beyond doubt."""
+    return columns[0].key == "id" or sum(bool(column.field or column.is_wave) for column in columns) > 1
+
+
+def _is_title(rows: list[Row]) -> bool:
+    """Whether the last of them could be the title of a table below, which a lone id such as T9 could not."""
+    if len(rows) < 2 or not rows[-1].after_gap:
+        return False
+    title, *others = rows[-1].cells
+    return not any(others) and (" " in title or title.isalpha())
+
+
+def _next_table(above: Table, row: Row) -> Table | None:
+    plan = read_header(row.cells)
+    columns = plan or read_header(row.cells, annex=True)
+    if not (columns and len(columns) > 1 and _is_telling(columns)):
+        return None
+    return Table(above.file, row, columns, [], above.separator, is_annex=not plan)
 
 
 def _headers(file: File, annex: bool = False) -> Iterator[_Header]:
@@ -111,7 +124,7 @@ def _headers(file: File, annex: bool = False) -> Iterator[_Header]:
                 regular = len(cells) > 1 and all(len(row) == len(cells) for row in below)
                 trusted = regular or (file.alone and not markdown and (len(cells) > 1 or number == 0))
                 if trusted and (columns := read_header([cell.strip() for cell in cells], annex)):
-                    yield _Header(sum(bool(column.field) for column in columns), number, separator, columns)
+                    yield _Header(sum(bool(column.field) for column in columns), number, separator, columns, regular)
 
 
 def _is_markup(cells: list[str]) -> bool:

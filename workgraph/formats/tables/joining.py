@@ -103,14 +103,18 @@ def _is_about_tasks(table: Table) -> bool:
     return all_fields or any(column.names_a_task for column in table.columns if has([column], "id", "title"))
 
 
+def _thinness(table: Table) -> tuple[bool, bool, bool]:
+    """The tables that bring in the tasks come before those that add to them, such as one with a row for each file."""
+    return table.is_annex, len(dict(table.tasks)) < len(table.tasks), not has(table.columns, "title")
+
+
 def grouped(tables: Sequence[Table]) -> list[Group]:
     plans = [table for table in tables if not table.is_annex]
     if len(tables) == 1 or not plans:
         return [Group([table]) for table in plans]
     groups: list[Group] = []
     first = latest = None
-    # A table that repeats ids, as one with a row for each file does, can only add to another.
-    for table in sorted(tables, key=lambda table: (table.is_annex, len(dict(table.tasks)) < len(table.tasks))):
+    for table in sorted(tables, key=_thinness):
         if known := next((known for known in dict.fromkeys([latest, first]) if known and known.takes(table)), None):
             known.add(table)
         elif not table.is_annex:
