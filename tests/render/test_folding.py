@@ -85,6 +85,11 @@ def test_graphviz_lays_it_out_within_the_frame(shape, frame):
     assert float(re.search(r"scale\(([\d.]+)", to_svg(picture))[1]) > 11 / 12
 
 
+def test_groups_that_wait_for_each_other_are_each_folded_once():
+    tasks = [{"id": at, "group": f"g{at // 4}-{at % 2}", "dependsOn": [at - 1] if at else []} for at in range(80)]
+    assert held(draw(workgraph.analyze(tasks), View(), PHONE)).total() == 80
+
+
 def test_a_small_plan_is_not_folded_and_runs_in_the_direction_that_fits():
     chain = workgraph.analyze(make_tasks("chain", 7))
     fan = workgraph.analyze([{"id": "a"}, *({"id": at, "dependsOn": ["a"]} for at in range(8))])

@@ -22,7 +22,7 @@ LINK_STYLES: dict[LinkKind, dict[str, str]] = {
     "redundant": {"style": "dotted"},
     "critical": {"color": INDIGO, "penwidth": "2", "weight": "8"},
     "implied-critical": {"color": INDIGO, "penwidth": "2", "weight": "8", "style": "dashed", "arrowhead": "empty"},
-    "cycle": {"color": RED, "penwidth": "2.4"},
+    "cycle": {"color": RED, "penwidth": "1.6"},
     "missing": {"color": RED, "style": "dotted", "penwidth": "1.6"},
     "conflict": {"color": RED, "style": "dashed", **_NO_ARROW},
     "guessed-conflict": {"color": AMBER, "style": "dotted", **_NO_ARROW},

@@ -148,10 +148,10 @@ def _bands(stages: Sequence[int], most: int) -> list[int]:
 def _joined(parts: Sequence[Part], links: Sequence[Pair], bands: Sequence[int], apart: set[int]) -> list[list[Part]]:
     """For each band, its connected components."""
     inner = [(start, end) for start, end in links if bands[start] == bands[end] and apart.isdisjoint((start, end))]
-    touching = defaultdict(list)
+    touching = defaultdict(set)
     for start, end in inner:
-        touching[start].append(end)
-        touching[end].append(start)
+        touching[start].add(end)
+        touching[end].add(start)
     stages = stages_of(len(parts), inner)
     joined: list[list[Part]] = [[] for _ in range(max(bands) + 1)]
     seen = set(apart)
@@ -160,8 +160,8 @@ def _joined(parts: Sequence[Part], links: Sequence[Pair], bands: Sequence[int], 
             seen.add(first)
             members = [first]
             for member in members:
-                found = [other for other in touching[member] if other not in seen]
-                seen.update(found)
+                found = touching[member] - seen
+                seen |= found
                 members += found
             members.sort(key=lambda at: (stages[at], at))
             in_a_row = len({stages[at] for at in members}) == len(members)
