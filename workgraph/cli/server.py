@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from workgraph import formats
+from workgraph import api, formats
 from workgraph.cli import console
 from workgraph.cli.console import tell
 
@@ -21,11 +21,16 @@ _EVERY_INTERFACE = ("0.0.0.0", "::")
 @click.option("--port", type=click.IntRange(1, 65535), help="[default: 8501, or the next that is free]")
 @console.tag_option
 @console.from_option
-def serve(path: str | None, host: str, port: int | None, tag: str | None, source_format: str | None) -> None:
+@console.repo_option
+def serve(
+    path: str | None, host: str, port: int | None, tag: str | None, source_format: str | None, repo: str | None
+) -> None:
     """Open the dashboard, with PLAN in it if one is given."""
     import runpy
     import tempfile
 
+    if repo and not path:
+        raise click.UsageError("--repo needs the PLAN to hold to it.")
     options = streamlit_options(host, port)
     os.environ.pop("WORKGRAPH_SAVE", None)
     if path not in (None, "-") and is_private(host):
@@ -35,7 +40,10 @@ def serve(path: str | None, host: str, port: int | None, tag: str | None, source
             path = str(Path(folder, "stdin"))
             Path(path).write_bytes(console.input_files("-")["stdin"])
         if path:
-            formats.load(path, tag, source_format)  # to fail here, where the user is looking
+            plan = formats.load(path, tag, source_format)  # to fail here, where the user is looking
+            if repo:
+                api.analyze(plan, repo=repo)
+            os.environ["WORKGRAPH_REPO"] = str(Path(repo).absolute()) if repo else ""
             os.environ.update(
                 WORKGRAPH_PLAN=str(Path(path).absolute()), WORKGRAPH_TAG=tag or "", WORKGRAPH_FORMAT=source_format or ""
             )
