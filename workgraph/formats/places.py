@@ -7,7 +7,7 @@ _DOCS = re.compile(r"(?i)(?:^|/)(?:docs?|documentation|guides?)/")
 _INSTRUCTIONS = re.compile(r"(?i)(?:^|/)(?:skills|commands|prompts|agents|workflows|references?)/")
 _FRONT_PAGE = re.compile(r"(?i)(?:^|/)(?:readme|contributing|changelog|architecture|agents|claude)\b[^/]*$")
 _PLAN_WORD = re.compile(
-    r"(?i)plans?(?![a-z])|planning|task(?![-_ ][a-z])|task.(?:list|break|graph)|workgraph|roadmap"
+    r"(?i)plans?(?![a-z])|planning|tasks|task(?![-_ ]?[a-z])|task.(?:list|break|graph)|workgraph|roadmap"
     r"|todo|epic|backlog|sprint|milestone|issues|specs/"
 )
 
