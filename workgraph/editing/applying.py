@@ -15,9 +15,7 @@ from workgraph.model import Plan, Source, Task
 from workgraph.relations import graph_of
 from workgraph.wording import quote
 
-__all__ = ["BLANK", "apply_edits", "converted", "editable", "is_native"]
-
-editable = converted
+__all__ = ["BLANK", "apply_edits", "converted", "is_native"]
 
 BLANK = Source({"plan.yaml": "tasks: []\n"})
 _NEW_SIDE_FILE = "# What workgraph adds to the plan beside this file. Keep the two together.\ntasks: []\n"
