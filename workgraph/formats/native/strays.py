@@ -42,6 +42,7 @@ _READING_KEY = re.compile("doc|spec|ref|link|url|context|source|see|read|example
 _SIZE_KEY = re.compile(
     r"(?:customfield\()?(?:est\.?|estimated?|planned|expected|original|tshirt)?(?:duration|time|effort|size|estimate|"
     r"(?:story)?points?|sp|pts|hours|hrs|days|minutes|mins|tshirt)(?:estimate|(?:in)?(?:hours|days|min\w*)|\(.*)?\)?"
+    r"|.*(?:duration|effort|estimate(?![dr]?by)|hours|(?:man|person|work(?:ing)?)days).*"
 )
 _OTHER_TIME_KEY = re.compile("spent|actual|timeout|ttl|interval|elapsed|logged|remain|limit|max|every|date|created")
 _TIME = re.compile(rf"(?i)(?:[a-z.]++ |[~≈] ?)?[\d.,–-]++ ?(?:{'|'.join(MINUTES_PER)})\b.{{0,12}}|\d\d?:\d\d")
@@ -222,7 +223,7 @@ def _report(
 def _waves(key: str, written: Mapping[str, str], remarks: Remarks) -> None:
     """A table's waves have become edges by now, so there this finds only those that could not be read."""
     waves = {id: read_wave(text) for id, text in written.items()}
-    if len(set(written.values())) > 1:
+    if len(set(written.values())) > 1 or any(wave and not wave.clear for wave in waves.values()):
         late = remarks.ahead_of_their_wave(in_waves({id: wave.rank for id, wave in waves.items() if wave}))
         unplaced = [task.id for task in remarks.tasks if not (task.id in waves or task.depends_on or task.is_milestone)]
         unclear = [id for id, wave in waves.items() if not (wave and wave.clear)]

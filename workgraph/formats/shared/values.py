@@ -206,7 +206,7 @@ def state_named(text: str) -> State | None:
 
 @lru_cache(maxsize=256)
 def letters_of(status: str) -> str:
-    return "".join(filter(str.isalnum, status)).casefold()
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", status))).casefold()
 
 
 def status_named(text: str) -> Status | None:

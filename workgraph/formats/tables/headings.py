@@ -1,6 +1,7 @@
 """What a table's headings mean."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -92,9 +93,10 @@ def read_heading(heading: str) -> Column:
     """The meaning of one heading, whatever stands beside it."""
     if plain_key(heading) == "inwardissuelink(blocks)":  # Jira's "is blocked by"
         return Column(heading, TASK["dependson"])
-    name = _ASIDE.sub("", heading[:_LONGEST_HEADING]).strip(" *:?")
+    written = unicodedata.normalize("NFKC", heading[:_LONGEST_HEADING])  # full-width brackets become plain
+    name = _ASIDE.sub("", written).strip(" *:?")
     if field := _field(name) if plain_key(name) not in MINUTES_PER else None:
-        asides = [word for aside in _ASIDE.findall(heading) for word in re.findall(r"[a-z]+", aside.casefold())]
+        asides = [word for aside in _ASIDE.findall(written) for word in re.findall(r"[a-z]+", aside.casefold())]
         if field.name == "writeSet" and not {"read", "input", "inputs"}.isdisjoint(asides):
             return Column(heading, TASK["inputs"])
         units = (word for word in asides if word in MINUTES_PER and field.type == "duration")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from workgraph.formats.native.records import read_records
 from workgraph.formats.native.strays import with_doubts
 from workgraph.formats.reader import import_note
-from workgraph.formats.shared.common import Notes, without_closing_edges
+from workgraph.formats.shared.common import Notes, unique, without_closing_edges
 from workgraph.formats.shared.hierarchy import nest
 from workgraph.formats.shared.names import Names
 from workgraph.formats.shared.remarks import Remarks
@@ -48,7 +48,9 @@ def read_tables(group: Group, format: str, prose: Iterable[Line] = ()) -> Plan:
     for rival in group.rivals:
         wording = "This table of tasks is left out, as another plan or another version. If it is neither, join the two."
         notes.not_read(wording, Location(file.name, rival.header.line))
-    findings = (*aside.findings, *plan.findings, *notes.findings())
+    # A second table may call a task by another name than its id.
+    named = (each._replace(tasks=unique(map(remarks.names.one, each.tasks))) for each in notes.findings())
+    findings = (*aside.findings, *plan.findings, *named)
     source = Source({table.file.name: table.file.text for table in tables})
     return with_doubts(replace(plan, findings=findings, source=source))
 
