@@ -26,8 +26,8 @@ _STATUS_WORDS: dict[Status, str] = {
     "draft next upnext selectedfordevelopment reopened offen àfaire pendiente pendente 待办 未开始",
     "running": "running inprogress doing started active wip ongoing review inreview codereview readyforreview inqa "
     "testing intesting indevelopment inarbeit inbearbeitung encours encurso emandamento 进行中",
-    "completed": "completed complete done closed finished resolved merged landed shipped released erledigt abgeschlossen "
-    "terminé hecho completado concluído 完成 已完成 " + " ".join(DROPPED),
+    "completed": "completed complete done closed finished resolved merged landed shipped released erledigt "
+    "abgeschlossen terminé hecho completado concluído 完成 已完成 " + " ".join(DROPPED),
     "failed": "failed failure error errored",
 }
 _HOLDS = ("blocked", "deferred", "on hold", "hold", "paused", "postponed", "parked", "suspended", "stalled", "stuck")
