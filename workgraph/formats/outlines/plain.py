@@ -75,7 +75,9 @@ def _outline(file: File) -> Outline | None:
         total = len(outline.items)
         enough = 1 if file.alone and (is_sure or total > 1) else 2
         if len(labelled) >= (enough if is_sure else max(enough, total / 4)):
-            return outline
+            # Sections that only repeat the order may be remarks on a flowchart, which then is the plan.
+            remarks = not is_sure and "```mermaid" in file.text and not any(item.labelled("files") for item in labelled)
+            return replace(outline, sureness=Sureness.DOUBTFUL) if remarks else outline
         if not unlabelled and needs_no_labels and total > (0 if file.told else 1):
             unlabelled = replace(outline, sureness=Sureness.LOOSE_LIST if is_sure else Sureness.DOUBTFUL)
             if is_sure:  # whatever else is numbered is a part of these tasks
