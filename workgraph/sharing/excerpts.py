@@ -12,7 +12,7 @@ from workgraph.model import Plan, Source
 
 def shareable(plan: Plan) -> Source:
     """The least that reads back as this plan, with each task on its line. Raises ReadError if nothing does."""
-    _, choice, format, _ = plan.source
+    choice, format = plan.source.choice, plan.source.format
     cut = read_source(plan.source, cut=True)
     for files in _cuts(cut):
         # With its folder or its neighbours gone, a file may no longer show which tool wrote it.
