@@ -1,20 +1,68 @@
 """What a repository suggests for each task's fields."""
 
-import re
+from collections.abc import Callable, Sequence
 
 from workgraph.analysis import Analysis
-from workgraph.repository.files import Repository
+from workgraph.model import Plan, Task
+from workgraph.paths import covering, granted
+from workgraph.repository.files import Repository, own_files
 from workgraph.repository.git import is_shallow
-from workgraph.suggesting.suggestions import Suggestion, Suggestions
+from workgraph.suggesting.commands import checks_for
+from workgraph.suggesting.ranking import ranked_files
+from workgraph.suggesting.signals import Evidence
+from workgraph.suggesting.suggestions import MOST_SUGGESTIONS, Suggestion, Suggestions, declared, missing_fields
+
+_MOST_FORGOTTEN = 5  # files for a task that has a write set
+_PLANNING_FOLDERS = ("backlog", ".backlog", "openspec", ".kiro")  # whose other documents read much like any task
 
 
 def from_repository(analysis: Analysis, repository: Repository) -> Suggestions:
-    found = {}
-    for task in analysis.plan.tasks:
-        words = dict.fromkeys(re.findall(r"[\w./-]*\w", f"{task.title or ''} {task.description or ''}"))
-        named = (word for word in words if word in repository.files)
-        found[task.id] = {"writeSet": [Suggestion(path, "Its text names it.") for path in named]}
-    return found
+    """For every task in scope. Raises ReadError."""
+    missing, by_id = missing_fields(analysis), {task.id: task for task in analysis.relations.tasks}
+    if not missing:
+        return {}
+    evidence = Evidence([by_id[id] for id in missing], repository, work_files(analysis.plan, repository))
+    is_shared = covering(granted(analysis.plan.shared_writes))
+    return {id: _for_task(by_id[id], fields, evidence, is_shared) for id, fields in missing.items()}
+
+
+def work_files(plan: Plan, repository: Repository) -> Callable[[str], bool]:
+    """Tells the project's files from those of the plan and its tool."""
+    own = own_files(plan, repository.git.root)
+    own += [top for path in own if (top := path.partition("/")[0]) in _PLANNING_FOLDERS]
+    starts = tuple({f"{path}/" for path in own if path.rpartition("/")[0] not in own})
+    return lambda path: not f"{path}/".startswith(starts)
+
+
+def _for_task(
+    task: Task, missing: Sequence[str], evidence: Evidence, is_shared: Callable[[str], bool]
+) -> dict[str, Sequence[Suggestion]]:
+    own, is_declared = evidence.of_task[task.id], covering(granted(declared(task, "writeSet")))
+
+    def is_ignored(path: str) -> bool:
+        return path not in evidence.files and evidence.repository.exists(path)
+
+    def is_wanted(path: str) -> bool:
+        return not (is_declared(path) or is_shared(path) or is_ignored(path))
+
+    most = MOST_SUGGESTIONS if "writeSet" in missing else _MOST_FORGOTTEN if task.write_set else 0
+    files = ranked_files(task, evidence, is_wanted, most)
+    offers = {
+        "inputs": [
+            Suggestion(path, "The task names it, and does not say that it changes it.")
+            for path, strength in own.named.items()
+            if strength == 1 and path in evidence.files and path not in own.edited and not is_declared(path)
+        ],
+        "outputs": [
+            Suggestion(path, "The task says that it makes this file, which does not exist yet.")
+            for path, strength in own.edited.items()
+            if strength == 1 and path not in evidence.files and is_wanted(path)
+        ],
+        "check": checks_for([*own.declared, *(each.value for each in files[:5])], evidence.repository)
+        if "check" in missing
+        else [],
+    }
+    return {"writeSet": files, **{field: values for field, values in offers.items() if field in missing}}
 
 
 def history_note(repository: Repository) -> str:

@@ -9,7 +9,7 @@ from workgraph.paths import is_clearly_file
 from workgraph.wording import quote
 
 SUGGESTED_FIELDS = {"writeSet": "write_set", "inputs": "inputs", "outputs": "outputs", "check": "check"}
-_MOST_SUGGESTIONS = 10  # for one field
+MOST_SUGGESTIONS = 10  # for one field
 
 
 class Suggestion(NamedTuple):
@@ -49,7 +49,7 @@ def suggest(analysis: Analysis, from_repository: Suggestions = NOTHING) -> Sugge
             for suggestion in (*found.get(field, ()), *own):
                 if suggestion.value not in declared(task, field):
                     best.setdefault(suggestion.value, suggestion)
-            fields[field] = list(best.values())[:_MOST_SUGGESTIONS]
+            fields[field] = list(best.values())[:MOST_SUGGESTIONS]
         suggestions[id] = fields
     return suggestions
 

@@ -1,0 +1,219 @@
+"""The kinds of evidence that a task will change a file. Each gives files a strength from 0 to 1, and can say why."""
+
+import heapq
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from math import sqrt
+from typing import NamedTuple, TypeVar
+
+from workgraph.lazy import cached_property
+from workgraph.model import Task
+from workgraph.repository.facts import LOCK_FILES
+from workgraph.repository.files import Commit, Repository
+from workgraph.repository.lookups import barrel, lock_file
+from workgraph.suggesting.layout import Layout, test_name
+from workgraph.suggesting.named import files_of_tasks, text_of
+from workgraph.suggesting.search import Index, Query
+from workgraph.wording import count, names, quote, shorten
+
+Key = TypeVar("Key")
+Strengths = Mapping[str, float]
+
+_COMMITS = 500
+_LARGEST_COMMIT = 50  # files: one with more is a move or a reformatting, and links nothing
+_HALF_LIFE = 20  # commits, for how recent a change is
+_BYTES_IN_ALL, _BYTES_OF_ONE = 40_000_000, (2000, 100_000)  # that are searched; the second is the least and the most
+_BYTES_OF_IMPORTS = 4000
+_LOCKS = frozenset(name for locks in LOCK_FILES.values() for name in locks)
+_IMPORTED = re.compile(
+    r"""from ['"][^'"\n]*/([^/'"\n]+?)(?:\.[jt]sx?)?['"]|^from (?:\w*+\.)*+(\w+) import""", re.MULTILINE
+)
+_INSTALLS = re.compile(
+    r"\b(?:npm i|p?npm install|(?:pnpm|yarn|bun|uv|poetry|cargo|bundle)(?: --filter \S++)? add|go get|composer require)"
+    r"(?: -\S++)*+ [@a-z][\w@/.-]*+"
+)
+
+
+class Signal(NamedTuple):
+    strengths: Strengths
+    why: Callable[[str], str]  # of one of those files
+
+
+def strongest(strengths: Mapping[Key, float], most: int) -> dict[Key, float]:
+    return {key: strengths[key] for key in heapq.nlargest(most, strengths, key=strengths.__getitem__)}
+
+
+def _shares(amounts: Strengths) -> dict[str, float]:
+    most = max(amounts.values(), default=1)
+    return {path: amount / most for path, amount in amounts.items()}
+
+
+def _signal(reasons: Iterable[tuple[str, float, str]]) -> Signal:
+    """From a path, a strength and a reason each. A file keeps its strongest."""
+    best = {path: (strength, why) for path, strength, why in sorted(reasons, key=lambda each: each[1]) if path}
+    return Signal({path: strength for path, (strength, _) in best.items()}, lambda path: best[path][1])
+
+
+class Evidence:
+    """What is read once for a whole plan. `is_work` is false of the planning tool's own files."""
+
+    def __init__(self, tasks: Sequence[Task], repository: Repository, is_work: Callable[[str], bool]) -> None:
+        self.repository = repository
+        self.files = frozenset(filter(is_work, repository.files))
+        self.layout = Layout(self.files)
+        self.of_task = files_of_tasks(tasks, self.files, self.layout, is_work)
+        self._commits = [
+            Commit(commit.subject, kept)
+            for commit in repository.commits(_COMMITS)
+            if len(commit.paths) <= _LARGEST_COMMIT and (kept := [path for path in commit.paths if path in self.files])
+        ]
+        self._makers = {path: id for id, own in self.of_task.items() for path in own.own if path not in self.files}
+        # The title says most, so its words count three times.
+        self._queries = {task.id: Query(f"{task.title or ''} " * 2 + text_of(task)) for task in tasks}
+        wanted = {term for query in self._queries.values() for term in query.counts}
+        self._contents = Index(self._texts(), wanted)
+        self._paths = Index(((path, path) for path in sorted({*self.files, *self._makers})), wanted)
+        self._subjects = Index(((str(age), commit.subject) for age, commit in enumerate(self._commits)), wanted)
+        self._tasks = Index(((task.id, text_of(task)) for task in tasks), wanted)
+
+    def _texts(self) -> Iterator[tuple[str, str]]:
+        """In a large repository, only the start of each."""
+        least, most = _BYTES_OF_ONE
+        size = min(most, max(least, _BYTES_IN_ALL // (len(self.files) or 1)))
+        for path in sorted(self.files):
+            if posixpath.basename(path) not in _LOCKS and "\0" not in (text := self.repository.text(path, size)):
+                yield path, text
+
+    def from_text(self, task: Task) -> dict[str, Signal]:
+        own, query = self.of_task[task.id], self._queries[task.id]
+        new = {path: strength for path, strength in own.named.items() if path not in self.files}
+        paths = self._paths.scores(query)
+        planned = {} if own.own else {path: paths[path] for path in paths if path in self._makers}
+
+        def naming(path: str) -> str:
+            if path in own.edited:
+                return f"The task says that it {'creates' if path in new else 'changes'} this file."
+            return "The task names it, and it does not exist yet." if path in new else "The task names it."
+
+        def words(index: Index, path: str) -> str:
+            return names(index.shared_words(query, path)[:3])
+
+        return {
+            "edited": Signal(own.edited, naming),
+            "named": Signal(own.named, naming),
+            "new": Signal(new, naming),
+            "contents": Signal(
+                self._contents.scores(query), lambda path: f"It mentions {words(self._contents, path)}."
+            ),
+            "path": Signal(paths, lambda path: f"Its path matches {words(self._paths, path)}."),
+            "planned": Signal(planned, lambda path: f"{quote(self._makers[path])} creates it."),
+            "commits": self._like_commits(query),
+            "tasks": self._like_tasks(task.id, query),
+            "recent": self._recent,
+        }
+
+    def _like_commits(self, query: Query) -> Signal:
+        amounts: dict[str, float] = defaultdict(float)
+        subjects: dict[str, str] = {}
+        for age, likeness in strongest(self._subjects.scores(query), 10).items():
+            subject, paths = self._commits[int(age)]
+            for path in paths:
+                amounts[path] += likeness**2 / sqrt(len(paths))
+                subjects.setdefault(path, subject)
+        return Signal(_shares(amounts), lambda path: f'A similar commit changed it: "{shorten(subjects[path], 70)}".')
+
+    def _like_tasks(self, id: str, query: Query) -> Signal:
+        others = _shares({other: score for other, score in self._tasks.scores(query).items() if other != id})
+        return _signal(
+            (path, likeness / len(paths) ** 0.25, f"The similar task {quote(other)} changes it.")
+            for other, likeness in strongest(others, 5).items()
+            for paths in [self.of_task[other].own]
+            for path in paths
+        )
+
+    @cached_property
+    def _recent(self) -> Signal:
+        heat: dict[str, float] = defaultdict(float)
+        for age, commit in enumerate(self._commits):
+            for path in commit.paths:
+                heat[path] += 0.5 ** (age / _HALF_LIFE)
+        times, commits = Counter(path for commit in self._commits for path in commit.paths), len(self._commits)
+        return Signal(
+            {path: sqrt(share) for path, share in _shares(heat).items()},
+            lambda path: f"It changed in {times[path]} of {count(commits, 'recent commit')}.",
+        )
+
+    def from_files(self, task: Task, core: Strengths) -> dict[str, Signal]:
+        """What tends to change along with the `core` files: the declared ones, or else the best guesses."""
+        manifests = {path: self.repository.nearest_above(path, list(LOCK_FILES)) for path in core}
+        package = {
+            each: manifest
+            for manifest in filter(None, manifests.values())
+            for each in filter(None, (manifest, lock_file(self.repository, manifest)))
+        }
+        installs = _INSTALLS.search(text_of(task))
+        return {
+            "test": _signal(self._tests(core)),
+            "importing test": _signal(self._importing_tests(core)),
+            "companion": _signal(self._companions(core)),
+            "barrel": _signal(self._barrels(core)),
+            "lock file": _signal(
+                (lock_file(self.repository, path), strength, f"It is the lock file of {path}.")
+                for path, strength in {**self.of_task[task.id].named, **core}.items()
+            ),
+            "installs": _signal((path, 1, f"The task runs `{installs[0]}`.") for path in package if installs),
+            "package": Signal(dict.fromkeys(package, 1), lambda _: "A new dependency of its package would change it."),
+        }
+
+    def _tests(self, core: Strengths) -> Iterator[tuple[str, float, str]]:
+        for path, strength in core.items():
+            if (test := self.layout.test_of(path)) in self.files:
+                yield test, strength, f"It tests {path}."
+            elif path not in self.files:
+                yield test, strength, f"This project would put the test of {path} here."
+
+    def _importing_tests(self, core: Strengths) -> Iterator[tuple[str, float, str]]:
+        for path in filter(self.files.__contains__, core):
+            tests = self._tests_by_import.get(posixpath.splitext(posixpath.basename(path))[0], ())
+            yield from ((test, core[path] / sqrt(len(tests)), f"This test imports {path}.") for test in tests)
+
+    @cached_property
+    def _tests_by_import(self) -> Mapping[str, Collection[str]]:
+        """By a module's name, in Python, JavaScript and TypeScript. Not one that many files share, such as `index`."""
+        tests = defaultdict(list)
+        for test in sorted(filter(test_name, self.files)):
+            for name in {"".join(found) for found in _IMPORTED.findall(self.repository.text(test, _BYTES_OF_IMPORTS))}:
+                tests[name].append(test)
+        modules = Counter(posixpath.splitext(posixpath.basename(path))[0] for path in self.files)
+        return {name: found for name, found in tests.items() if modules[name] == 1 and len(found) <= 100}
+
+    def _companions(self, core: Strengths) -> Iterator[tuple[str, float, str]]:
+        """Such as the journal of a folder of migrations, or the file that registers each route."""
+        folders = {
+            posixpath.dirname(path): core[path] for path in sorted(core, key=core.__getitem__) if path not in self.files
+        }
+        for folder, strength in folders.items():
+            commits = self._additions.get(folder, ())[:20]
+            for path, times in Counter(path for commit in commits for path in commit.paths).items():
+                if times > 1:
+                    why = f"It changed in {times} of {len(commits)} commits that added a file to {folder or '.'}/."
+                    yield path, strength * times / (len(commits) + 1), why
+
+    @cached_property
+    def _additions(self) -> Mapping[str, Sequence[Commit]]:
+        """By folder, the commits in which one of its files first appears, the latest first."""
+        first = {path: age for age, commit in enumerate(self._commits) for path in commit.paths}
+        additions = defaultdict(list)
+        for age, folder in sorted({(age, posixpath.dirname(path)) for path, age in first.items()}):
+            additions[folder].append(self._commits[age])
+        return additions
+
+    def _barrels(self, core: Strengths) -> Iterator[tuple[str, float, str]]:
+        for path, strength in core.items():
+            yield barrel(self.repository, path), strength, f"It lists the files beside the new {path}."
+            folder = posixpath.dirname(path)
+            is_new_folder = path.endswith(".py") and folder not in self.repository.by_folder
+            if is_new_folder and self.repository.nearest_above(path, ["__init__.py"]):
+                yield f"{folder}/__init__.py", strength, f"It would make a package of the new folder of {path}."
