@@ -78,3 +78,11 @@ def test_an_account_without_a_name_is_asked_for_one(run, monkeypatch):
     monkeypatch.setattr(getpass, "getuser", lambda: {}["uid"])
     result = run("share", "-", plan=YAML)
     assert (result.exit_code, "--name" in result.stderr) == (2, True)
+
+
+def test_a_link_to_a_second_tag_with_only_common_fields_opens(run):
+    task = {"id": 1, "status": "pending", "dependencies": []}
+    tags = {"master": {"tasks": [task | {"title": "Private"}]}, "later": {"tasks": [task | {"title": "Public"}]}}
+    source = decode(run("link", "-", "--tag", "later", plan=json.dumps(tags)).stdout.partition("#")[2]).source
+    plan = read_source(source)
+    assert (plan.format, plan.tasks[0].title, "Private" in repr(source)) == ("taskmaster", "Public", False)
