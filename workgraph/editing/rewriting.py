@@ -17,6 +17,7 @@ from workgraph.model import Plan
 from workgraph.rules.reading import IMPORT_NOTE
 
 _LISTS: tuple[Section, ...] = ("agents", "tasks")
+_SAMPLES = 200
 
 
 class _Place(NamedTuple):
@@ -208,7 +209,7 @@ def _rewrite_section(splicer: Splicer, place: _Place, section: Section, plan: Pl
             splicer.replace(node, text, under)
         return
     entries = _entries(place, section, plan)
-    writer = MappingWriter(splicer, section, [entry.node for entry in entries])
+    writer = MappingWriter(splicer, section, [entries[index].node for index in _samples(plan, section)])
     keyed = _is_keyed(node)
     taken = {key.text for key, _ in node.pairs()}
     for index, values in change.values.items():
@@ -227,6 +228,13 @@ def _rewrite_section(splicer: Splicer, place: _Place, section: Section, plan: Pl
     added = list((_keyed_entries if keyed else _listed_entries)(writer, change.added, node, like))
     removed = {entries[index].position for index in change.removed}
     splicer.rearrange(node, removed, {len(node.items) // (1 + keyed) - 1: added}, under)
+
+
+def _samples(plan: Plan, section: Section) -> list[int]:
+    """The entries that show how the section is written: the last ones, and the last with each set of fields."""
+    entries = entries_of(plan, section)
+    by_fields = {tuple(entry.lines or ()): index for index, entry in enumerate(entries)}
+    return sorted({*by_fields.values(), *range(len(entries))[-_SAMPLES:]})
 
 
 def _mapping(writer: MappingWriter, values: Mapping[str, Any], column: int | None, like: Node | None) -> str:

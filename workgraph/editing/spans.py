@@ -11,7 +11,10 @@ import yaml
 from workgraph.formats.syntax.document import Bare
 from workgraph.formats.syntax.yaml_events import BARE_WORDS, inherit
 
-_JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s,:\[\]{}"]++')
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_FLAT_MAP = rf'\{{(?:[^"{{}}]++|{_STRING})*+\}}'
+_SHALLOW_MAP = rf'\{{(?:[^"{{}}]++|{_STRING}|{_FLAT_MAP})*+\}}'  # as a task is, with its usage inside
+_JSON_TOKEN = re.compile(rf'{_STRING}|{_SHALLOW_MAP}|[\[\]{{}}]|[^\s,:\[\]{{}}"]++')
 
 
 @dataclass(slots=True, eq=False)
@@ -72,11 +75,30 @@ class Tree(NamedTuple):
     aliases: Sequence[Node] = ()
 
 
+class _LazyMap(Node):
+    """A JSON map whose inside is parsed when it is first needed. An edit touches few of a large plan's tasks."""
+
+    def __init__(self, text: str, start: int, end: int) -> None:
+        super().__init__("map", start, end, "flow")
+        self._text = text
+        del self.items
+
+    def __getattr__(self, name: str) -> Sequence[Node]:
+        if name != "items":
+            raise AttributeError(name)
+        self.items = _json_nodes(self._text, self.start + 1, self.end - 1)
+        return self.items
+
+
 def json_tree(text: str) -> Tree:
     """The text must be valid."""
+    return Tree(_json_nodes(text, 0, len(text))[0])
+
+
+def _json_nodes(text: str, first: int, last: int) -> list[Node]:
     items: list[Node] = []
     enclosing = []
-    for token in _JSON_TOKEN.finditer(text):
+    for token in _JSON_TOKEN.finditer(text, first, last):
         written, (start, end) = token[0], token.span()
         if written[0] == '"':
             value = json.loads(written, strict=False) if "\\" in written else written[1:-1]
@@ -85,12 +107,14 @@ def json_tree(text: str) -> Tree:
             enclosing.append(items)
             items = []
             enclosing[-1].append(Node("list" if written == "[" else "map", start, end, "flow", "", items))
+        elif written[0] == "{":
+            items.append(_LazyMap(text, start, end))
         elif written in "]}":
             items = enclosing.pop()
             items[-1].end = end
         else:
             items.append(Node("scalar", start, end, "", written))
-    return Tree(items[0])
+    return items
 
 
 def yaml_tree(text: str) -> Tree:
