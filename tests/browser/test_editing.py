@@ -44,7 +44,7 @@ def test_a_five_task_plan_from_blank(user):
         if after:
             pick(user, "dependsOn", after)
         for label, text in (("New task's id", id), ("writeSet", f"{id}.py"), ("duration", "1h")):
-            user.page.get_by_role("textbox", name=label).fill(text)
+            user.page.get_by_role("textbox", name=label, exact=True).fill(text)
         user.click("Add task")
         user.see(f"YAML: {number} task")
     expect(user.verdict).to_contain_text("2 agents finish in 3 h")

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 from contextlib import contextmanager
 from io import BytesIO
 
@@ -9,7 +10,7 @@ import yaml
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
-from tests.browser.reviewing import box, has_title, new_review, retitle, status, store_of
+from tests.browser.reviewing import box, has_title, new_review, open_share, retitle, status, store_of
 from tests.browser.test_editing import PLAN, edit_view, pick, saved_tasks, type_in_cell
 from tests.dashboard import serving
 from workgraph.model import Source
@@ -185,6 +186,25 @@ def test_a_restart_keeps_the_revision_and_the_comment_and_a_reload_says_that_it_
         reload(user)
         has_title(user, "Later")
         user.see("Before the reload you had revision 1")
+
+
+def test_a_comment_s_answer_and_a_delete_key_that_was_not_confirmed_survive_a_reload(user):
+    user.upload("plan.yaml", PLAN)
+    open_share(user)
+    box(user, "Your name").fill("Ann")
+    user.click("Create review link")
+    key = box(user, "Your delete key").input_value()
+    user.click("Close")
+    assert warns_on_closing(user)
+    user.tab("Review")
+    user.choose("About", "b")
+    user.choose("Answer", "Retry")
+    box(user, "Comment").press_sequentially("Half a thought")
+    reload(user)
+    expect(box(user, "Comment")).to_have_value("Half a thought")
+    expect(user.page.get_by_role("combobox", name="Answer")).to_have_value(re.compile("Retry"))
+    open_share(user)
+    expect(box(user, "Your delete key")).to_have_value(key)
 
 
 def test_edits_and_undo_outlive_the_server(visit, tmp_path):

@@ -9,7 +9,8 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
-from workgraph.analysis import Analysis, analyze
+from workgraph.analysis import Analysis
+from workgraph.api import analyze
 from workgraph.formats import read_source
 from workgraph.model import Plan, Source
 from workgraph.wording import shorten
@@ -23,12 +24,12 @@ _analyses: WeakValueDictionary[Hashable, Analysis] = WeakValueDictionary()
 _lock = threading.Lock()
 
 
-def analysis_of(source: Source, whole: bool, plan: Plan | None = None) -> Analysis:
+def analysis_of(source: Source, whole: bool, plan: Plan | None = None, repo: str | None = None) -> Analysis:
     """Give `plan` if the source has been read already. Raises ReadError."""
-    key = (tuple(source.files.items()), source[1:], whole)
+    key = (tuple(source.files.items()), source[1:], whole, repo)
     found = _analyses.get(key)
     if found is None:
-        found = _analyses[key] = analyze(plan or read_source(source), whole=whole)
+        found = _analyses[key] = analyze(plan or read_source(source), whole=whole, repo=repo)
     return found
 
 

@@ -53,13 +53,13 @@ def show_button(session: Session, analysis: Analysis) -> None:
 
 def show_dialog(session: Session) -> None:
     analysis, answer = session.analysis, session.state(_Answer)
-    assert analysis
+    assert analysis and session.draft
 
     def take(text: str) -> None:
         answer.text, answer.left_out = text, set()
 
     with st.container():
-        if prompts := _prompts(analysis):
+        if prompts := _prompts(analysis, repo=session.draft.upload.repo):
             _show_prompt(session, answer, prompts)
     st.subheader("2. Paste its answer", anchor=False)
     bound = bind(session, f"wg-source-answer-{answer.applied}", answer.text, take)

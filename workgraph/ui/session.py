@@ -146,7 +146,7 @@ class Session:
         draft = self.draft.with_files(edited.source.files)
         # The other files of an upload can add findings, so with any of those the plan is read again.
         alone = draft.source.files.keys() == edited.source.files.keys()
-        return draft, analysis_of(draft.source, self.whole, edited if alone else None)
+        return draft, analysis_of(draft.source, self.whole, edited if alone else None, draft.upload.repo)
 
     def try_edit(self, build: BuildEdits) -> str | None:
         """Makes the change, or gives the reason why not, for the caller to show beside its field."""
@@ -261,7 +261,7 @@ class Session:
 
     def _show(self, draft: Draft, whole: bool, analysis: Analysis | None = None) -> bool:
         try:
-            self.analysis = analysis or analysis_of(draft.source, whole)
+            self.analysis = analysis or analysis_of(draft.source, whole, repo=draft.upload.repo)
         except ReadError as error:
             self.problem = str(error)
             return False

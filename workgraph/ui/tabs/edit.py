@@ -193,5 +193,7 @@ def _changes(session: Session, analysis: Analysis) -> None:
     if session.draft.source == session.draft.opened:
         st.caption("Nothing has changed since the plan was opened.")
     else:
-        session.state(_Compared).opened = before = analysis_of(session.draft.opened, session.whole)
+        session.state(_Compared).opened = before = analysis_of(
+            session.draft.opened, session.whole, repo=session.draft.upload.repo
+        )
         changes.show_comparison(before, analysis)
