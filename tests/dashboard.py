@@ -89,9 +89,6 @@ def wait_until_listening(port, process, log):
     raise RuntimeError(f"The server did not start:\n{log.read_text()}")
 
 
-_wait_until_listening = wait_until_listening
-
-
 def fetch(url):
     return build_opener(ProxyHandler({})).open(url, timeout=60).read()
 
