@@ -89,7 +89,7 @@ def run(quick: bool) -> Rows:
                 seconds = _upload(user, Path(folder, "plan.json"), shape, size)
                 if size in (300, 10_000):
                     taken[f"Upload to verdict and drawn graph, {size:,} tasks"].append(seconds)
-                else:
+                if size != 300:
                     taken[f"Edit to new verdict, {size:,} tasks"] += (_edit(user, node) for node in range(3))
                 if size == 300:
                     taken["Selecting a task, 300 tasks"] += (_select(user, node) for node in range(3))

@@ -6,6 +6,7 @@ import re
 import tempfile
 import threading
 import time
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -42,26 +43,28 @@ def seconds_to_open(browser: Browser, link: str) -> float:
         return time.perf_counter() - start
 
 
-def crowd_rows(name: str, server: Server, review: str, seconds: float, uploader: Visitor | None = None) -> Rows:
+def crowd_rows(name: str, server: Server, review: str, seconds: float, uploaders: Sequence[Visitor] = ()) -> Rows:
     started = threading.Event()
-    huge = server.log.with_name("huge.json")
-    if uploader:
-        huge.write_text(json.dumps(make_tasks("layered", 25_000)))
+    plans = [server.log.with_name(f"huge-{seed}.json") for seed in range(len(uploaders))]
+    for seed, plan in enumerate(plans):
+        plan.write_text(json.dumps(make_tasks("layered", 25_000, seed)))
     with ThreadPoolExecutor(1) as pool:
         acting = pool.submit(asyncio.run, crowd.gather(server.port, review, PEOPLE, seconds, started.set))
         rows = []
-        if uploader and started.wait(60):
+        if uploaders and started.wait(60):
             start = time.perf_counter()
-            uploader.file_input().set_input_files(huge)
-            uploader.verdict.wait_for(timeout=120_000)
-            rows.append((f"{name}: the upload, to its verdict", f"{time.perf_counter() - start:.1f} s"))
+            for uploader, plan in zip(uploaders, plans, strict=True):
+                uploader.file_input().set_input_files(plan)
+            for uploader in uploaders:
+                uploader.verdict.wait_for(timeout=120_000)
+            rows.append((f"{name}: all uploads, to their verdicts", f"{time.perf_counter() - start:.1f} s"))
         taken = acting.result()
     quick = sum(each <= 1 for each in taken) / len(taken)
-    spread = f"{median(taken):.2f} s, {quantiles(taken, n=20, method='inclusive')[-1]:.2f} s, {max(taken):.2f} s"
+    spread = f"{median(taken):.2f} s, {quantiles(taken, n=100, method='inclusive')[-1]:.2f} s, {max(taken):.2f} s"
     return [
         (f"{name}: actions within 1 s", f"{quick:.1%} of {len(taken)}"),
-        (f"{name}: median, 95th percentile, slowest", spread),
-        (f"{name}: the server's peak memory", f"{peak_megabytes(server)} MB"),
+        (f"{name}: median, 99th percentile, slowest", spread),
+        (f"{name}: the server's peak memory, without its workers", f"{peak_megabytes(server)} MB"),
         *rows,
     ]
 
@@ -80,6 +83,10 @@ def run(quick: bool) -> Rows:
             ("The same, as a new server's first visit", f"{first:.2f} s"),
             *crowd_rows(f"{PEOPLE} people on one review", server, new_review(folder, 100), seconds),
             *crowd_rows(
-                "With a 25,000-task upload", server, new_review(folder, 101), seconds, Visitor(browser, server.url)
+                "With two 25,000-task uploads",
+                server,
+                new_review(folder, 101),
+                seconds,
+                [Visitor(browser, server.url) for _ in range(2)],
             ),
         ]

@@ -1,0 +1,45 @@
+"""How an analysis travels between the server and a worker."""
+
+import pickle
+from collections.abc import Callable
+from dataclasses import fields
+from operator import attrgetter
+from types import MappingProxyType
+from typing import IO, Any
+
+from workgraph.model import Task
+from workgraph.paths import PathIndex
+from workgraph.rules import RULES
+from workgraph.rules.rule import Rule
+
+_TASK_FIELDS = [each.name for each in fields(Task)]
+_task_values = attrgetter(*_TASK_FIELDS)
+
+
+def _task(*values: Any) -> Task:
+    return Task(**dict(zip(_TASK_FIELDS, values, strict=True)))
+
+
+def _rule(id: str) -> Rule:
+    return RULES[id]
+
+
+# For each type, a function and the arguments that make it again. Most hold functions or caches, which do not pickle.
+_REDUCERS: dict[type, Callable[[Any], Any]] = {
+    Rule: lambda rule: (_rule, (rule.id,)),
+    PathIndex: lambda index: (PathIndex, (index.owners,)),
+    MappingProxyType: lambda mapping: (dict, (dict(mapping),)),
+    Task: lambda task: (_task, _task_values(task)),  # much quicker than a frozen dataclass's own way
+}
+
+
+def send(message: object, pipe: IO[bytes]) -> None:
+    pickler = pickle.Pickler(pipe, pickle.HIGHEST_PROTOCOL)
+    pickler.dispatch_table = _REDUCERS
+    pickler.dump(message)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> Any:
+    """Straight from the pipe, 64 KB at a time, so that other threads run in between. `loads` would hold them all up."""
+    return pickle.load(pipe)

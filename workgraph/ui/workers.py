@@ -1,0 +1,166 @@
+"""Calls a function in a worker process, with a cap on time and memory.
+
+A worker is a fresh interpreter that runs this module, and speaks pickle through its standard input and output.
+`multiprocessing` would fork a server that has threads or else run its main script again, and in a process pool one
+death fails every request.
+"""
+
+import gc
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from pickle import UnpicklingError
+from queue import SimpleQueue
+from subprocess import PIPE, Popen
+from typing import Any, TypeVar, TypeVarTuple
+
+from workgraph.errors import LimitError, WorkgraphError
+from workgraph.ui.pickling import receive, send
+
+MOST_SECONDS = 120
+MOST_MEGABYTES = 2048
+_MOST_AT_ONCE = 4
+_IDLE_SECONDS = 600
+_OUT_OF_MEMORY = 12  # a worker's exit status
+
+Arguments = TypeVarTuple("Arguments")
+Result = TypeVar("Result")
+Worker = Popen[bytes]
+
+_turns = threading.Semaphore(_MOST_AT_ONCE)
+_lock = threading.Lock()
+_spare: tuple[Worker, threading.Timer] | None = None  # the last to finish, and what ends it if it stays idle
+
+
+class WorkerError(LimitError):
+    """A worker died, or passed a cap."""
+
+
+def run(function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+    """What the function returns, or the WorkgraphError that it raises. Raises WorkerError if there is neither."""
+    with _turns:
+        worker = _swap_spare(None) or _start()
+        error, result = _ask(worker, (function, arguments))
+        _keep(worker)
+    if error:
+        raise error
+    returned: Result = result
+    return returned
+
+
+def end_spare() -> None:
+    _keep(None)
+
+
+def _start() -> Worker:
+    """It imports from where the server does. -P keeps out the working directory, which may hold anyone's code."""
+    command = [sys.executable, "-P", "-m", __name__, str(MOST_MEGABYTES)]
+    try:
+        return Popen(command, stdin=PIPE, stdout=PIPE, env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)})
+    except OSError as error:
+        raise WorkerError(f"The server could not start work on this plan ({error.strerror}). Try again.") from None
+
+
+def _ask(worker: Worker, request: object) -> Any:
+    assert worker.stdin and worker.stdout
+    start, deadline = time.monotonic(), _after(MOST_SECONDS, worker.kill)
+    try:
+        send(request, worker.stdin)
+        return receive(worker.stdout)
+    except Exception as error:
+        _end(worker)
+        if not isinstance(error, OSError | EOFError | UnpicklingError):  # the signs of a pipe that broke off
+            raise
+    finally:
+        deadline.cancel()
+    if time.monotonic() - start >= MOST_SECONDS:
+        cause = f"This plan takes more than the {MOST_SECONDS} seconds that the server allows."
+    elif worker.returncode == _OUT_OF_MEMORY:
+        cause = f"This plan needs more than the {MOST_MEGABYTES:,} MB of memory that the server allows."
+    else:
+        raise WorkerError("The process that was working on this plan stopped unexpectedly. Try again.")
+    raise WorkerError(f"{cause} Split it, or use `workgraph check`, which has no such cap.")
+
+
+def _keep(worker: Worker | None) -> None:
+    if earlier := _swap_spare(worker):
+        _end(earlier)
+
+
+def _swap_spare(new: Worker | None) -> Worker | None:
+    """The one that was spare, if it is still alive."""
+    global _spare
+    with _lock:
+        old, _spare = _spare, (new, _after(_IDLE_SECONDS, end_spare)) if new else None
+    if not old:
+        return None
+    worker, expiry = old
+    expiry.cancel()
+    if worker.poll() is None:
+        return worker
+    _end(worker)
+    return None
+
+
+def _end(worker: Worker) -> None:
+    with suppress(OSError), worker:  # leaving it closes the pipes, which may be broken, and waits
+        worker.kill()
+
+
+def _after(seconds: float, act: Callable[[], None]) -> threading.Timer:
+    timer = threading.Timer(seconds, act)
+    timer.daemon = True
+    timer.start()
+    return timer
+
+
+def _work(megabytes: int) -> None:
+    """The worker's side."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server
+    if sys.platform == "linux":  # other systems lack this cap, or do not enforce it
+        import resource
+
+        with suppress(ValueError):  # the server itself has a lower one
+            resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
+        os.nice(5)  # the server's visitors come first
+    gc.disable()  # a plan is a great many small objects and little garbage, so it is collected between requests
+    replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    requests: SimpleQueue[Any] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    latest = None  # held, since the next request is likely to build on it
+    while True:
+        function, arguments = requests.get()
+        try:
+            result = function(*arguments)
+        except WorkgraphError as error:
+            send((error, None), replies)
+        else:
+            send((None, result), replies)
+            latest = result or latest
+        gc.collect()
+
+
+def _listen(requests: SimpleQueue[Any]) -> None:
+    """However the server ends, its end of the pipe closes. The worker then ends too, even in the midst of its work."""
+    try:
+        while True:
+            requests.put(receive(sys.stdin.buffer))
+    except MemoryError:
+        os._exit(_OUT_OF_MEMORY)
+    finally:
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    try:
+        _work(int(sys.argv[1]))
+    except MemoryError:
+        os._exit(_OUT_OF_MEMORY)
+    except Exception:
+        traceback.print_exc()
+        os._exit(1)  # an orderly exit would wait for the thread that listens
