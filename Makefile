@@ -38,6 +38,11 @@ pins: .venv/.linters
 	$(BIN)/python -m pip install --quiet -r .ci/requirements.txt
 	touch $@
 
+# The other tools' own commands, for the tests that they honour what workgraph writes. It takes 2 GB.
+tests/node_modules: tests/package.json
+	cd tests && npm install --silent --no-package-lock --no-audit --no-fund --ignore-scripts
+	touch $@
+
 .venv-bench/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv-bench
 	.venv-bench/bin/python -m pip install --quiet -e ".[bench]"

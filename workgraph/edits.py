@@ -8,7 +8,7 @@ from workgraph.errors import EditError
 from workgraph.model import Agent, Plan, Task
 from workgraph.wording import quote
 
-MOST_EDITS = 25  # in the fix of one finding; a larger tangle is left to the recommended fixes
+MOST_EDITS = 25  # tasks that the fix of one finding may change; a larger tangle is left to the recommended fixes
 
 Section = Literal["tasks", "agents", "plan"]
 NOUNS: Mapping[Section, str] = {"tasks": "task", "agents": "agent", "plan": "plan"}  # for one entry

@@ -14,6 +14,8 @@ def listing(items: Iterable[str], total: int | None = None, *, most: int = 4, wo
     if total is None:
         shown = [*items]
         total = len(shown)
+        if total == 1:  # the usual case, and a large plan has very many
+            return shown[0]
     else:
         shown = [*islice(items, most + 1)]
     if total > most + 1:  # "and 1 more" would be no shorter than the item itself

@@ -91,6 +91,13 @@ def test_the_plans_own_value_wins_and_checks_add_up():
     assert (task.write_set, task.check) == (("a.py",), ("It loads", "pytest"))
 
 
+def test_a_list_that_the_plan_declares_can_be_added_to_but_not_cut():
+    plan = read_source(Source({"plan.xlsx/Sheet1": "id,files\na,a.py\n"}))
+    assert update(plan, [{"id": "a", "writeSet": ["a.py", "b.py"]}]).tasks[0].write_set == ("a.py", "b.py")
+    with pytest.raises(EditError, match="Change it in the plan itself"):
+        update(plan, [{"id": "a", "writeSet": ["b.py"]}])
+
+
 def test_each_tag_has_a_side_file_of_its_own():
     tag = {"tasks": [{"id": 1, "title": "Work", "details": "", "subtasks": []}]}
     source = Source({"tasks.json": json.dumps({"master": tag, "next": tag})}, "next")

@@ -59,7 +59,8 @@ def test_an_agent_plans_and_leads(project):
 
             repo = Repo(project, {})
             repo.branch("api", {"db/schema.sql": "", "stray.py": ""})
-            repo.worktree("../outside", "api").write({"secret.txt": ""})
+            repo.git("worktree", "add", "../outside", "api")
+            (project.parent / "outside/secret.txt").touch()
             verified = await call(client, "verify")
             assert (verified["ok"], verified["work"][0]["stray"]) == (False, ["stray.py"])
             assert "lies outside" in json.dumps(verified) and "secret" not in json.dumps(verified)

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 from msgspec.structs import astuple
 
 from workgraph.checks.artifacts import unclear_inputs
-from workgraph.checks.commands import Judgement
 from workgraph.checks.evidence import Evidence
 from workgraph.model import Task
 from workgraph.paths import looks_like_path
 from workgraph.relations import Relations
 from workgraph.wording import count, listing, names, quote, shorten
 from workgraph.writes import unclear_writes
+
+if TYPE_CHECKING:
+    from workgraph.checks.commands import Judgement
 
 QUESTIONS = {
     "input": "What exact input makes the work possible?",
@@ -125,7 +127,7 @@ def _artifact(task: Task, stray: Sequence[str] | None) -> Answer:
 _NO_CHECK = Answer("unknown", "Nothing says how to verify it. Add a check: a command that can fail.", "check")
 
 
-def _verifiable(judged: Judgement | None) -> Answer:
+def _verifiable(judged: "Judgement | None") -> Answer:
     if judged is None:
         return _NO_CHECK
     check = judged.quoted

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from workgraph.checks.programs import Proof, is_plainly_a_check, program_of, proof_of, reads_as_prose
 from workgraph.checks.shell import Command, Rehearsal, Script, TooIntricate, commands_in, parse, with_inner_scripts
+from workgraph.lazy import regex
 
 
 class Judgement(NamedTuple):
@@ -21,7 +22,7 @@ class Judgement(NamedTuple):
         return f'"{text}"' if len(text) <= 110 else f'"{text[:65]} … {text[-40:]}"'
 
 
-_TAKES_THEIR_WORD = re.compile(
+_TAKES_THEIR_WORD = regex(
     r"\b(?:looks?|seems?|appears?|feels?) (?:to be |all )?(?:good|fine|ok|okay|right|correct|done|complete)\b"
     r"|\b(?:seems?|appears?) to work|\blgtm\b|\btrust (?:me|it|the)\b|\bself[- ](?:review|report|check|assess|verif)"
     r"|\b(?:agent|executor|model|assistant|author|ai|llm) (?:says|said|confirms|reports|claims|thinks|believes|states"
@@ -30,8 +31,8 @@ _TAKES_THEIR_WORD = re.compile(
     re.IGNORECASE,
 )
 _NO_CHECK = frozenset({"none", "n/a", "-", "tbd", "todo"})
-_IN_BACKTICKS = re.compile(r"```(?:\w*\n)?(.+?)```|`([^`]+)`", re.DOTALL)
-_PLACEHOLDER = re.compile(r"<[\w -]+>|\[-| \.\.\.")
+_IN_BACKTICKS = regex(r"```(?:\w*\n)?(.+?)```|`([^`]+)`", re.DOTALL)
+_PLACEHOLDER = regex(r"<[\w -]+>|\[-| \.\.\.")
 _LONGEST_SCRIPT = 5000
 _STRONGEST_FIRST = ("command", "unclear", "prose", "weak")
 

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 from workgraph.checks.artifacts import Supply
 from workgraph.checks.commands import commands_of
+from workgraph.lazy import regex
 from workgraph.paths import is_clearly_file, looks_like_path, patterns, read_entry
 from workgraph.relations import Relations
 from workgraph.repository.facts import Facts
 
 _PACKAGE_RUNNERS = ("npm", "pnpm", "yarn", "bun")
 _TAKE_A_FILE = frozenset("python python3 node bash sh ruby tsx ts-node pytest bats rspec".split())
-_PLAIN = re.compile(r"[\w.:/@+-]+")
-_CHOOSES_A_PLACE = re.compile(
+_PLAIN = regex(r"[\w.:/@+-]+")
+_CHOOSES_A_PLACE = regex(
     r"-[CFfrw]$|--(?:prefix|filter|workspaces?|cwd|dir|directory|file|recursive|justfile|if-present)\b"
 )
 

@@ -6,6 +6,7 @@ from enum import IntEnum
 from itertools import dropwhile, pairwise
 
 from workgraph.checks.shell import Command
+from workgraph.lazy import regex
 
 
 class Proof(IntEnum):
@@ -58,7 +59,7 @@ _JUDGE_ONLY_WITH = {
     "sqlite3": _words(""),
 }
 # What runs the rest of its line as a command.
-_RUNNER = re.compile(
+_RUNNER = regex(
     r"(?:npx|bunx|uvx|pnpx|time|sudo|env|nice|exec|command|xargs|xvfb-run|timeout|cross-env|python3? -m"
     r"|(?:uv|poetry|pipenv|pdm|hatch|rye|pixi|pipx|conda|coverage) run|(?:bundle|pnpm|npm|yarn|mise) (?:exec|dlx)"
     r"|docker(?:[ -]compose)? (?:run|exec))(?: |$)"
@@ -75,8 +76,8 @@ _SENTENCE_WORDS = _words(
     "works work exits exists prints and or to of with without each every it its no not manually by compiles completes "
     "runs builds contains has produces reports starts loads fails green cleanly successfully correctly above when"
 )
-_NAMES_A_CHECK = re.compile(r"test|check|lint|build|verif|valid|spec\b|clippy|compile|smoke|e2e|\b(?:ci|import)\b")
-_SCRIPT = re.compile(r"\.{1,2}/.+|.*(?:^|/)(?:bin|scripts?|tools|ci)/[\w-]+|\S+\.(?:sh|bash)")
+_NAMES_A_CHECK = regex(r"test|check|lint|build|verif|valid|spec\b|clippy|compile|smoke|e2e|\b(?:ci|import)\b")
+_SCRIPT = regex(r"\.{1,2}/.+|.*(?:^|/)(?:bin|scripts?|tools|ci)/[\w-]+|\S+\.(?:sh|bash)")
 
 
 def program_of(command: Command) -> Sequence[str]:

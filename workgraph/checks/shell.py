@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from workgraph.lazy import regex
+
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
 _MOST_NODES = 500  # of a syntax tree. This bounds the recursion below, and the number of commands to try
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash"})
-_VARIABLE = re.compile(r"\$\{?(\?|\w+)\}?")
-_WORDS = re.compile(r"[\w@%+=:,./ -]+")
+_VARIABLE = regex(r"\$\{?(\?|\w+)\}?")
+_WORDS = regex(r"[\w@%+=:,./ -]+")
 _KEYWORDS = frozenset({"if", "then", "else", "elif", "fi", "for", "while", "until", "do", "done", "case", "function"})
 _OPTIONS = {"e": "errexit", "errexit": "errexit", "pipefail": "pipefail"}
 

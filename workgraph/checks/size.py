@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from workgraph import limits
 from workgraph.errors import LimitError
 from workgraph.model import Location, Plan
-from workgraph.paths import are_plain_files, exclusions, patterns
+from workgraph.paths import exclusions, patterns
 
 
 def enforce_limits(plan: Plan) -> None:
@@ -13,22 +13,32 @@ def enforce_limits(plan: Plan) -> None:
     file = plan.location.file
     limits.WORKERS.enforce(sum([task.fan_out for task in plan.tasks]), file)
     limits.DEPENDENCIES.enforce(sum([len(t.depends_on) + len(t.implied_depends_on) for t in plan.tasks]), file)
-    paths = longest = 0
-    for location, ids, entries in _names(plan):
-        try:
-            for id in ids:
-                if len(id) > longest:
-                    limits.NAME_LENGTH.enforce(longest := len(id))
-            if len(entries) > 4 and are_plain_files(entries):  # a long list is quicker in one step
-                limits.NAME_LENGTH.enforce(max(map(len, entries)))
-                limits.PATHS.enforce(paths := paths + len(entries))
-                continue
-            limits.EXCLUSIONS.enforce(sum([len(exclusions(entry)) for entry in entries]))
-            for entry in entries:
-                paths += len(patterns(entry) or exclusions(entry))
-                limits.PATHS.enforce(paths)
-        except LimitError as error:
-            raise LimitError(error.cause, *location) from None
+    places = list(_names(plan))
+    try:
+        _enforce([id for _, ids, _ in places for id in ids], [entries for _, _, entries in places])
+    except LimitError:  # only now is it worth finding the place
+        paths = 0
+        for location, ids, entries in places:
+            try:
+                paths = _enforce(ids, [entries], paths)
+            except LimitError as error:
+                raise LimitError(error.cause, *location) from None
+
+
+def _enforce(ids: Sequence[str], lists: Sequence[Sequence[str]], paths: int = 0) -> int:
+    """Gives the number of paths so far."""
+    entries = [entry for each in lists for entry in each]
+    limits.NAME_LENGTH.enforce(max(map(len, [*ids, *entries]), default=0))
+    if "!" in "".join(entries):
+        for each in lists:
+            limits.EXCLUSIONS.enforce(excluded := sum([len(exclusions(entry)) for entry in each]))
+            limits.PATHS.enforce(paths := paths + excluded)
+    for entry in entries:
+        paths += len(patterns(entry)) if "{" in entry or " " in entry or "," in entry else 1
+        if paths > limits.PATHS.most:
+            break
+    limits.PATHS.enforce(paths)
+    return paths
 
 
 def _names(plan: Plan) -> Iterator[tuple[Location, Sequence[str], Sequence[str]]]:

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from workgraph.formats.reader import uniform
+from workgraph.lazy import regex
 
 _MOST_CELLS = 100_000_000  # lines times lines; a larger stretch with no line to go by counts as replaced
-_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
+_LINE = regex(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 
 Change = tuple[int, int, int, int]  # the old lines from and to, and the new ones that take their place
 

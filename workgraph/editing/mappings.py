@@ -13,10 +13,10 @@ from workgraph.fields import LIST_TYPES, USAGE_FIELDS, Field, plain_key, spellin
 from workgraph.formats.native.writing import yaml_scalar
 from workgraph.formats.shared.keys import SPELLINGS, layout
 from workgraph.formats.shared.values import READERS, BadValue, split_list, tidy
-from workgraph.lazy import cached_property
+from workgraph.lazy import cached_property, regex
 
 _USAGE = spellings(USAGE_FIELDS)
-_BLOCK_SCALAR = re.compile(r"[^\n]*+\s*\n( ++)")
+_BLOCK_SCALAR = regex(r"[^\n]*+\s*\n( ++)")
 
 
 class MappingWriter:

@@ -7,11 +7,12 @@ from typing import Any
 from workgraph.editing.spans import Node
 from workgraph.formats.native.writing import inline_value, quoted, yaml_scalar
 from workgraph.formats.syntax.document import Bare
+from workgraph.lazy import regex
 
-_JSON_NUMBER = re.compile(r"(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
-_YAML_NUMBER = re.compile(r"[0-9][0-9.]*")
-_WORD = re.compile(r"[\w.+-]*\w")
-_OPENING = re.compile(r"[^\[{]*.(\s*)")
+_JSON_NUMBER = regex(r"(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
+_YAML_NUMBER = regex(r"[0-9][0-9.]*")
+_WORD = regex(r"[\w.+-]*\w")
+_OPENING = regex(r"[^\[{]*.(\s*)")
 
 
 class Style:

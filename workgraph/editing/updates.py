@@ -14,19 +14,20 @@ from workgraph.formats.native.writing import agent_data
 from workgraph.formats.reader import File, uniform
 from workgraph.formats.shared.keys import layout, section_key
 from workgraph.formats.syntax.markdown import fences
+from workgraph.lazy import regex
 from workgraph.model import Agent, Plan, Task
 from workgraph.wording import quote
 
 Changes = str | Sequence[Mapping[str, Any]] | Mapping[str, Any]
 
-_NAMES_A_FIELD = re.compile(
+_NAMES_A_FIELD = regex(
     r"""(?:^[ -]*+|[{,] *+)["']?"""
     r"""(?:id|tasks|agents|sharedWrites|budget|writeSet|inputs|outputs|check|dependsOn)["']? *:""",
     re.MULTILINE,
 )
 _DATA_LANGUAGES = ("", "yaml", "yml", "json", "jsonc", "text")
 # A list that has lost its fences: from its first entry to the last line that belongs to one.
-_BARE_LIST = re.compile(
+_BARE_LIST = regex(
     r"""^- +\{? *["']?\w+["']? *:.*+(?:\n++(?:- +\{? *["']?\w+["']? *:|[ \t}#]).*+)*+"""
     r"|^\[\s*+\{(?s:.*)\}\s*\]",
     re.MULTILINE,

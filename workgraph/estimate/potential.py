@@ -4,7 +4,6 @@ An edge *by position* rests on nothing but the order of that list. Those edges a
 between the tasks that may need it. No task comes to wait for one that it did not wait for.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,6 +12,7 @@ from workgraph.edits import Edit, SetField
 from workgraph.estimate.figures import Potential
 from workgraph.estimate.scheduling.curve import Scheduler
 from workgraph.graph import mask_of, members
+from workgraph.lazy import regex
 from workgraph.model import Task
 from workgraph.paths import looks_like_path, patterns
 from workgraph.relations import Relations, relate
@@ -21,7 +21,7 @@ from workgraph.writes import join_by_owner
 
 _MOST_EDGES = 20  # put back for each task, on average; the tasks that come after that keep their places
 _LONGEST_NAME = 200
-_WORD = re.compile(r"[\w@./-]+")
+_WORD = regex(r"[\w@./-]+")
 _STANDS_FOR_ITS_FOLDER = ("index", "__init__", "mod")
 
 

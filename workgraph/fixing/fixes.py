@@ -1,5 +1,6 @@
 """The fixes of a finding and of a whole plan, and their form in the JSON report."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from workgraph.analysis import Analysis
@@ -25,7 +26,9 @@ def fixes_for(context: Context, finding: Finding) -> list[Fix]:
     return [
         make_fix(context.plan, label, edits)
         for label, edits in RULES[finding.rule].fixes(context, finding)
-        if 0 < len(edits) <= MOST_EDITS and not any(_extends_unread_list(context.plan, edit) for edit in edits)
+        if edits
+        and _tasks_changed(edits) <= MOST_EDITS
+        and not any(_extends_unread_list(context.plan, edit) for edit in edits)
     ]
 
 
@@ -53,6 +56,13 @@ def _edit_data(edit: Edit, id: str | None) -> dict[str, Any]:
     if edit.old is not None and edit.new is not None:
         return {"action": "replace", **owner, "field": edit.field, "value": edit.old, "with": edit.new}
     return {"action": "drop" if edit.old else "add", **owner, "field": edit.field, "value": edit.old or edit.new}
+
+
+def _tasks_changed(edits: Sequence[Edit]) -> int:
+    """Each entry of the plan's own lists counts as one too."""
+    return len(
+        {at if edit.section == "plan" else edit[:2] for at, edit in enumerate(edits) if not isinstance(edit, AddEntry)}
+    )
 
 
 def _extends_unread_list(plan: Plan, edit: Edit) -> bool:

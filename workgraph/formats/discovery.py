@@ -12,13 +12,14 @@ from workgraph.errors import ReadError
 from workgraph.formats.places import is_in_docs, is_manual, is_sample, suggests_a_plan
 from workgraph.formats.reader import Candidate, File, Sureness
 from workgraph.formats.registry import FORMATS, Format
+from workgraph.lazy import regex
 from workgraph.model import Plan, Source
 from workgraph.wording import names, quote
 
 _PLAIN_DATA = ("json", "yaml", "csv")  # a block of these counts as the format "markdown"
 _MANY_FILES = 200  # among more, a document is searched for a plan only if its path or its tool suggests one
 _DOCUMENTS = (".md", ".mdx", ".markdown", ".txt")
-_PLAN_KEYS = re.compile(r"(?i)tasks|depend|deps|needs|after|blocked|requires|write|predecessor")
+_PLAN_KEYS = regex(r"(?i)tasks|depend|deps|needs|after|blocked|requires|write|predecessor")
 
 
 class Found(NamedTuple):

@@ -1,12 +1,12 @@
 """What its path says about a file: whether a plan in it is likely to be the project's own."""
 
-import re
+from workgraph.lazy import regex
 
-_SAMPLES = re.compile(r"(?i)(?:^|/)(?:tests?|__tests__|fixtures|testdata|examples?|samples?|archived?)(?:/|$)")
-_DOCS = re.compile(r"(?i)(?:^|/)(?:docs?|documentation|guides?)/")
-_INSTRUCTIONS = re.compile(r"(?i)(?:^|/)(?:skills|commands|prompts|agents|workflows|references?)/")
-_FRONT_PAGE = re.compile(r"(?i)(?:^|/)(?:readme|contributing|changelog|architecture|agents|claude)\b[^/]*$")
-_PLAN_WORD = re.compile(
+_SAMPLES = regex(r"(?i)(?:^|/)(?:tests?|__tests__|fixtures|testdata|examples?|samples?|archived?)(?:/|$)")
+_DOCS = regex(r"(?i)(?:^|/)(?:docs?|documentation|guides?)/")
+_INSTRUCTIONS = regex(r"(?i)(?:^|/)(?:skills|commands|prompts|agents|workflows|references?)/")
+_FRONT_PAGE = regex(r"(?i)(?:^|/)(?:readme|contributing|changelog|architecture|agents|claude)\b[^/]*$")
+_PLAN_WORD = regex(
     r"(?i)plans?(?![a-z])|planning|tasks|task(?![-_ ]?[a-z])|task.(?:list|break|graph)|workgraph|roadmap"
     r"|todo|epic|backlog|sprint|milestone|issues|specs/"
 )

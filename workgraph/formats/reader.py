@@ -12,15 +12,15 @@ from typing import Any, NamedTuple, NoReturn
 
 from workgraph.errors import LimitError, ReadError
 from workgraph.formats.syntax.document import parse_json
-from workgraph.lazy import cached_property
+from workgraph.lazy import cached_property, regex
 from workgraph.model import Finding, Location, Plan
 from workgraph.rules.reading import IMPORT_NOTE
 
-_JSON_START = re.compile(r'(?:\s*+//.*+)*+[\s\[]*+(?:\{(?:\s*+//.*+)*+\s*+["}]|\]\s*$)')
-_FRONT_MATTER = re.compile(r"\s*+---.*+(?:\n(?!---).*+)*+\n---")
-_FENCE = re.compile(r"\n(?:```|~~~)")
+_JSON_START = regex(r'(?:\s*+//.*+)*+[\s\[]*+(?:\{(?:\s*+//.*+)*+\s*+["}]|\]\s*$)')
+_FRONT_MATTER = regex(r"\s*+---.*+(?:\n(?!---).*+)*+\n---")
+_FENCE = regex(r"\n(?:```|~~~)")
 # In the name that `unpacking` gives to a sheet, such as "plan.xlsx/Sprint 1", what follows the workbook's own.
-SHEET_SUFFIX = re.compile(r"(?<=\.xls[xm])/[^/]*$", re.IGNORECASE)
+SHEET_SUFFIX = regex(r"(?<=\.xls[xm])/[^/]*$", re.IGNORECASE)
 
 
 class Sureness(IntEnum):

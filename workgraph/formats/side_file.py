@@ -6,15 +6,16 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
-from workgraph.fields import PLAN_FIELDS, TASK_FIELDS, Field
+from workgraph.fields import LIST_TYPES, PLAN_FIELDS, TASK_FIELDS, Field
 from workgraph.formats.files.unpacking import SIDE_SUFFIX
 from workgraph.formats.reader import SHEET_SUFFIX, Candidate
+from workgraph.lazy import regex
 from workgraph.model import DEFAULTS, Finding, Plan, Task
 from workgraph.rules.reading import IMPORT_NOTE, NOT_READ
 from workgraph.wording import names, quote
 
 _IN_A_FOLDER = "tasks"  # the stem for a plan of several files
-_FIRST_PART = re.compile(r"(?:table 1|block 1)? ?(?:master)?")
+_FIRST_PART = regex(r"(?:table 1|block 1)? ?(?:master)?")
 # The tool runs the plan, so an order that only the side file knew would be false comfort.
 NOT_ADDED = frozenset({"id", "title", "dependsOn", "impliedDependsOn"})
 
@@ -94,8 +95,16 @@ def _given(entry: Task) -> list[Field]:
     return [field for field in TASK_FIELDS if field.name in (entry.lines or ()) and field.name not in NOT_ADDED]
 
 
+def _counts(task: Task, entry: Task, field: Field) -> bool:
+    """A list that holds all of the plan's own takes nothing from it."""
+    own, added = getattr(task, field.attribute), getattr(entry, field.attribute)
+    return not declares(task, field) or (field.type in LIST_TYPES and added is not None and set(own) < set(added))
+
+
 def _with_entry(task: Task, entry: Task) -> Task:
-    values: dict[str, Any] = {f.attribute: getattr(entry, f.attribute) for f in _given(entry) if not declares(task, f)}
+    values: dict[str, Any] = {
+        f.attribute: getattr(entry, f.attribute) for f in _given(entry) if _counts(task, entry, f)
+    }
     if values.get("write_set") is not None:
         values["write_set_guessed"] = entry.write_set_guessed
     else:
@@ -118,6 +127,6 @@ def _unused(task: Task, entry: Task) -> Iterator[Finding]:
         yield NOT_READ.finding(message, (task.id,), entry.place_of("dependsOn"), may_hide_edge=True)
     for field in _given(entry):
         differs = getattr(task, field.attribute) != getattr(entry, field.attribute)
-        if differs and declares(task, field) and field.name != "status":
+        if differs and not _counts(task, entry, field) and field.name != "status":
             message = f"{quote(task.id)} has {field.name} in the plan itself, which wins over this."
             yield IMPORT_NOTE.finding(message, (task.id,), entry.place_of(field.name))

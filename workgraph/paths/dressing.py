@@ -9,9 +9,10 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from workgraph.lazy import regex
 from workgraph.paths.names import DOCUMENTS, EXTENSIONS, is_clearly_file, is_wild
 
-PATH_LIKE = re.compile(r"[/\\]|\.[A-Za-z{*\[][\w{},*?\[\]]*$")
+PATH_LIKE = regex(r"[/\\]|\.[A-Za-z{*\[][\w{},*?\[\]]*$")
 
 _VERBS = frozenset(
     "create creates created add adds added new modify modifies modified edit edits edited update updates updated "

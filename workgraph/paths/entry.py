@@ -1,19 +1,19 @@
 """One entry of a list of paths, as people type it → the paths in it."""
 
-import re
 from collections.abc import Iterable
 from functools import lru_cache
 
 from workgraph import limits
+from workgraph.lazy import regex
 from workgraph.paths.dressing import PATH_LIKE, VAGUE, Entry, undress
 from workgraph.paths.names import FOLDER_ENDINGS
 
 _NAME = r"[\w+-][\w@+-]*+"
 _FOLDERS = rf"(?:\.?(?:{_NAME}\.?)++/)*+"
 # Any number of files' paths, each ended by a NUL.
-_FILES = re.compile(rf"(?:{_FOLDERS}(?:{_NAME}\.)++(?!(?:{'|'.join(FOLDER_ENDINGS)})\0)[a-z][a-z0-9]*+\0)*+")
+_FILES = regex(rf"(?:{_FOLDERS}(?:{_NAME}\.)++(?!(?:{'|'.join(FOLDER_ENDINGS)})\0)[a-z][a-z0-9]*+\0)*+")
 # Two or more segments of words, single dots and stars, with no `**/**`.
-_TIDY = re.compile(r"(?=.*/)(?:(?:\*\*(?!/\*\*)|\.?(?:(?:[\w-]++|\*(?!\*))\.?)++)(?:/|\Z))++(?<!\.)")
+_TIDY = regex(r"(?=.*/)(?:(?:\*\*(?!/\*\*)|\.?(?:(?:[\w-]++|\*(?!\*))\.?)++)(?:/|\Z))++(?<!\.)")
 
 
 def is_plain_file(entry: str) -> bool:

@@ -7,14 +7,15 @@ from itertools import accumulate, groupby
 from typing import Literal, NamedTuple
 
 from workgraph import limits
+from workgraph.lazy import regex
 from workgraph.paths.entry import is_plain_file, is_tidy, read_entry
 from workgraph.paths.names import fixed_ends, is_clearly_file, is_wild
 
 ANY_DEPTH = "**"
 CLASS = r"\[[!^]?[^\[\]/*?]+\]"  # `[jt]`, `[0-9]`, `[!_]`
 
-_PLACEHOLDER = re.compile(r"\{(?:(?!\.\.)[^{},/])*\}")
-_OUTSIDE = re.compile(r"/|~(?:/|$)|[A-Za-z]:(?:/|$)|\.\.(?:/|$)")
+_PLACEHOLDER = regex(r"\{(?:(?!\.\.)[^{},/])*\}")
+_OUTSIDE = regex(r"/|~(?:/|$)|[A-Za-z]:(?:/|$)|\.\.(?:/|$)")
 
 
 class Pattern(NamedTuple):

@@ -1,11 +1,11 @@
 """The report for a terminal."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from workgraph.analysis import Analysis
 from workgraph.checks.answers import QUESTIONS
+from workgraph.lazy import regex
 from workgraph.model import Finding
 from workgraph.render import summary
 from workgraph.wording import count, listing, shorten
@@ -21,7 +21,7 @@ _COLOURS = {
 _MOST_FINDINGS_OF_A_RULE = 20
 _MOST_ROWS = 30
 # Control characters, line separators, and the marks that reorder text.
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = regex(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:

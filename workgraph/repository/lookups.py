@@ -10,6 +10,7 @@ from itertools import zip_longest
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from workgraph.lazy import regex
 from workgraph.paths import covering, patterns
 from workgraph.repository.facts import LOCK_FILES, Facts, Question
 from workgraph.repository.files import Repository
@@ -21,7 +22,7 @@ _BARRELS = {
     ".rs": ("mod.rs", "lib.rs"),
     **dict.fromkeys((".ts", ".tsx", ".js", ".jsx"), _SCRIPT_BARRELS),
 }
-_IS_TEST = re.compile(r"[._-](?:test|spec|stories|d)\.|/test_|/conftest")
+_IS_TEST = regex(r"[._-](?:test|spec|stories|d)\.|/test_|/conftest")
 _LISTED_SHARE = 0.75  # of its neighbours, for a file to count as their barrel
 _BUSY_SHARE, _FEWEST_BUSY, _MOST_BUSY = 0.15, 5, 3
 

@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from workgraph.fields import loose_id
+from workgraph.lazy import regex
 
-_WORD = re.compile(r"[^\W_]+")
+_WORD = regex(r"[^\W_]+")
 _LONGEST_ID = 12  # words
 # What stands before an id that is meant as one: `api: …`, `feat(api)`, `[api]`, `Task 3`, `Issue #3`, `agent/api`.
-_LEADS_IN = re.compile(r"(?:^\W*|[(\[/']|\b(?:task|issue|story|plan|wp)[ :#-]*)$", re.IGNORECASE)
-_PART_OF_A_NUMBER = re.compile(r"\d\.\d")
+_LEADS_IN = regex(r"(?:^\W*|[(\[/']|\b(?:task|issue|story|plan|wp)[ :#-]*)$", re.IGNORECASE)
+_PART_OF_A_NUMBER = regex(r"\d\.\d")
 
 
 class Names:

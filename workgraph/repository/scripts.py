@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from workgraph.lazy import regex
 from workgraph.repository.files import Repository
 
 DEFINED_IN = {
@@ -13,9 +14,9 @@ DEFINED_IN = {
     "make": ("GNUmakefile", "makefile", "Makefile"),
     "just": ("justfile", "Justfile"),
 }
-_TARGETS = re.compile(r"^@?([^\s:=#][^:=#\n]*+)(?:=[^:\n]*+)?::?(?!=)", re.MULTILINE)
+_TARGETS = regex(r"^@?([^\s:=#][^:=#\n]*+)(?:=[^:\n]*+)?::?(?!=)", re.MULTILINE)
 # With any of these, the file does not show all that it can run.
-_OPEN_ENDED = re.compile(
+_OPEN_ENDED = regex(
     r"^(?:-?s?include |import |mod |alias |\.DEFAULT:|%\s*:|\$[({][^\n=]*:(?!=)|\$\(eval )", re.MULTILINE
 )
 

@@ -10,12 +10,13 @@ from typing import Any
 
 from workgraph.edits import MOST_EDITS, AddEntry, Edit, SetListEntry, add_dependency
 from workgraph.graph import members
+from workgraph.lazy import regex
 from workgraph.model import Finding, Task, shared_files
 from workgraph.paths import read_entry
 from workgraph.rules.rule import Context, Offers
 from workgraph.wording import listing, shorten
 
-_REGISTRY = re.compile(
+_REGISTRY = regex(
     r"(?:.*[._-])?(?:index|__init__|mod|lib|main|cli|app|server|routes?|router|urls|registry|commands|plugins|exports"
     r"|modules?|providers|sidebars?|nav|navigation|menu|changelog)",
     re.IGNORECASE,

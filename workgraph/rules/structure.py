@@ -124,7 +124,8 @@ def _break_cycle(context: Context, finding: Finding) -> Offers:
         forward = ((then, first) for then, firsts in enumerate(graph.predecessors) for first in firsts if first > then)
         dropped = [drop_dependency(context.plan, indexes[t], tasks[f].id) for t, f in islice(forward, MOST_EDITS + 1)]
         label = f"Drop {count(len(dropped), 'dependency', 'dependencies')} on tasks listed later"
-        yield label, [edit for edits in dropped for edit in edits]
+        if len(dropped) <= MOST_EDITS:
+            yield label, [edit for edits in dropped for edit in edits]
 
 
 def _breaks_up(graph: graphs.Graph, then: int, first: int) -> bool:

@@ -10,10 +10,11 @@ from workgraph.formats.outlines.labels import Field
 from workgraph.formats.outlines.outline import Item
 from workgraph.formats.outlines.waits import Mention
 from workgraph.formats.syntax.markdown import Line, fences
+from workgraph.lazy import regex
 from workgraph.wording import quote
 
-_BULLET = re.compile(r"[ \t]*+(?:[-*+]|\d++[.)]) ++")
-_VERB = re.compile(r"[ \t]*+(?:(?:[-*+]|\d++[.)]) ++(?:\[.\] )?)?(?:\**[A-Za-z]++\**:\** )?")
+_BULLET = regex(r"[ \t]*+(?:[-*+]|\d++[.)]) ++")
+_VERB = regex(r"[ \t]*+(?:(?:[-*+]|\d++[.)]) ++(?:\[.\] )?)?(?:\**[A-Za-z]++\**:\** )?")
 
 
 class OutlineText:

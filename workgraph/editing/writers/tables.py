@@ -19,12 +19,12 @@ from workgraph.formats.tables.joining import Group
 from workgraph.formats.tables.references import References
 from workgraph.formats.tables.rows import Row, Table
 from workgraph.formats.tables.table import rows_of
-from workgraph.lazy import cached_property
+from workgraph.lazy import cached_property, regex
 from workgraph.model import Location, Task
 
 _SAMPLE = 50  # rows
 _NEW_HEADINGS = {"dependsOn": "Depends on", "writeSet": "Files", "title": "Title"}
-_NOTHING = re.compile(rf"(?:{'|'.join(map(re.escape, BLANKS))}|read-only)(?= \(|$)", re.IGNORECASE)
+_NOTHING = regex(rf"(?:{'|'.join(map(re.escape, BLANKS))}|read-only)(?= \(|$)", re.IGNORECASE)
 
 Line = tuple[Table, Row]
 Cell = tuple[Table, RowText, int]

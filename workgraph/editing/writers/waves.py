@@ -10,9 +10,10 @@ from workgraph.editing.writers import Revision, spliced
 from workgraph.errors import EditError
 from workgraph.formats.outlines.kiro import waves_block
 from workgraph.formats.reader import File
+from workgraph.lazy import regex
 
-_WAVE = re.compile(r'\{[^{}]*?"tasks"\s*+:\s*+\[(?P<ids>[^\[\]]*+)\][^{}]*+\}')
-_NUMBER = re.compile(r'"(?:id|wave)"\s*+:\s*+(\d{1,9})')
+_WAVE = regex(r'\{[^{}]*?"tasks"\s*+:\s*+\[(?P<ids>[^\[\]]*+)\][^{}]*+\}')
+_NUMBER = regex(r'"(?:id|wave)"\s*+:\s*+(\d{1,9})')
 
 
 def with_waves_following(text: str, revision: Revision) -> str:

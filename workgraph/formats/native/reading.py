@@ -12,12 +12,13 @@ from workgraph.fields import plain_key
 from workgraph.formats.native.records import build_plan
 from workgraph.formats.reader import Candidate, File, damaged
 from workgraph.formats.shared.keys import layout, section_key
+from workgraph.lazy import regex
 from workgraph.model import Plan, Source
 
-_DATA_START = re.compile(r"""(?:\s*+(?:#|//|%|---).*+)*+\s*+(?:[\[{]|-\s|["']?\$?[\w -]{1,60}+["']?:)""")
+_DATA_START = regex(r"""(?:\s*+(?:#|//|%|---).*+)*+\s*+(?:[\[{]|-\s|["']?\$?[\w -]{1,60}+["']?:)""")
 _KEY = r"""(?:^|[-{{,\[])[ \t]*+["']?(?:{})["']?[ \t]*+:"""
-_ID_KEY = re.compile(_KEY.format("id|task[ _-]?id"), re.IGNORECASE | re.MULTILINE)
-_TELLING_KEY = re.compile(
+_ID_KEY = regex(_KEY.format("id|task[ _-]?id"), re.IGNORECASE | re.MULTILINE)
+_TELLING_KEY = regex(
     _KEY.format("tasks|work[ _-]?items|depends[ _-]?on|dependencies|deps|needs|blocked[ _-]?by|write[ _-]?set|writes"),
     re.IGNORECASE | re.MULTILINE,
 )

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from workgraph import limits
 from workgraph.fields import Field
 from workgraph.formats.native.reverse import with_reverse_edges
-from workgraph.formats.shared.common import Notes
 from workgraph.formats.shared.keys import AGENTS, TASKS, Layout, layout, section_key
 from workgraph.formats.shared.order_words import may_state_order
 from workgraph.formats.shared.values import (
@@ -60,6 +59,8 @@ def read_records(document: Mapping[str, Any] | Sequence[Any], file: str, format:
 
 
 def _waits_in_vain(plan: Plan, dropped: set[str]) -> tuple[Finding, ...]:
+    from workgraph.formats.shared.common import Notes
+
     notes = Notes()
     for task in plan.tasks:
         for id in (id for id in task.depends_on if id in dropped and task.status != "completed"):

@@ -1,6 +1,5 @@
 """Fields such as `blocks`, which list the tasks that wait for this one."""
 
-import re
 from collections import defaultdict
 from dataclasses import replace
 from typing import Any
@@ -8,11 +7,12 @@ from typing import Any
 from workgraph.fields import plain_key
 from workgraph.formats.reader import import_note
 from workgraph.formats.shared.values import READERS, BadValue
+from workgraph.lazy import regex
 from workgraph.model import Finding, Plan, Task
 from workgraph.rules.reading import INVALID_FIELD
 from workgraph.wording import names, quote
 
-_REVERSE_KEY = re.compile(
+_REVERSE_KEY = regex(
     r"(?:blocks|blocking|unblocks|successors?|depend[ae]nts|before|(?:needed|required)by|nachfolger|successeurs"
     r"|sucesoras|outwardissuelink\(blocks\))(?:\(dependencies\))?\d*"
 )

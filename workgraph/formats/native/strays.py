@@ -18,37 +18,38 @@ from workgraph.formats.shared.keys import layout
 from workgraph.formats.shared.remarks import MAY_HOLD_PATH, Remarks, is_file, undeclared
 from workgraph.formats.shared.values import MINUTES_PER, NO_ENTRIES, NOT_KNOWN, state_named
 from workgraph.formats.shared.waves import WAVE_KEY, WAVE_TITLE, in_waves, read_wave
+from workgraph.lazy import regex
 from workgraph.model import Finding, Location, Plan, Task
 from workgraph.paths import looks_like_path, read_entry
 from workgraph.rules.reading import INVALID_FIELD
 from workgraph.wording import quote
 
 # These match a plain key.
-_EDGE_KEY = re.compile("depend|deps|block|prereq|preced|pred$|predec|wait|after|before|stream|requir|follow|next|prev")
-_EDGE_LIST_KEY = re.compile("depend|deps|edges|links|connections|graph")
-NO_ORDER_KEY = re.compile(
+_EDGE_KEY = regex("depend|deps|block|prereq|preced|pred$|predec|wait|after|before|stream|requir|follow|next|prev")
+_EDGE_LIST_KEY = regex("depend|deps|edges|links|connections|graph")
+NO_ORDER_KEY = regex(
     "parallel|concurrent|independent|alongside|beside|relat|similar|seealso|duplicate|clone|priorit|prio$|rank|score|"
     "complex|risk|point|count|number|version|label|tag|reference|requirement|story|feature|component|module|area|"
     "category|team|branch|summary|slug|index|line$|row$|^#$|^no$|^column|id$|key$"
 )
-_TASKS_KEY = re.compile("task|subitem|workitem|children|backlog|followup|todo|job|ticket")
-_STAGE_KEY = re.compile(
+_TASKS_KEY = regex("task|subitem|workitem|children|backlog|followup|todo|job|ticket")
+_STAGE_KEY = regex(
     r"(?:execution|run|build|parallel|planned)?(?:order|sequence|seq|stage|phase|round|level|tier|layer|step|sprint|"
     r"iteration|week|day|group|start|startdate|wave|batch)(?:e?s)?"
 )
-_ALONE_KEY = re.compile(r"(?:can(?:be|run)?(?:in)?)?parallel(?:i[sz]\w*|safe)?\??|(sequential|serial|exclusive)")
-_FILE_KEY = re.compile("(?<!pro)file|path|writ|touch|modif|chang|creat|edit|scope|delet|folder|dir(?:s|ector|$)|owns")
-_READING_KEY = re.compile("doc|spec|ref|link|url|context|source|see|read|example|attach|evidence|prompt|template|plan")
-_SIZE_KEY = re.compile(
+_ALONE_KEY = regex(r"(?:can(?:be|run)?(?:in)?)?parallel(?:i[sz]\w*|safe)?\??|(sequential|serial|exclusive)")
+_FILE_KEY = regex("(?<!pro)file|path|writ|touch|modif|chang|creat|edit|scope|delet|folder|dir(?:s|ector|$)|owns")
+_READING_KEY = regex("doc|spec|ref|link|url|context|source|see|read|example|attach|evidence|prompt|template|plan")
+_SIZE_KEY = regex(
     r"(?:customfield\()?(?:est\.?|estimated?|planned|expected|original|tshirt)?(?:duration|time|effort|size|estimate|"
     r"(?:story)?points?|sp|pts|hours|hrs|days|minutes|mins|tshirt)(?:estimate|(?:in)?(?:hours|days|min\w*)|\(.*)?\)?"
     r"|.*(?:duration|effort|estimate(?![dr]?by)|hours|(?:man|person|work(?:ing)?)days).*"
 )
-_OTHER_TIME_KEY = re.compile("spent|actual|timeout|ttl|interval|elapsed|logged|remain|limit|max|every|date|created")
-_TIME = re.compile(rf"(?i)(?:[a-z.]++ |[~≈] ?)?[\d.,–-]++ ?(?:{'|'.join(MINUTES_PER)})\b.{{0,12}}|\d\d?:\d\d")
-_HOLD_KEY = re.compile("(?:is)?(?:blocked|deferred|(?:on)?hold|paused|failed)(?:reason)?\\??")
-_DONE_KEY = re.compile("state|progress|(?:is|%)?(?:done|completed?|finished)\\??")
-_NUMBERED_GROUP = re.compile(r"\W*(?:(?:phase|stage|sprint|round|week) ?#?|p)?(\d{1,6})\b", re.IGNORECASE)
+_OTHER_TIME_KEY = regex("spent|actual|timeout|ttl|interval|elapsed|logged|remain|limit|max|every|date|created")
+_TIME = regex(rf"(?i)(?:[a-z.]++ |[~≈] ?)?[\d.,–-]++ ?(?:{'|'.join(MINUTES_PER)})\b.{{0,12}}|\d\d?:\d\d")
+_HOLD_KEY = regex("(?:is)?(?:blocked|deferred|(?:on)?hold|paused|failed)(?:reason)?\\??")
+_DONE_KEY = regex("state|progress|(?:is|%)?(?:done|completed?|finished)\\??")
+_NUMBERED_GROUP = regex(r"\W*(?:(?:phase|stage|sprint|round|week) ?#?|p)?(\d{1,6})\b", re.IGNORECASE)
 _NO = frozenset({"no", "n", "false", "0", "0%", "❌", "✗", "✘"})
 _UNSAID = NO_ENTRIES | NOT_KNOWN | {""}
 _NAMES_TASKS = "names tasks, but is not read. Call it dependsOn if they must finish first."

@@ -18,23 +18,24 @@ from workgraph.formats.shared.keys import SPELLINGS, layout
 from workgraph.formats.shared.values import split_list, state_named, tidy
 from workgraph.formats.syntax.document import Bare
 from workgraph.formats.tables import cells, headings
+from workgraph.lazy import regex
 from workgraph.model import DEFAULTS, Agent, Duration, Plan, Task, Usage
 from workgraph.rules.reading import NOT_READ
 
 _WIDTH = 100
 _OWN_KEYS_ARE_CHECKED = ("yaml", "json", "csv", "xlsx", "markdown", "python")  # by the readers of these formats
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
-_WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,14}")
+_NUMBER = regex(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
+_WHOLE_NUMBER = regex(r"0|[1-9][0-9]{0,14}")
 # Safe without quotes in a block and inside brackets alike.
-_PLAIN = re.compile(r"(?:[\w/(]|\.[\w/])[\w ./()*+=@&'|<>~$%!;-]*+(?<! )")
+_PLAIN = regex(r"(?:[\w/(]|\.[\w/])[\w ./()*+=@&'|<>~$%!;-]*+(?<! )")
 # What some YAML parser would take for a boolean, a null, a number or a date.
-_NOT_TEXT = re.compile(
+_NOT_TEXT = regex(
     r"y|n|yes|no|on|off|true|false|null|\.inf|\.nan|[\d_.]+(?:e[-+]?\d+)?|0[xob][\da-f_]+|\d{4}-\d\d?-\d\d?",
     re.IGNORECASE,
 )
 # In a cell. XlsxWriter takes text in <r> for markup, and a workbook spells other characters as _x000D_.
-_GARBLED = re.compile(r"[\0-\x08\x0b-\x1f\ufffe\uffff]|^<r>|_x[\dA-Fa-f]{4}_")
-_UNPRINTABLE = re.compile("[\x7f-\xa0\u2028\u2029\ufeff\ufffe\uffff]")
+_GARBLED = regex(r"[\0-\x08\x0b-\x1f\ufffe\uffff]|^<r>|_x[\dA-Fa-f]{4}_")
+_UNPRINTABLE = regex("[\x7f-\xa0\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 def task_data(task: Task) -> dict[str, Any]:

@@ -16,12 +16,13 @@ from workgraph.formats.reader import Candidate, File
 from workgraph.formats.shared.common import Notes, text_of
 from workgraph.formats.shared.values import State, state_named
 from workgraph.formats.syntax.document import Record
+from workgraph.lazy import regex
 from workgraph.model import Location, Plan, Source, Task
 from workgraph.wording import quote
 
 STATUS_FILE = "sprint-status.yaml"
-_EPIC = re.compile(r"^#{1,4} \W*+Epic \d", re.MULTILINE)
-_STORY_KEY = re.compile(r"(?:story-)?(\d++[a-z]?)[-.](\d++[a-z]?)(?:-|$)", re.IGNORECASE)
+_EPIC = regex(r"^#{1,4} \W*+Epic \d", re.MULTILINE)
+_STORY_KEY = regex(r"(?:story-)?(\d++[a-z]?)[-.](\d++[a-z]?)(?:-|$)", re.IGNORECASE)
 _OWN_STATES = dict.fromkeys(("ready-for-dev", "drafted", "contexted"), State("pending"))
 
 

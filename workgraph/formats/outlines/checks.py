@@ -8,18 +8,19 @@ from workgraph.formats.outlines.labels import STEP
 from workgraph.formats.outlines.outline import Item
 from workgraph.formats.shared.common import text_of, unique
 from workgraph.formats.shared.prose import checks_in, without_bullet
+from workgraph.lazy import regex
 
 EXACT_CHECK = "Verify with"  # the label of checks that are taken as they stand, in place of any others
-_CHECK_CLAUSE = re.compile(
+_CHECK_CLAUSE = regex(
     r"(?:^|\band |[;,.] |[–—] )(?:then )?((?i:verify|confirm|ensure (?:that )?all \w+ pass"
     r"|run `[^`]*?\b(?:test|pytest|vitest|jest|lint|check|build|validate|tsc))(?![\w/.-]|:?$).*)"
 )
-_PASSES = re.compile(
+_PASSES = regex(
     r"(?i)\bpass|succe|\bexits?(?: code| status)?\W*0|\b(?:no|0|zero|without) (?:\w+ ){0,2}(?:errors|failures)"
     r"|\bclean|\bgreen\b|\bok\b|compiles"
 )
-_FAILS = re.compile(r"(?i)(?<!no )(?<!0 )(?<!not )\bfail(?!ures)|^\W*+(?:red|\w*error)\b")
-_VERIFIES = re.compile(r"(?i)\bverify\b.*\b(?:pass|compile|build|green)|\brun\b.*\b(?:tests?|suite|lint|build)\b")
+_FAILS = regex(r"(?i)(?<!no )(?<!0 )(?<!not )\bfail(?!ures)|^\W*+(?:red|\w*error)\b")
+_VERIFIES = regex(r"(?i)\bverify\b.*\b(?:pass|compile|build|green)|\brun\b.*\b(?:tests?|suite|lint|build)\b")
 _SHELLS = ("", "bash", "sh", "shell", "zsh", "console")
 
 

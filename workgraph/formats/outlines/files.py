@@ -7,10 +7,11 @@ from typing import NamedTuple
 from workgraph.formats.outlines.outline import Item
 from workgraph.formats.shared.common import unique
 from workgraph.formats.shared.prose import Listed, created_files, guess_paths, listed_files, without_bullet
+from workgraph.lazy import regex
 from workgraph.paths import covering, looks_like_path, read_entry
 from workgraph.wording import shorten
 
-_ONLY_LOOKS = re.compile(
+_ONLY_LOOKS = regex(
     r"(?i)[\W_]*+(?:use|reuse|see|read|follow|import|ref(?:erence)?|call|run|verify|ensure|check|confirm|assert|mirror"
     r"|do not|don't|note|source|spec|design|depends|requirements|validates|git)\b"
 )

@@ -15,11 +15,12 @@ from workgraph.formats.reader import File
 from workgraph.formats.shared.values import State
 from workgraph.formats.syntax.document import Record, parse_json
 from workgraph.formats.syntax.markdown import Fence, fences
+from workgraph.lazy import regex
 from workgraph.model import Location
 from workgraph.wording import quote
 
-_SIGN = re.compile(r'^[ \t]*+[-*] [*_]+(?:Requirements?|Depends|Boundary):|"waves"\s*+:', re.MULTILINE)
-_CHECKPOINT = re.compile(r"(?i)check ?point|检查点|チェックポイント|punto de control")
+_SIGN = regex(r'^[ \t]*+[-*] [*_]+(?:Requirements?|Depends|Boundary):|"waves"\s*+:', re.MULTILINE)
+_CHECKPOINT = regex(r"(?i)check ?point|检查点|チェックポイント|punto de control")
 
 
 def _outline(file: File) -> Outline | None:

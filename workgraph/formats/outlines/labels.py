@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from workgraph.formats.syntax.markdown import Line
+from workgraph.lazy import regex
 
 Kind = Literal[
     "waits", "blocks", "files", "verb", "inputs", "outputs", "check", "run", "expected", "time", "status", "wave"
@@ -29,20 +30,20 @@ _LABELS: dict[Kind, str] = {
     "status": r"status",
     "wave": r"wave|batch",
 }
-_KIND = re.compile("|".join(f"(?P<{kind}>{labels})" for kind, labels in _LABELS.items()))
+_KIND = regex("|".join(f"(?P<{kind}>{labels})" for kind, labels in _LABELS.items()))
 # A few words and a colon, with any emphasis around them. Bold words on a line of their own need no colon.
 _LABEL = (
     r"(?P<opening>[*_]*+)(?P<label>[^\W\d_](?:[^\W_]|[ /()&-]|_(?=\w)){1,32}+)"
     r"(?P<closing>[*_]*+[:\uff1a][*_]*+|(?<=\w)\*\*(?:$| +(?=[-–—] )[-–—]))\s*+"
 )
-_AT_START = re.compile(rf"[\s>]*+(?P<bullet>(?:[-*+]|\d++[.)]) ++(?:\[.\] )?)?(?:[^\w\s*`\[|(]++ ?)?{_LABEL}")
-_FURTHER = re.compile(rf"(?:[|·•;,.–—→] ++|- |\(|(?<=\s)(?=\*\*|_)){_LABEL}")
-_ROW = re.compile(r"\s*+\|[\s*]*+([^|*:]++)[\s*:]*+\| *+([^|]*+)\|$")
-_ASIDE = re.compile(r"(?:[^()]|\([^()]*+\))*+")
-_CODE = re.compile(r"`[^`]*+`")
-LIST_ENTRY = re.compile(r"\s*+(?:[-*+]|\d++[.)]) ")
-STEP = re.compile(r"\W*+(?:[xX]\W++)?Step \d")
-_PATH_FIRST = re.compile(r"`?[^\s`./]*+[./]\S")
+_AT_START = regex(rf"[\s>]*+(?P<bullet>(?:[-*+]|\d++[.)]) ++(?:\[.\] )?)?(?:[^\w\s*`\[|(]++ ?)?{_LABEL}")
+_FURTHER = regex(rf"(?:[|·•;,.–—→] ++|- |\(|(?<=\s)(?=\*\*|_)){_LABEL}")
+_ROW = regex(r"\s*+\|[\s*]*+([^|*:]++)[\s*:]*+\| *+([^|]*+)\|$")
+_ASIDE = regex(r"(?:[^()]|\([^()]*+\))*+")
+_CODE = regex(r"`[^`]*+`")
+LIST_ENTRY = regex(r"\s*+(?:[-*+]|\d++[.)]) ")
+STEP = regex(r"\W*+(?:[xX]\W++)?Step \d")
+_PATH_FIRST = regex(r"`?[^\s`./]*+[./]\S")
 MARGIN = -1  # the indent of a task or a label with no bullet: every line below may belong to it
 
 

@@ -7,9 +7,10 @@ from workgraph.formats.outlines.parsing import parse, parse_unnumbered
 from workgraph.formats.outlines.reading import Dialect
 from workgraph.formats.outlines.shapes import NUMBERED_BOX
 from workgraph.formats.reader import File, Sureness
+from workgraph.lazy import regex
 
-_SIGN = re.compile(r"^## (\d++)\. .*+\s++- \[.\] \1\.\d", re.MULTILINE)
-_OTHER_IDS = re.compile(r"\] [*`\[]*+[A-Z]{1,4}-?\d|^#++ \W*+(?:Task |T-?)\d", re.MULTILINE)  # for another dialect
+_SIGN = regex(r"^## (\d++)\. .*+\s++- \[.\] \1\.\d", re.MULTILINE)
+_OTHER_IDS = regex(r"\] [*`\[]*+[A-Z]{1,4}-?\d|^#++ \W*+(?:Task |T-?)\d", re.MULTILINE)  # for another dialect
 
 
 def _outline(file: File) -> Outline | None:

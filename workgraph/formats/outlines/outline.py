@@ -9,9 +9,9 @@ from workgraph.fields import loose_id
 from workgraph.formats.outlines.labels import Field, Kind
 from workgraph.formats.reader import File, Sureness
 from workgraph.formats.syntax.markdown import Line
-from workgraph.lazy import cached_property
+from workgraph.lazy import cached_property, regex
 
-PHASE = re.compile(r"\W*+(?:(?:phase|stage|epic|wave|batch|user story) \w{1,3}\b|US\d)", re.IGNORECASE)
+PHASE = regex(r"\W*+(?:(?:phase|stage|epic|wave|batch|user story) \w{1,3}\b|US\d)", re.IGNORECASE)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -18,16 +18,17 @@ from workgraph.formats.outlines.outline import PHASE, Item, Outline, Section, id
 from workgraph.formats.outlines.shapes import MORE_IDS, shape
 from workgraph.formats.reader import File, Sureness
 from workgraph.formats.syntax.markdown import Line, scan
+from workgraph.lazy import regex
 
-_COMMENTARY = re.compile(
+_COMMENTARY = regex(
     r"\W*+(?:\d[\d.]* )?(?:\w[\w-]* ){0,3}(?:dependenc|parallel|notes|strategy|checklist|summary|progress"
     r"|execution order|criteria|definition of done|self-review|open questions|out of scope|risks)|.*依[赖存賴]",
     re.IGNORECASE,
 )
-_HOLDS_TASKS = re.compile(r"(?i)\btasks?\b.*(?: and | with | & )|breakdown|(?:implementation|task) checklist")
-_ON_ORDER = re.compile(r"dependenc|(?:execution|implementation|task) order|sequenc|依[赖存賴]", re.IGNORECASE)
-_CELL = re.compile(r"\| *+((?:[^|\\]|\\.)*+)(?=\|)")
-_ID_IN_CELL = re.compile(r"\W*+(?:(?:Task|Story|Step) )?([\w.-]*\w)")
+_HOLDS_TASKS = regex(r"(?i)\btasks?\b.*(?: and | with | & )|breakdown|(?:implementation|task) checklist")
+_ON_ORDER = regex(r"dependenc|(?:execution|implementation|task) order|sequenc|依[赖存賴]", re.IGNORECASE)
+_CELL = regex(r"\| *+((?:[^|\\]|\\.)*+)(?=\|)")
+_ID_IN_CELL = regex(r"\W*+(?:(?:Task|Story|Step) )?([\w.-]*\w)")
 
 
 def parse(file: File, shape: re.Pattern[str], sureness: Sureness = Sureness.TOOL) -> Outline:

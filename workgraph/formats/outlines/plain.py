@@ -14,6 +14,7 @@ from workgraph.formats.outlines.shapes import NAME, NUMBER, NUMBERED_BOX, WORK_P
 from workgraph.formats.outlines.waits import NOTHING, written_on
 from workgraph.formats.reader import File, Sureness
 from workgraph.formats.shared.common import natural_order
+from workgraph.lazy import regex
 from workgraph.model import Task
 
 _DRESS = r"(?:[^\w\s\[]++ ?|\[[\w -]{1,6}\] )*+"
@@ -42,10 +43,10 @@ _SHAPES = [
     (_numbers(r"(?P<hashes>)(?:- )?\**+", r"(?:[.)]|(?<=\.\d))"), None),
     (headings("Phase|Stage|Milestone"), "implementation.plan"),
 ]
-_LABELS = re.compile(r"(?i)depend|blocked by|prereq|\bdeps\b|\bfiles?\b[\w /()*]{0,20}:|\bafter\b|依|文件|ファイル")
-_NO_PLAN = re.compile(r"(?i)(?:^|/)(?:readme|changelog|contributing|agents|claude|skill)[^/]*$|templates?[./]")
-_SPEC_KIT = re.compile(r"^[^\w\n]*+(?:[xX]\][^\w\n]*+)?T(?:ASK)?-?\d{3}|\[[ xX]\] [*`\[]*+T-?\d", re.MULTILINE)
-_WAVE = re.compile(r"(?i)\W*+(?:wave|batch) (\d{1,9})\b")
+_LABELS = regex(r"(?i)depend|blocked by|prereq|\bdeps\b|\bfiles?\b[\w /()*]{0,20}:|\bafter\b|依|文件|ファイル")
+_NO_PLAN = regex(r"(?i)(?:^|/)(?:readme|changelog|contributing|agents|claude|skill)[^/]*$|templates?[./]")
+_SPEC_KIT = regex(r"^[^\w\n]*+(?:[xX]\][^\w\n]*+)?T(?:ASK)?-?\d{3}|\[[ xX]\] [*`\[]*+T-?\d", re.MULTILINE)
+_WAVE = regex(r"(?i)\W*+(?:wave|batch) (\d{1,9})\b")
 
 
 def _outline(file: File) -> Outline | None:

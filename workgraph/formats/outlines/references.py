@@ -8,29 +8,30 @@ from typing import NamedTuple
 from workgraph import limits
 from workgraph.formats.outlines.outline import Item, Outline, id_key
 from workgraph.formats.shared.common import unique
+from workgraph.lazy import regex
 
 _GROUPS = "phase|epic|stage|wave|batch|milestone|part|chunk|sprint|group|section|user stor(?:y|ie)"
 # A word such as "Task" or "Phase", if any, and then what may be an id, a range such as 1-3, or a lone letter.
-_TOKEN = re.compile(
+_TOKEN = regex(
     rf"(?<![A-Za-z0-9])(?<!\w\.)(?:(?P<noun>(?i:(?P<group>{_GROUPS})|task|stor(?:y|ie)|step|ticket)s?)[ *#`]++|#)?"
     r"(?P<id>(?P<prefix>(?:[A-Z]{1,5}+|Task)-?)?\d++(?:[A-Za-z]\d?|[._-]\d++|(?<=\d{3})[.-][A-Za-z])*"
     r"(?:-[A-Z]{2,}+\d?)?|[A-Za-z])(?![A-Za-z0-9])"
 )
-_GROUP_NAME = re.compile(rf"\b({_GROUPS}|US)[ -]?(\d++[a-z]?|(?<= )[A-Z])\b|^(\d++)\.? ", re.IGNORECASE)
-_RANGE = re.compile(r"[*` ]*+(?:[-–—~〜]|\.\.\.?|to|through)[*` ]*+")
-_COMMA = re.compile(r"[*` ]*+(?:[,&+/、]|and|or|, (?:and|or))[*` ]*+|[*`]*+ [*`]*+(?=[A-Z])")
+_GROUP_NAME = regex(rf"\b({_GROUPS}|US)[ -]?(\d++[a-z]?|(?<= )[A-Z])\b|^(\d++)\.? ", re.IGNORECASE)
+_RANGE = regex(r"[*` ]*+(?:[-–—~〜]|\.\.\.?|to|through)[*` ]*+")
+_COMMA = regex(r"[*` ]*+(?:[,&+/、]|and|or|, (?:and|or))[*` ]*+|[*`]*+ [*`]*+(?=[A-Z])")
 _LONGEST_GAP = 12  # between two ids of one list
 _READINGS = 4  # how often one text may be looked at, so that its ids count once towards the limit
 # A bare number is an id only where a clause starts, and not in "18+" or "2 days".
-_CLAUSE_START = re.compile(r"(?:^|[,;|(]|[-–=]>|→|\band|\bafter|\bon|\bbefore|\bblocks|\bthen|:)[\s*_`\[\"'+-]*+$")
-_COUNTS_THINGS = re.compile(r"[%+]| (?!and\b|or\b|to\b|through\b|complete|done|must\b|depends\b|before\b|after\b)[a-z]")
-_FROM_DIGIT = re.compile(r"\d.*")
-_REMARK = re.compile(r"[*`]*+ \([^()]*+\)")
+_CLAUSE_START = regex(r"(?:^|[,;|(]|[-–=]>|→|\band|\bafter|\bon|\bbefore|\bblocks|\bthen|:)[\s*_`\[\"'+-]*+$")
+_COUNTS_THINGS = regex(r"[%+]| (?!and\b|or\b|to\b|through\b|complete|done|must\b|depends\b|before\b|after\b)[a-z]")
+_FROM_DIGIT = regex(r"\d.*")
+_REMARK = regex(r"[*`]*+ \([^()]*+\)")
 _AFTER = r"depends? (?:up)?on|dependent on|after|requires?|needs|blocked by|follows|←|<-"
 _BEFORE = r"before|blocks?|enables?|unblocks|precedes?|then|-{1,2}>|[→⇒]"
-VERB = re.compile(rf"(?<![a-z])(?:({_AFTER})|{_BEFORE})(?![a-z])", re.IGNORECASE)
-NO_ORDER = re.compile(r"(?i)\b(?:no|not|none|may|parallel\w*|independent\w*|optional\w*)\b|n't\b|[|∥]")
-SIDE_BY_SIDE = re.compile(r"(?i)parallel|independent|concurrent|together|simultaneous|\[P\]|∥|\|\||[并並]行|並列|병렬")
+VERB = regex(rf"(?<![a-z])(?:({_AFTER})|{_BEFORE})(?![a-z])", re.IGNORECASE)
+NO_ORDER = regex(r"(?i)\b(?:no|not|none|may|parallel\w*|independent\w*|optional\w*)\b|n't\b|[|∥]")
+SIDE_BY_SIDE = regex(r"(?i)parallel|independent|concurrent|together|simultaneous|\[P\]|∥|\|\||[并並]行|並列|병렬")
 
 
 class Run(NamedTuple):

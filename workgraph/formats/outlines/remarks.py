@@ -13,22 +13,22 @@ from workgraph.formats.outlines.waits import ASIDE
 from workgraph.formats.shared.common import Notes
 from workgraph.formats.shared.prose import guess_paths, without_bullet
 from workgraph.formats.syntax.markdown import Line, fences
-from workgraph.lazy import cached_property
+from workgraph.lazy import cached_property, regex
 from workgraph.model import Location, Task
 from workgraph.wording import quote
 
-_TASK_HEADING = re.compile(r"\W*+(?:T-|Task\b(?! [A-Za-z]{2}))")
+_TASK_HEADING = regex(r"\W*+(?:T-|Task\b(?! [A-Za-z]{2}))")
 # The checkboxes under such a heading are for ticking off results, or are not to be done now.
-_NO_WORK = re.compile(
+_NO_WORK = regex(
     r"(?i)(?!\d|(?:phase|stage) \w+[:.]).*?(?:criteria|checklist|definition of done|validation|verification"
     r"|deliverables|metrics|review|questions|out of scope|future|post-mvp)"
 )
 # Tasks that something has spoilt: a quote mark, a colour code, or a heading with no space.
-_BOX_NEAR_START = re.compile(r".{0,12}?\[.\]\*? ")
-_LIKE_A_HEADING = re.compile(r".{0,8}?(?:#|\*\*)[# ]*+(?=(?:Task|Story) \d[\w.]*+:)")
-_REMINDER = re.compile(r"(?i)\W*+(?:remember|reminder|note)\b")
-_LABELLED = re.compile(r"(?i)\W*+(?:depend|deps|prereq|requires|blocked by)")
-_CONFLICT_MARK = re.compile("^<<<<<<< ", re.MULTILINE)
+_BOX_NEAR_START = regex(r".{0,12}?\[.\]\*? ")
+_LIKE_A_HEADING = regex(r".{0,8}?(?:#|\*\*)[# ]*+(?=(?:Task|Story) \d[\w.]*+:)")
+_REMINDER = regex(r"(?i)\W*+(?:remember|reminder|note)\b")
+_LABELLED = regex(r"(?i)\W*+(?:depend|deps|prereq|requires|blocked by)")
+_CONFLICT_MARK = regex("^<<<<<<< ", re.MULTILINE)
 
 _NO_ID = "What looks like a task has no id, and is left out: {}. Number it like the others."
 _NO_TASK = "An id that starts no checkbox or heading of its own is not read as a task: {}."

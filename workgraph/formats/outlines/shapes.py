@@ -4,6 +4,8 @@ import re
 from functools import cache
 
 # 3, 2a, 1.10, 1B.2
+from workgraph.lazy import regex
+
 NUMBER = r"\d++[A-Za-z]?(?:\.\d++[A-Za-z]?)*+"
 # The same, and after a word such as "Task" also T3, API-2, 1-2 and B.
 NAME = r"(?:(?:[A-Z]{1,5}+-?)?\d++[A-Za-z]?(?:(?:\.|-(?=\d++[:.]))\d++[A-Za-z]?)*+|(?<= )[A-Z](?=[:.*]| [-–—]))"
@@ -13,9 +15,9 @@ _START = (
     r"(?:\[(?P<box>[^\]T]?| [xX]|[xX] |DONE|SKIP(?:PED)?|WIP)\](?:\\?\*(?= ))?[ \t]*+)?"
 )
 # After an id, these make its line a summary of several tasks.
-MORE_IDS = re.compile(r"(?:[a-z]?/[a-z]\b|[*` ]*+(?:[-–~→]|->|\.\.|,|&)[*` ]*+T(?:ASK)?-?\d|(?:[-–/]|, | & | and )\d)")
+MORE_IDS = regex(r"(?:[a-z]?/[a-z]\b|[*` ]*+(?:[-–~→]|->|\.\.|,|&)[*` ]*+T(?:ASK)?-?\d|(?:[-–/]|, | & | and )\d)")
 # In Spec Kitty's lists the packages are the tasks, and Spec Kit's lines are only their steps.
-WORK_PACKAGE = re.compile(r"^## (?:Work Package )?WP\d", re.MULTILINE)
+WORK_PACKAGE = regex(r"^## (?:Work Package )?WP\d", re.MULTILINE)
 
 
 def shape(id: str, start: str = "") -> re.Pattern[str]:

@@ -11,6 +11,7 @@ from workgraph.formats.outlines.references import NO_ORDER
 from workgraph.formats.outlines.shapes import WORK_PACKAGE, shape
 from workgraph.formats.reader import File, Sureness
 from workgraph.formats.shared.prose import first_heading
+from workgraph.lazy import regex
 
 _ID = (
     r"T(?:\d-(?=\d{3})|(?:ASK)?-?)[0-9]++"
@@ -23,9 +24,9 @@ _TASK = shape(
     rf"(?P<id>{_ID}(?:-[A-Z]{{2,}}+\d?(?!-\d))?)(?(ordinal)[)\]])",
     start=r"(?=[ \t]*+(?:[-+#\[\dT]|\* |\*\[|\*\*T))",
 )
-_SIGN = re.compile(r"^[ \t]*+(?:[-*+#\[]|\d++[.)]|(?=T)).{0,40}?T(?:ASK)?-?\d", re.MULTILINE)
-_STORY = re.compile(r"\b(?:user story |US[- ]?)(\d{1,4})(?!\d)", re.IGNORECASE)
-_MORE_THAN_STORIES = re.compile(rf"(?i)\b(?:all|previous|stories|phases? (?:[3-9]|\d\d)|US\d+[-–]\w+|{_ID})\b")
+_SIGN = regex(r"^[ \t]*+(?:[-*+#\[]|\d++[.)]|(?=T)).{0,40}?T(?:ASK)?-?\d", re.MULTILINE)
+_STORY = regex(r"\b(?:user story |US[- ]?)(\d{1,4})(?!\d)", re.IGNORECASE)
+_MORE_THAN_STORIES = regex(rf"(?i)\b(?:all|previous|stories|phases? (?:[3-9]|\d\d)|US\d+[-–]\w+|{_ID})\b")
 
 
 def _outline(file: File) -> Outline | None:

@@ -7,17 +7,18 @@ from workgraph.formats.outlines.labels import Field
 from workgraph.formats.outlines.outline import Item
 from workgraph.formats.shared.common import Notes
 from workgraph.formats.shared.values import State, state_named
+from workgraph.lazy import regex
 from workgraph.model import Location
 from workgraph.wording import quote
 
-CHECKBOX = re.compile(r"[\s>]*+(?:[-*+]|\d++[.)]) \[([^P])\]\*? ")
+CHECKBOX = regex(r"[\s>]*+(?:[-*+]|\d++[.)]) \[([^P])\]\*? ")
 BOXES: Mapping[str, State] = {
     **dict.fromkeys(("", "P"), State("pending")),
     **dict.fromkeys(("x", "X", "✓", "✔", "✅", "DONE", "SKIP", "SKIPPED"), State("completed")),
     **dict.fromkeys(("/", "WIP"), State("running")),
 }
 _WORDS = "done|completed?|in progress|blocked|deferred|on hold"
-STATUS_IN_TITLE = re.compile(
+STATUS_IN_TITLE = regex(
     rf"(?=[BCDIO(\[✅])(?:(?<!NOT )\b({_WORDS.upper()})\b(?! [A-Za-z]{{2}})|[(\[]((?i:{_WORDS}))[)\]]"
     r"|(✅|\[[xX]\])(?! ?(?i:ready)))"
 )

@@ -8,10 +8,11 @@ from workgraph.formats.outlines.parsing import parse
 from workgraph.formats.outlines.reading import Dialect
 from workgraph.formats.outlines.shapes import headings
 from workgraph.formats.reader import Candidate, File, Sureness
+from workgraph.lazy import regex
 
-_NAMES_ITSELF = re.compile(r"superpowers:(?:executing-plans|subagent-driven)")
-_FILES = re.compile(r"^\*\*Files:\*\*\s++- (?:Create|Modify|Test): ", re.MULTILINE)
-_EXPECTED = re.compile(r"^\s*+Expected:|\*\*Step 1", re.MULTILINE)
+_NAMES_ITSELF = regex(r"superpowers:(?:executing-plans|subagent-driven)")
+_FILES = regex(r"^\*\*Files:\*\*\s++- (?:Create|Modify|Test): ", re.MULTILINE)
+_EXPECTED = regex(r"^\s*+Expected:|\*\*Step 1", re.MULTILINE)
 
 
 def _outline(file: File) -> Outline | None:

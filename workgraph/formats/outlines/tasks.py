@@ -13,14 +13,13 @@ from workgraph.formats.outlines.waits import ASIDE, Mention, awaited, written_on
 from workgraph.formats.shared.common import Notes, text_of, time_of, unique
 from workgraph.formats.shared.prose import without_bullet
 from workgraph.formats.shared.values import State
+from workgraph.lazy import regex
 from workgraph.model import Duration, Location, Task
 from workgraph.wording import quote, shorten
 
-PARALLEL_MARK = re.compile(r"(?<!`)\[P\]|\(P\)|[(\[](?:can run )?(?:in )?[Pp]arallel(?:izable)?[)\]]")
-_MARKS = re.compile(
-    r"(?:[\s:)\]–—✅]|[*_`.-]++(?=[\s:\[]|$)|\(P\)|\[(?:P\d?|[xX ]|[A-Z][\w ,/+-]{0,14}+|(?=\]))\](?!\())*+"
-)
-_STORY_MARK = re.compile(r"\[(US ?\d+)")
+PARALLEL_MARK = regex(r"(?<!`)\[P\]|\(P\)|[(\[](?:can run )?(?:in )?[Pp]arallel(?:izable)?[)\]]")
+_MARKS = regex(r"(?:[\s:)\]–—✅]|[*_`.-]++(?=[\s:\[]|$)|\(P\)|\[(?:P\d?|[xX ]|[A-Z][\w ,/+-]{0,14}+|(?=\]))\](?!\())*+")
+_STORY_MARK = regex(r"\[(US ?\d+)")
 _FIELD_NAMES = {"waits": "dependsOn", "files": "writeSet", "verb": "writeSet", "check": "check", "time": "duration"}
 
 

@@ -9,23 +9,24 @@ from workgraph.formats.outlines.outline import Item
 from workgraph.formats.outlines.references import References, Run
 from workgraph.formats.shared.prose import without_bullet
 from workgraph.formats.syntax.markdown import Line
+from workgraph.lazy import regex
 
 _VERBS = r"depends?(?: (?:up)?on)?|dependent on|dependenc(?:y|ies)|deps?|requires|needs|blocked by|prerequisites?"
-_SIGN = re.compile("dep|after|requires|needs|blocked|prereq|依")
-_PHRASE = re.compile(
+_SIGN = regex("dep|after|requires|needs|blocked|prereq|依")
+_PHRASE = regex(
     rf"(?<!not )(?<!no )(?<!n't )(?<!longer )(?:\b(?:{_VERBS}|after|depende de)|依[赖存賴]于?)[\s:\uff1a*`]*+$", re.I
 )
-_OPENING_PHRASE = re.compile(rf"(?i)[\W_]*+(?:this (?:task|story|step) )?(?:{_VERBS}|(?:starts?|runs?) after)\b")
-ASIDE = re.compile(
+_OPENING_PHRASE = regex(rf"(?i)[\W_]*+(?:this (?:task|story|step) )?(?:{_VERBS}|(?:starts?|runs?) after)\b")
+ASIDE = regex(
     r" ?\((?:depends|dependent|deps|blocked by)\b(?: (?:only )?on\b)?:? *+((?:[^();]|\([^()]*+\))*+)[;)]", re.I
 )
-NOTHING = re.compile(r"(?i)[\W_]*+(?:$|(?:none|nothing|no|n/a|nil)\b|无|なし)")
-_OTHER_MATTER = re.compile(r"(?i)\b(?:(?:can run )?(?:in )?parallel|blocks|not|before|independent|see)\b")
-_ALL_ABOVE = re.compile(
+NOTHING = regex(r"(?i)[\W_]*+(?:$|(?:none|nothing|no|n/a|nil)\b|无|なし)")
+_OTHER_MATTER = regex(r"(?i)\b(?:(?:can run )?(?:in )?parallel|blocks|not|before|independent|see)\b")
+_ALL_ABOVE = regex(
     r"(?i)\b(?:(?:all|every)(?: of)?(?: the)? (?:(?:previous|prior|preceding|earlier|other|above)(?: \w+)?|tasks)"
     r"|everything(?: above| else)?|^all$|(?P<one>(?:the )?previous (?:task|step|story)\b))"
 )
-_GOES_ON = re.compile(r"(?i)[\W_]*+(?:$|(?:which|for|so|as|since|because|to|but|both|all|e\.g|i\.e|must|can)\b)")
+_GOES_ON = regex(r"(?i)[\W_]*+(?:$|(?:which|for|so|as|since|because|to|but|both|all|e\.g|i\.e|must|can)\b)")
 
 
 class Mention(NamedTuple):

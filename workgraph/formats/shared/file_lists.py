@@ -9,15 +9,16 @@ from operator import itemgetter
 from workgraph.formats.shared.common import Notes, unique
 from workgraph.formats.shared.prose import created_files, guess_paths, listed_files
 from workgraph.formats.syntax import markdown
+from workgraph.lazy import regex
 from workgraph.model import Task
 from workgraph.paths import is_clearly_file, looks_like_path, read_entry
 from workgraph.wording import quote
 
 _TITLE = r"(?:(?:affected|modified|changed|new) files|files?(?: [a-z /&]{1,30})?)"
-_HEADING = re.compile(rf"\W{{0,4}}{_TITLE}\W*$", re.IGNORECASE)
-_LABEL = re.compile(rf"([ \t*-]*+{_TITLE}\**+:\**+)(.*)", re.IGNORECASE)
-_CHANGED = re.compile(r"(?i)files?\W*$|affected|modif|chang|creat|\bnew\b|touch|edit|updat|delet|\badd|involved")
-_BULLET = re.compile(r"( *+)(?:[-*+]|\d++\.) ")
+_HEADING = regex(rf"\W{{0,4}}{_TITLE}\W*$", re.IGNORECASE)
+_LABEL = regex(rf"([ \t*-]*+{_TITLE}\**+:\**+)(.*)", re.IGNORECASE)
+_CHANGED = regex(r"(?i)files?\W*$|affected|modif|chang|creat|\bnew\b|touch|edit|updat|delet|\badd|involved")
+_BULLET = regex(r"( *+)(?:[-*+]|\d++\.) ")
 
 
 def with_listed_files(task: Task, text: str, notes: Notes) -> Task:

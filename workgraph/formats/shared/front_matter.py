@@ -12,20 +12,21 @@ from workgraph.formats.shared.common import Notes, besides, by_folder, text_of, 
 from workgraph.formats.shared.values import NO_ENTRIES, split_list
 from workgraph.formats.syntax.document import Record, make_record
 from workgraph.formats.syntax.yaml_events import parse_yaml
+from workgraph.lazy import regex
 from workgraph.model import Location
 from workgraph.wording import quote
 
-_OPENING = re.compile(r"\s*+---[ \t]*\n")
-_CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)
-_KEY = re.compile(r"^([A-Za-z_][\w-]*+)[ \t]*+:(.*(?:\n(?:[ \t#\]-].*|(?=\n)))*+)", re.MULTILINE)
+_OPENING = regex(r"\s*+---[ \t]*\n")
+_CLOSING = regex(r"^---[ \t]*$", re.MULTILINE)
+_KEY = regex(r"^([A-Za-z_][\w-]*+)[ \t]*+:(.*(?:\n(?:[ \t#\]-].*|(?=\n)))*+)", re.MULTILINE)
 # Most values are so simple that they need no YAML parser, which is slow to start.
-_PLAIN = re.compile(r"\w(?:[\w ./-]|:(?=\S))*+")
-_QUOTED = re.compile(r"""'[^'\n]*+'|"[^"\\\n]*+\"""")
+_PLAIN = regex(r"\w(?:[\w ./-]|:(?=\S))*+")
+_QUOTED = regex(r"""'[^'\n]*+'|"[^"\\\n]*+\"""")
 _SIMPLE = rf"\w[\w./-]*+|{_QUOTED.pattern}"
-_SIMPLE_LIST = re.compile(rf"\[(?:(?:{_SIMPLE})(?:, *+)?)++\]|(?:\s*+- (?:{_SIMPLE})$)++", re.MULTILINE)
+_SIMPLE_LIST = regex(rf"\[(?:(?:{_SIMPLE})(?:, *+)?)++\]|(?:\s*+- (?:{_SIMPLE})$)++", re.MULTILINE)
 _DEPENDENCY_KEYS = ("depends_on", "dependencies", "blocked_by")
-_NO_VALUE_AFTER = re.compile(r"(?<![\s])(?:[ \t]*+\n(?:#.*+)?)++\Z")  # empty lines and comments
-_COMMENT = re.compile(r"(?:^|[ \t])#.*", re.MULTILINE)
+_NO_VALUE_AFTER = regex(r"(?<![\s])(?:[ \t]*+\n(?:#.*+)?)++\Z")  # empty lines and comments
+_COMMENT = regex(r"(?:^|[ \t])#.*", re.MULTILINE)
 _plain = lru_cache(maxsize=1024)(plain_key)  # the same few keys come in every file
 
 

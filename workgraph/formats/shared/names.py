@@ -5,15 +5,16 @@ from collections.abc import Iterable
 
 from workgraph.fields import loose_id
 from workgraph.formats.shared.values import split_list
+from workgraph.lazy import regex
 
-_NOUN = re.compile(r"^(?:(?:task|step|row)s?[ -]?)?#?(?=\d)|^tasks? ", re.IGNORECASE)
-_LABEL = re.compile(r"(?:task |step )?[a-z-]{0,12}\d[\w.-]{0,12}?(?=[:.]? )", re.IGNORECASE)  # T1, in "T1: Models"
-_NUMBERED = re.compile(r"(?<=[a-z])[ _-]?(\d{1,6})$")
-_RANGE = re.compile(r"(\D{0,20}?)(\d{1,6}) ?(?:[-–—]|\.\.|to|through) ?\1?(\d{1,6})")
+_NOUN = regex(r"^(?:(?:task|step|row)s?[ -]?)?#?(?=\d)|^tasks? ", re.IGNORECASE)
+_LABEL = regex(r"(?:task |step )?[a-z-]{0,12}\d[\w.-]{0,12}?(?=[:.]? )", re.IGNORECASE)  # T1, in "T1: Models"
+_NUMBERED = regex(r"(?<=[a-z])[ _-]?(\d{1,6})$")
+_RANGE = regex(r"(\D{0,20}?)(\d{1,6}) ?(?:[-–—]|\.\.|to|through) ?\1?(\d{1,6})")
 _JOINERS = frozenset({"and", "&", "+", "|", "/", "-", "*", "•"})
 # In prose, "3" and "api" may be anything. "T3", "#3" and "task 3" can only be tasks.
-_CODE = re.compile(r"(?:\b(?:task|step) |#)\d[\w.]*+|(?<![\w/.])(?=[\w-]{0,30}\d)[^\W\d][\w.-]*+", re.IGNORECASE)
-_PHRASE_END = re.compile(r"[,&+:()\[\]]|\b(?:and|or)\b")
+_CODE = regex(r"(?:\b(?:task|step) |#)\d[\w.]*+|(?<![\w/.])(?=[\w-]{0,30}\d)[^\W\d][\w.-]*+", re.IGNORECASE)
+_PHRASE_END = regex(r"[,&+:()\[\]]|\b(?:and|or)\b")
 _FILLERS = frozenset(
     "the task tasks step steps is are has have must should will can can't cannot only not to be been go goes run runs "
     "start starts come comes do merge merged land lands landed done finish finishes finished complete completes "

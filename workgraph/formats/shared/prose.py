@@ -6,38 +6,39 @@ from typing import NamedTuple
 
 from workgraph.formats.shared.common import text_of, unique
 from workgraph.formats.syntax import markdown
+from workgraph.lazy import regex
 from workgraph.paths import is_clearly_file, looks_like_path, read_entry
 from workgraph.paths.names import EXTENSIONS
 
-_BULLET = re.compile(r"^\s*+(?:(?:[-*+]|\d+[.)])\s++)?(?:\[.\]\s++(?:#\d+\s++)?)?")
-_COMMAND_FIRST = re.compile(r"(?:run:?\s+)?`([^`]+)`(.*)", re.IGNORECASE)
-_IT_PASSES = re.compile(r"\W*+(?:(?:should |must )?(?:pass(?:es)?|succeeds?|exits 0)\W*+)?", re.IGNORECASE)
+_BULLET = regex(r"^\s*+(?:(?:[-*+]|\d+[.)])\s++)?(?:\[.\]\s++(?:#\d+\s++)?)?")
+_COMMAND_FIRST = regex(r"(?:run:?\s+)?`([^`]+)`(.*)", re.IGNORECASE)
+_IT_PASSES = regex(r"\W*+(?:(?:should |must )?(?:pass(?:es)?|succeeds?|exits 0)\W*+)?", re.IGNORECASE)
 
-_WORD = re.compile(r"[^\s`\"'“”,;<>|\uff08\uff09\uff0c。、\uff1a\uff1b{]++(?:\{[^{}\n]*+\}[^\s`\"',;<>|{]*+)*+")
-_FILE = re.compile(r"(?:[\w.@*()\[\]{},$+-]++/)*+[\w.@*()\[\]{},$+-]++")
-_EXTENSION = re.compile(r"\.([a-z][a-z0-9]{0,9})\}?$|\.\{[\w,]+\}$")
-_WITHOUT_EXTENSION = re.compile(r"(?:Docker|Make|Gem|Proc|Just)file|\.(?:env(?:\.\w+)?|\w+ignore|\w+rc|editorconfig)")
-_NOT_A_FILE = re.compile(
+_WORD = regex(r"[^\s`\"'“”,;<>|\uff08\uff09\uff0c。、\uff1a\uff1b{]++(?:\{[^{}\n]*+\}[^\s`\"',;<>|{]*+)*+")
+_FILE = regex(r"(?:[\w.@*()\[\]{},$+-]++/)*+[\w.@*()\[\]{},$+-]++")
+_EXTENSION = regex(r"\.([a-z][a-z0-9]{0,9})\}?$|\.\{[\w,]+\}$")
+_WITHOUT_EXTENSION = regex(r"(?:Docker|Make|Gem|Proc|Just)file|\.(?:env(?:\.\w+)?|\w+ignore|\w+rc|editorconfig)")
+_NOT_A_FILE = regex(
     r"(?:^|/)(?:Node|Next|Nuxt|Vue|React|Express|Nest|Three|D3|Chart|Alpine|Auth)\.js$|^(?:node|next|vue)\.js$"
     r"|^[\w.-]+\.(?:com|org|net|io|dev)/|^\.\./|^\$"
     r"|^(?:plan|spec|tasks|research|data-model|quickstart|constitution)\.md$"  # what a task is told to follow
 )
 _ONLY_READ = frozenset({"from", "per", "see", "using", "like", "against", "following", "run", "mirroring"})
-_PATH_SIGN = re.compile(r"\.[a-z{]|/\W*$|file\b")
+_PATH_SIGN = regex(r"\.[a-z{]|/\W*$|file\b")
 
-_NEXT_FILE = re.compile(r"(?:(?<=\)),|(?<=\)) and|;) (?=(?:\w+:? )?`[^` ]+`|[\w./-]+\.\w+(?: \(|$))(?![^()]*+\))")
-_NO_FILES = re.compile(r"(?i)\W*+(?:no|none|nothing|n/a)\b")
-_TO_READ = re.compile(
+_NEXT_FILE = regex(r"(?:(?<=\)),|(?<=\)) and|;) (?=(?:\w+:? )?`[^` ]+`|[\w./-]+\.\w+(?: \(|$))(?![^()]*+\))")
+_NO_FILES = regex(r"(?i)\W*+(?:no|none|nothing|n/a)\b")
+_TO_READ = regex(
     r"(?i)^\W*+(?:read(?:[- ]only)?|ref(?:erence)?s?|see|inspect|review|check|verify|verification \w+|run|context"
     r"|unchanged|do not \w+)\b[\w ()-]{0,20}\**:"
     r"|[(–—] ?(?:read(?:[- ]only)?\)|read[- ]only|reference|unchanged|no changes?\))"
 )
-_TO_CREATE = re.compile(
+_TO_CREATE = regex(
     r"(?i)^\W*+(?:create|new)\b(?!/| or|[.-]\w)|[(\[–—] ?\**(?:new|create)(?: file)?\**(?:[)\],;:]|$| [–—-])"
 )
-_TO_CREATE_ALL = re.compile(r"(?i)^\W*+(?:files? (?:to )?)?(?:created?|new)(?: files?)?\W*+$")
-_TO_CHANGE = re.compile(r"(?i)\b(?:modif|edit|updat|delet|existing)")
-_CREATES = re.compile(
+_TO_CREATE_ALL = regex(r"(?i)^\W*+(?:files? (?:to )?)?(?:created?|new)(?: files?)?\W*+$")
+_TO_CHANGE = regex(r"(?i)\b(?:modif|edit|updat|delet|existing)")
+_CREATES = regex(
     r"\W*+(?i:create) (?:(?:(?!for |from )[^\s./]++ ){0,8}?(?:in|at|as|file|new):? )?"
     r"(`?[^\s`]*\.\w\S*+(?: in \S+/(?!\w))?)"
 )

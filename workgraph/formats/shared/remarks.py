@@ -8,7 +8,7 @@ from workgraph import graph
 from workgraph.formats.shared.common import Notes
 from workgraph.formats.shared.names import Names
 from workgraph.formats.shared.order_words import looks_ahead, may_state_order, split_at_order_words
-from workgraph.lazy import cached_property
+from workgraph.lazy import cached_property, regex
 from workgraph.model import Location, Task
 from workgraph.paths import covering
 from workgraph.paths.names import EXTENSIONS
@@ -16,11 +16,11 @@ from workgraph.relations import graph_of, node_by_id
 from workgraph.wording import quote
 
 _LONGEST_REMARK = 200  # characters; in a longer text, only ids and numbers are looked for
-_SENTENCE_END = re.compile(r"[.!?;](?:\s+|$)|\n|\s\|\s")
+_SENTENCE_END = regex(r"[.!?;](?:\s+|$)|\n|\s\|\s")
 _PUNCTUATION = str.maketrans(dict.fromkeys(".,;:!?()`\"'", " "))
-_WRITES = re.compile(r"\b(?:files?\W*:|(?:modif|edit|creat|touch|writ|updat|chang|delet|renam|add)(?:[a-z]{0,4})\b)")
-MAY_HOLD_PATH = re.compile(r"\.\w|/")
-_WORD = re.compile(r"[\w.@][\w./*@-]*+")
+_WRITES = regex(r"\b(?:files?\W*:|(?:modif|edit|creat|touch|writ|updat|chang|delet|renam|add)(?:[a-z]{0,4})\b)")
+MAY_HOLD_PATH = regex(r"\.\w|/")
+_WORD = regex(r"[\w.@][\w./*@-]*+")
 _LONGEST_SENTENCE = 2_000
 
 

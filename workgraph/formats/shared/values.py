@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from workgraph import limits
 from workgraph.fields import USAGE_FIELDS, FieldType, plain_key, spellings
 from workgraph.formats.syntax.document import Record
+from workgraph.lazy import regex
 from workgraph.model import Duration, Status, Usage
 from workgraph.paths import looks_like_path, read_entry
 from workgraph.wording import quote
@@ -53,12 +54,12 @@ _UNIT_WORDS = {
 MINUTES_PER = {word: minutes for minutes, words in _UNIT_WORDS.items() for word in words.split()}
 
 _NUMBER = r"(?:\d+(?:\.\d+|,\d{1,2}(?!\d))?|\.\d+)(?:e[-+]?\d+)?"
-_PART = re.compile(rf"({_NUMBER})\s*([a-z]+)\.?(?:\s*(?:,|and)\s)?\s*")
-_ISO = re.compile(rf"p(?:({_NUMBER})w)?(?:({_NUMBER})d)?(?:t(?:({_NUMBER})h)?(?:({_NUMBER})m)?(?:({_NUMBER})s)?)?")
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3}){1,5}")
-_CLOCK = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d))?(?: ?(?:h|hrs?|hours))?")
-_POINTS = re.compile(r"(?<=\d) ?(?:sp|pts?|(?:story )?points?)$")
-_LIST_ENTRY = re.compile(r"(?:[^,;\r\n{(]++|\{[^{}\n]*+(?:\{[^{}\n]*+\}[^{}\n]*+)*+\}|\([^()\n]*+\)|[{(])++")
+_PART = regex(rf"({_NUMBER})\s*([a-z]+)\.?(?:\s*(?:,|and)\s)?\s*")
+_ISO = regex(rf"p(?:({_NUMBER})w)?(?:({_NUMBER})d)?(?:t(?:({_NUMBER})h)?(?:({_NUMBER})m)?(?:({_NUMBER})s)?)?")
+_THOUSANDS = regex(r"[1-9]\d{0,2}(?:,\d{3}){1,5}")
+_CLOCK = regex(r"(\d+):([0-5]\d)(?::([0-5]\d))?(?: ?(?:h|hrs?|hours))?")
+_POINTS = regex(r"(?<=\d) ?(?:sp|pts?|(?:story )?points?)$")
+_LIST_ENTRY = regex(r"(?:[^,;\r\n{(]++|\{[^{}\n]*+(?:\{[^{}\n]*+\}[^{}\n]*+)*+\}|\([^()\n]*+\)|[{(])++")
 
 
 class BadValue(Exception):
@@ -171,6 +172,8 @@ def read_number(value: Any) -> float:
 
 
 def read_count(value: Any) -> int:
+    if isinstance(value, str) and len(value) == 1 and value in "123456789":  # nearly every count
+        return int(value)
     amount = read_number(value)
     if not (amount >= 1 and amount.is_integer()):
         raise BadValue("must be a whole number of 1 or more")

@@ -9,13 +9,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from workgraph.formats.shared.common import NO_TIME, besides
+from workgraph.lazy import regex
 from workgraph.model import Task
 
 WAVE_WORD = "wave|batch|welle|vague|onda|oleada|волна|波次|批次"
-WAVE_KEY = re.compile(rf"(?:execution|parallel)?(?:{WAVE_WORD})(?:#|no\.?|number|id)?")  # for a plain key
-WAVE_TITLE = re.compile(rf"\W*(?:{WAVE_WORD}) ?#?(?:\d|[a-z]\b|final\b)", re.IGNORECASE)
-_WAVE = re.compile(rf"\W*(?:(?:{WAVE_WORD}|[wb](?=\d))[ _-]?#?)?(?:(\d{{1,6}}(?:\.\d+)?)|([a-z])\b|final\b|last\b)(.*)")
-_SAYS_MORE = re.compile(r"^[a-z]\b|^ ?(?:[-–/,+&]|or|and|to) ?\d++(?! ?[a-z])|sequen|serial|in order|one at a time")
+WAVE_KEY = regex(rf"(?:execution|parallel)?(?:{WAVE_WORD})(?:#|no\.?|number|id)?")  # for a plain key
+WAVE_TITLE = regex(rf"\W*(?:{WAVE_WORD}) ?#?(?:\d|[a-z]\b|final\b)", re.IGNORECASE)
+_WAVE = regex(rf"\W*(?:(?:{WAVE_WORD}|[wb](?=\d))[ _-]?#?)?(?:(\d{{1,6}}(?:\.\d+)?)|([a-z])\b|final\b|last\b)(.*)")
+_SAYS_MORE = regex(r"^[a-z]\b|^ ?(?:[-–/,+&]|or|and|to) ?\d++(?! ?[a-z])|sequen|serial|in order|one at a time")
 _MOST_DIRECT_EDGES = 2_000
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from workgraph import limits
 from workgraph.errors import ReadError
 from workgraph.formats.syntax import size
+from workgraph.lazy import regex
 
 
 class Bare(str):
@@ -49,7 +50,7 @@ def make_record(pairs: list[tuple[str, Any]], key_lines: list[int], line: int) -
 
 
 _SURVEYED = 1_000_000  # values: fewer are parsed quickly enough, whatever they turn out to be
-_SURROGATES = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f][\da-f]{2}", re.IGNORECASE)
+_SURROGATES = regex(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f][\da-f]{2}", re.IGNORECASE)
 _NOT_MARKS = bytes(set(range(256)) - set(b'{}[]:\n"'))
 _DEPTH_STEPS = dict(zip(b"{[]}", (1, 1, -1, -1), strict=True))
 _JSON_HINTS = (

@@ -9,13 +9,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_OPENING = re.compile(
+from workgraph.lazy import regex
+
+_OPENING = regex(
     r"^(?:(?P<indent>[ \t]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?)(?P<mark>`{3,}+(?!.*`)|~{3,}+)(?P<info>.*)|[ \t]*+<!--)",
     re.MULTILINE,
 )
-_FENCE_LINE = re.compile(r"^([ \t]*+)(`{3,}+|~{3,}+)(.*)", re.MULTILINE)
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]")
-_LANGUAGE = re.compile(r"\s*+([a-z\d]*+)")
+_FENCE_LINE = regex(r"^([ \t]*+)(`{3,}+|~{3,}+)(.*)", re.MULTILINE)
+_HEADING = regex(r" {0,3}(#{1,6})[ \t]")
+_LANGUAGE = regex(r"\s*+([a-z\d]*+)")
 
 
 class Fence(NamedTuple):

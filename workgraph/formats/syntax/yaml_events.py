@@ -12,13 +12,14 @@ from workgraph import limits
 from workgraph.errors import ReadError
 from workgraph.formats.syntax import size
 from workgraph.formats.syntax.document import Bare, Record, make_record
+from workgraph.lazy import regex
 from workgraph.wording import shorten
 
 # Only the spellings that can be told from the value again: an id `True` or `no` stays as typed.
 BARE_WORDS = {"true": True, "false": False} | dict.fromkeys(["", "~", "null", "Null", "NULL"])
 _STARTS = frozenset({yaml.MappingStartEvent, yaml.SequenceStartEvent})
 _ENDS = frozenset({yaml.MappingEndEvent, yaml.SequenceEndEvent})
-_UNQUOTED_GLOB = re.compile(r"[\[,:-]\s*(\*|\{[^\s:]*\}[^\s,\]}]|[\w./-]+[\[{])")
+_UNQUOTED_GLOB = regex(r"[\[,:-]\s*(\*|\{[^\s:]*\}[^\s,\]}]|[\w./-]+[\[{])")
 _STRETCH = 250_000  # events between two surveys of what has been read
 _ALIAS_VALUE_COST = 12  # what an expanded value is charged beyond its text, so that many tiny values count too
 

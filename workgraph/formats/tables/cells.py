@@ -8,29 +8,30 @@ from workgraph.fields import LIST_TYPES, Field
 from workgraph.formats.shared.values import NO_ENTRIES, NOT_KNOWN, split_list, split_paths, state_named
 from workgraph.formats.syntax.document import parse_json
 from workgraph.formats.tables.headings import COMPLETED_AT, DONE_HEADINGS, POINTS, Column
+from workgraph.lazy import regex
 from workgraph.paths import looks_like_path
 
 UNSAVED = "#UNSAVED!"  # stands for a workbook's formula that has no saved value
 _ERRORS = frozenset({UNSAVED, "#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!"})
 BLANKS = NO_ENTRIES | NOT_KNOWN
 _READ_ONLY = NO_ENTRIES | frozenset({"read-only", "read only", "readonly", "nothing"})
-_FILE_COUNT = re.compile(r"~?\d+\+?(?: files?)?")
-_LAST_REMARK = re.compile(r" \([^()./]*\)$")  # one with no path in it
-_LIKE_NO_TASK = re.compile(
+_FILE_COUNT = regex(r"~?\d+\+?(?: files?)?")
+_LAST_REMARK = regex(r" \([^()./]*\)$")  # one with no path in it
+_LIKE_NO_TASK = regex(
     r"(?:(?:grand |sub-?)?totals?|sum|summe|gesamt)\b|(?:phase|wave|batch|stage|sprint|section|part) |id$"
 )
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
-_QUOTED_LIST = re.compile(r"""\[\s*["'].*\]""", re.DOTALL)
-_BULLET = re.compile(r"^(?:[-*•] +)")
+_QUOTED_LIST = regex(r"""\[\s*["'].*\]""", re.DOTALL)
+_BULLET = regex(r"^(?:[-*•] +)")
 
 _MARKS = {"completed": "✅✓✔☑", "pending": "⬜☐🔲⏳⚪", "running": "🔄🚧", "blocked": "⛔🚫"}
 _STATUS_MARKS = {mark: word for word, marks in _MARKS.items() for mark in marks} | {
     "[x]": "completed",
     "[ ]": "pending",
 }
-_STATUS_END = re.compile(r"[(:,;—–#\d]| - | (?:by|on|in|at|for|until)\b(?! hold)")
-_STAMP = re.compile(r"(?:\b(?:[\da-f]{4,40}|pr)\b|[\W\d_])*+")  # a date, a commit or a pull request
-_NOT_QUITE = re.compile(
+_STATUS_END = regex(r"[(:,;—–#\d]| - | (?:by|on|in|at|for|until)\b(?! hold)")
+_STAMP = regex(r"(?:\b(?:[\da-f]{4,40}|pr)\b|[\W\d_])*+")  # a date, a commit or a pull request
+_NOT_QUITE = regex(
     r"\[ \]|[?❌]|(?<!100)%|\b(?:except|but|not|no|partial|partly|pending|needs?|await|wait|unless|mostly|almost|"
     r"remain|todo|missing|locally|failing|revert|reopen|un(?:merged|tested|verified))"
 )

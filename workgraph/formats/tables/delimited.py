@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
@@ -15,12 +14,13 @@ from workgraph.formats.tables.headings import Column, is_evident, read_header
 from workgraph.formats.tables.joining import Group, grouped
 from workgraph.formats.tables.rows import MOST_OTHER_ROWS, SECTION, Row, Table
 from workgraph.formats.tables.table import read_tables
+from workgraph.lazy import regex
 from workgraph.model import Location, Plan
 
 _SEPARATORS = ",;\t|"
 _HEADER_ROWS = 30  # titles and notes may stand above the header
 _GLANCE = 100_000  # characters
-_MARKDOWN_RULE = re.compile(r"-:? *+\| *+:?-")
+_MARKDOWN_RULE = regex(r"-:? *+\| *+:?-")
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.INPUT_BYTES.most))
 _reader = partial(csv.reader, skipinitialspace=True)

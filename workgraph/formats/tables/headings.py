@@ -10,6 +10,7 @@ from workgraph.fields import USAGE_FIELDS, Field, plain_key, spellings
 from workgraph.formats.shared.keys import SPELLINGS
 from workgraph.formats.shared.values import MINUTES_PER
 from workgraph.formats.shared.waves import WAVE_KEY
+from workgraph.lazy import regex
 
 # Two columns of JSON, in which an exported table keeps what has no column: see `writing`.
 OWN_FIELDS = Field("ownFields", "", "text", "")
@@ -54,8 +55,8 @@ _PHRASES = {
 }
 # Lists of edges. Only the first pair says for certain which task is the earlier.
 _EDGE_ENDS = (("predecessor", "successor"), ("from", "to"), ("source", "target"), ("before", "after"))
-_ASIDE = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
-_UNIT_AT_END = re.compile(r"(.*?)(?:[\s_,/-]+|^|(?<=[a-z])(?=[A-Z]))(?:in[\s_]+)?([A-Za-z][a-z]*|[A-Z]+)\.?")
+_ASIDE = regex(r"[(\[]([^()\[\]]*)[)\]]")
+_UNIT_AT_END = regex(r"(.*?)(?:[\s_,/-]+|^|(?<=[a-z])(?=[A-Z]))(?:in[\s_]+)?([A-Za-z][a-z]*|[A-Z]+)\.?")
 _LONE_UNITS = ("minutes", "mins", "hours", "hrs", "days")  # "Day" and "Week" say when, not how long
 _LONGEST_HEADING = 80
 

@@ -18,33 +18,34 @@ from workgraph.formats.tables.headings import has, is_evident, read_header
 from workgraph.formats.tables.joining import Group, grouped
 from workgraph.formats.tables.rows import SECTION, Row, Table
 from workgraph.formats.tables.table import read_tables
+from workgraph.lazy import regex
 from workgraph.model import Plan
 
 _PLAN_LANGUAGES = frozenset({"json", "jsonc", "json5", "jsonl", "yaml", "yml", "csv", "tsv", "mermaid"})
 _TEXT_LANGUAGES = frozenset({"", "text", "txt", "plain", "plaintext", "markdown", "md"})
-_WRAPPED_FENCE = re.compile(r"> *+(?:```|~~~)|::: *+mermaid")
-_QUOTE_MARKS = re.compile(r"^(?: *+> ?)++", re.MULTILINE)
-_COLON_FENCE = re.compile(r"^ *+:{3,}+ *+mermaid *+$((?:\n(?! *+:::).*+)*+)(?:\n.*+)?", re.MULTILINE)
+_WRAPPED_FENCE = regex(r"> *+(?:```|~~~)|::: *+mermaid")
+_QUOTE_MARKS = regex(r"^(?: *+> ?)++", re.MULTILINE)
+_COLON_FENCE = regex(r"^ *+:{3,}+ *+mermaid *+$((?:\n(?! *+:::).*+)*+)(?:\n.*+)?", re.MULTILINE)
 _ROW = r"(?=[^|\n]*+\|).*+"
 _RULE = r"(?=[^-\n]*+-)[ \t>|:-]++$"
 # People break a table with an empty line or a heading, and go on with its rows. Above a rule, a row starts a new table.
 _BREAK = rf"(?:(?:[ \t>]*+|(?:#|\*\*)[^|\n]*+)\n)++(?=[ \t>]*+\|.*+(?!\n{_RULE}))"
-_TITLE_OR_TABLE = re.compile(
+_TITLE_OR_TABLE = regex(
     rf"^(?:(?P<header>{_ROW})\n{_RULE}(?P<body>(?:\n(?:{_BREAK})?+{_ROW})*+)"
     r"|(?P<title>#{1,6} .*+|\*\*(?i:phase|wave|batch|stage) .*+))",
     re.MULTILINE,
 )
 _BOLD_LEVEL = 7  # of a line in bold, as a heading
-_JSON_AT_MARGIN = re.compile(r'\n(?=(?:\[\s*+)?\{\s*+")')
-_JSON_END = re.compile(r"[]}] *+$(?!\s*+[]}{,\"])", re.MULTILINE)
-CELL_END = re.compile(r"(?<!\\)\|")
-_MARKUP = re.compile(
+_JSON_AT_MARGIN = regex(r'\n(?=(?:\[\s*+)?\{\s*+")')
+_JSON_END = regex(r"[]}] *+$(?!\s*+[]}{,\"])", re.MULTILINE)
+CELL_END = regex(r"(?<!\\)\|")
+_MARKUP = regex(
     r"(?P<ticks>``?)(?P<code>[^`]++)(?P=ticks)"
     r"|(?<![\w/*.])(?P<stars>\*\*?)(?P<stressed>[^\s*/.][^*]*+)(?<![\s/.])(?P=stars)(?![\w/*]|\.\w)"
     r"|(?<![\w/])\[(?P<link>[^\[\]]++)\]\([^()\s]*+\)"
     r"|(?P<break><br ?/?>)|\\(?P<escaped>[*_\[\]#~`])|(?P<entity>&#?\w{1,10};)"
 )
-_MARKUP_SIGN = re.compile(r"[`*\[<\\&]")
+_MARKUP_SIGN = regex(r"[`*\[<\\&]")
 
 
 def _fences(file: File) -> list[Fence]:

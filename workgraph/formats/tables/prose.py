@@ -6,14 +6,15 @@ from collections.abc import Iterable
 from workgraph.formats.shared.remarks import Remarks
 from workgraph.formats.shared.waves import WAVE_TITLE, in_waves, read_wave
 from workgraph.formats.syntax.markdown import Line
+from workgraph.lazy import regex
 from workgraph.model import Location
 from workgraph.wording import quote
 
-_BULLET = re.compile(r"\W*+(?:\[[ xX]\] |\d++[.)] )?\W*+")
-_LEAD = re.compile(r"((?:task |step )?[\w.-]{1,40}?)(?:[:.,]?(?: |$)|:)", re.IGNORECASE)
-_CODE = re.compile(r"([A-Za-z-]{1,20})\d+")
-_ON_ORDER = re.compile(r"depend|order|sequenc", re.IGNORECASE)
-_ON_FILES = re.compile(r"\bfiles?\b", re.IGNORECASE)
+_BULLET = regex(r"\W*+(?:\[[ xX]\] |\d++[.)] )?\W*+")
+_LEAD = regex(r"((?:task |step )?[\w.-]{1,40}?)(?:[:.,]?(?: |$)|:)", re.IGNORECASE)
+_CODE = regex(r"([A-Za-z-]{1,20})\d+")
+_ON_ORDER = regex(r"depend|order|sequenc", re.IGNORECASE)
+_ON_FILES = regex(r"\bfiles?\b", re.IGNORECASE)
 _DIAGRAMS = ("", "text", "txt", "mermaid")
 
 

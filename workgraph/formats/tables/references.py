@@ -17,20 +17,18 @@ from workgraph.formats.syntax.document import Record
 from workgraph.formats.tables.cells import read_cell
 from workgraph.formats.tables.headings import LEVEL_HEADING, PARENT_HEADINGS, TASK, Column, has, place_of
 from workgraph.formats.tables.rows import Aside, Table
-from workgraph.lazy import cached_property
+from workgraph.lazy import cached_property, regex
 from workgraph.model import Location
 from workgraph.wording import number, quote
 
-_REMARK = re.compile(r" \(([^()]*)\)")
-_PAGE_LINK = re.compile(r" \((?:https?://[^()\s]*+|[^()\s]*?\.(?:md|html|csv))\)")  # Notion puts one after each title
+_REMARK = regex(r" \(([^()]*)\)")
+_PAGE_LINK = regex(r" \((?:https?://[^()\s]*+|[^()\s]*?\.(?:md|html|csv))\)")  # Notion puts one after each title
 # As in Microsoft Project: finish-to-start and its three siblings, also in German, and then a lag.
-_LINK = re.compile(r"(.*?\d) ?(FS|SS|FF|SF|EA|AA|EE|AE)?(?: ?\(?([+-]) ?([\d.,]++ ?[A-Za-z%]++)\.?\??\)?)?")
-_STAGE = re.compile(r"(?:all (?:of )?)?(wave|batch|phase) (\d+(?:\.\d+)?)(?: tasks| complete| done)?", re.IGNORECASE)
-_OWN_STAGE = re.compile(r"\W*(?:(wave|batch|phase) )?(\d+(?:\.\d+)?)", re.IGNORECASE)
-_WAITS = re.compile(r"\b(?:after|once|until|needs|requires|wait\w*|blocked)\b", re.IGNORECASE)
-_NO_EDGE_KEY = re.compile(
-    "parent|epic|child|sub|conflict|exclu|review|owner|before|next|succ|enabl|unlock|block[si]|down"
-)
+_LINK = regex(r"(.*?\d) ?(FS|SS|FF|SF|EA|AA|EE|AE)?(?: ?\(?([+-]) ?([\d.,]++ ?[A-Za-z%]++)\.?\??\)?)?")
+_STAGE = regex(r"(?:all (?:of )?)?(wave|batch|phase) (\d+(?:\.\d+)?)(?: tasks| complete| done)?", re.IGNORECASE)
+_OWN_STAGE = regex(r"\W*(?:(wave|batch|phase) )?(\d+(?:\.\d+)?)", re.IGNORECASE)
+_WAITS = regex(r"\b(?:after|once|until|needs|requires|wait\w*|blocked)\b", re.IGNORECASE)
+_NO_EDGE_KEY = regex("parent|epic|child|sub|conflict|exclu|review|owner|before|next|succ|enabl|unlock|block[si]|down")
 
 
 def tell_dependency_column(table: Table, names: Names) -> bool:

@@ -19,20 +19,18 @@ from workgraph.formats.syntax.document import Record, make_record, parse_json
 from workgraph.formats.syntax.markdown import Line
 from workgraph.formats.tables.cells import UNSAVED, has_no_value, is_size_in_words, read_cell, status_in, unmarked
 from workgraph.formats.tables.headings import JOINED_FIELDS, OWN_FIELDS, PLAN_SETTINGS, Column, place_of
-from workgraph.lazy import cached_property
+from workgraph.lazy import cached_property, regex
 from workgraph.model import Finding, Location
 from workgraph.rules.reading import INVALID_FIELD
 from workgraph.wording import count, quote
 
 MOST_OTHER_ROWS = 1_000  # headings, totals and prose, beyond the rows of tasks
-_TOTAL = re.compile(
+_TOTAL = regex(
     r"(?:(?:grand |sub-?)?totals?|sum|summe|gesamt)"
     r"(?: (?:hours|days|time|effort|estimated?|duration|points|tasks|work|cost|phase|\d+|\([^()]*\))){0,3}:?",
     re.IGNORECASE,
 )
-SECTION = re.compile(
-    r"\W*(?i:phase|wave|batch|stage|sprint|section|part) (?:\d|[A-Z]\b|[IVX]+\b|(?i:one|two|three|final))"
-)
+SECTION = regex(r"\W*(?i:phase|wave|batch|stage|sprint|section|part) (?:\d|[A-Z]\b|[IVX]+\b|(?i:one|two|three|final))")
 
 
 class Row(NamedTuple):

@@ -16,12 +16,13 @@ from workgraph.formats.shared.hierarchy import nest
 from workgraph.formats.shared.prose import acceptance_criteria
 from workgraph.formats.shared.values import State, state_named
 from workgraph.formats.syntax.markdown import without_comments
+from workgraph.lazy import regex
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
-_TASK_NAME = re.compile(r"[A-Za-z]+-\d[\d.]* - .*\.md")
-_NUMBER = re.compile(r"(?:[^\W\d]++-?)?(\d[\d.]*)")
-_SET_ASIDE = re.compile(r"(?:^|/)(?:archive(?:/|$)|drafts$|completed$)")
+_TASK_NAME = regex(r"[A-Za-z]+-\d[\d.]* - .*\.md")
+_NUMBER = regex(r"(?:[^\W\d]++-?)?(\d[\d.]*)")
+_SET_ASIDE = regex(r"(?:^|/)(?:archive(?:/|$)|drafts$|completed$)")
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:

@@ -16,19 +16,20 @@ from workgraph.formats.shared.common import NO_TIME, Notes, duration_of, finish,
 from workgraph.formats.shared.entries import with_other_fields
 from workgraph.formats.shared.hierarchy import nest
 from workgraph.formats.syntax.document import Bare
+from workgraph.lazy import regex
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
 _MERGE_MARKERS = ("<<<<<<<", "=======", ">>>>>>>")
-_OWN_FORMAT = re.compile(r'"(?:tasks|dependsOn|depends_on|writeSet)"\s*+:')
-_TWO_OBJECTS = re.compile(r"\s*+\{.*\}[ \t]*+\n\s*+\{")
+_OWN_FORMAT = regex(r'"(?:tasks|dependsOn|depends_on|writeSet)"\s*+:')
+_TWO_OBJECTS = regex(r"\s*+\{.*\}[ \t]*+\n\s*+\{")
 _STATUS_WORDS = {"hooked": "running", "pinned": "completed"}  # a pinned issue blocks nothing
 _BLOCKING = ("blocks", "conditional-blocks")
 _CONTAINERS = ("epic", "molecule")
 _NOT_WORK = ("gate", "message", "agent", "role", "rig", "event", "milestone")
 _NOT_WORK_FLAGS = ("pinned", "ephemeral", "is_template")
-_MEANT_TO_BLOCK = re.compile("block|depend|parent|child|requir|wait|after|need", re.IGNORECASE)
-_LIST = re.compile(r'\s*+(?:\{\s*+(?:"schema_version"\s*+:\s*+\d++\s*+,\s*+)?"data"\s*+:\s*+)?\[\s*+\{')
+_MEANT_TO_BLOCK = regex("block|depend|parent|child|requir|wait|after|need", re.IGNORECASE)
+_LIST = regex(r'\s*+(?:\{\s*+(?:"schema_version"\s*+:\s*+\d++\s*+,\s*+)?"data"\s*+:\s*+)?\[\s*+\{')
 _READ_KEYS = frozenset({
     "_type", "id", "title", "issue_type", "status", "dependencies", "dependency_count", "dependent_count",
     "estimated_minutes", "acceptance_criteria", "description", "design", "notes",

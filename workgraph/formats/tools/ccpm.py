@@ -17,17 +17,18 @@ from workgraph.formats.shared.front_matter import FrontMatter, fronts_by_folder
 from workgraph.formats.shared.prose import acceptance_criteria, first_heading, section
 from workgraph.formats.shared.values import status_named
 from workgraph.graph import ancestors, descendants, mask_of
+from workgraph.lazy import regex
 from workgraph.model import Duration, Plan, Task, shared_files
 from workgraph.relations import graph_of, node_by_id
 from workgraph.wording import quote
 
-_NUMBERED = re.compile(r"\d+\.md")
-_NUMBER = re.compile(r"(?:(?:task|issue|t)?[ #_-]*+)(\d+)(?:[-_ ].*|\.md)?")
+_NUMBERED = regex(r"\d+\.md")
+_NUMBER = regex(r"(?:(?:task|issue|t)?[ #_-]*+)(\d+)(?:[-_ ].*|\.md)?")
 _HOURS_LINE, _EFFORT_LINE = (
     re.compile(rf"^[ \t*-]*+(?:estimated |total )?(?:{label})\**+:[ \t*]*+(\S.*)", re.IGNORECASE | re.MULTILINE)
     for label in ("hours", "effort|estimate|time|duration")
 )
-_AMOUNT = re.compile(r"[~ ]*+(\d[\d.]*+(?: ?[-–] ?\d[\d.]*+)?)\+? ?([a-z]*+)", re.IGNORECASE)
+_AMOUNT = regex(r"[~ ]*+(\d[\d.]*+(?: ?[-–] ?\d[\d.]*+)?)\+? ?([a-z]*+)", re.IGNORECASE)
 _READ_KEYS = ("name", "title", "status", "conflicts_with", "files", "files_modified", "hours", "effort", "estimate")
 
 

@@ -1,6 +1,5 @@
 """Claude Code's task list: a folder with one numbered JSON file for each task."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
@@ -12,10 +11,11 @@ from workgraph.formats.shared.common import Notes, base_name, by_folder, finish,
 from workgraph.formats.shared.entries import lines_of, references, with_other_fields
 from workgraph.formats.shared.file_lists import with_listed_files
 from workgraph.formats.syntax.document import Record
+from workgraph.lazy import regex
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
-_NUMBERED = re.compile(r"(?i)\d+\.json")
+_NUMBERED = regex(r"(?i)\d+\.json")
 _READ_KEYS = ("id", "subject", "description", "status", "blocks", "blockedBy")
 
 

@@ -13,13 +13,14 @@ from workgraph.formats.shared.entries import lines_of, report_repeats, with_othe
 from workgraph.formats.shared.keys import layout, section_key
 from workgraph.formats.shared.values import split_list
 from workgraph.formats.syntax.document import Record, make_record, parse_json
+from workgraph.lazy import regex
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
-_OPENS_WITH_A_KEY = re.compile(r"(?:\s++|#.*+|---)*+(?P<key>[\w \"'-]++):[ \t]*+(?P<value>[^#&{\n])?")
-_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+")|//.*+|/\*(?:[^*]|\*(?!/))*+(?:\*/)?')
-_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+")|,(?=\s*+[]}])')
-_JSON_CREW = re.compile(r'"agents"\s*+:\s*+\[(?!\s*+\{)')  # workgraph's own agents are objects
+_OPENS_WITH_A_KEY = regex(r"(?:\s++|#.*+|---)*+(?P<key>[\w \"'-]++):[ \t]*+(?P<value>[^#&{\n])?")
+_STRING_OR_COMMENT = regex(r'("(?:[^"\\\n]|\\.)*+")|//.*+|/\*(?:[^*]|\*(?!/))*+(?:\*/)?')
+_STRING_OR_LAST_COMMA = regex(r'("(?:[^"\\\n]|\\.)*+")|,(?=\s*+[]}])')
+_JSON_CREW = regex(r'"agents"\s*+:\s*+\[(?!\s*+\{)')  # workgraph's own agents are objects
 _READ_KEYS = frozenset({"description", "expected_output", "agent", "context", "output_file"})
 
 

@@ -1,6 +1,5 @@
 """Cursor's plans. The tasks are the todos in the front matter, whatever lists or diagrams the text below has."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -10,10 +9,11 @@ from workgraph.formats.shared.entries import dependency_key, identified, lines_o
 from workgraph.formats.shared.file_lists import with_named_files
 from workgraph.formats.shared.front_matter import FrontMatter
 from workgraph.formats.syntax.document import Record
+from workgraph.lazy import regex
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import shorten
 
-_UNFINISHED = re.compile(r"status: *+[\"']?(?:pending|in.progress)")
+_UNFINISHED = regex(r"status: *+[\"']?(?:pending|in.progress)")
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:

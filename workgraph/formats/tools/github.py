@@ -20,14 +20,15 @@ from workgraph.formats.shared.prose import acceptance_criteria
 from workgraph.formats.shared.values import NO_ENTRIES, state_named
 from workgraph.formats.syntax import markdown
 from workgraph.formats.syntax.document import Record, make_record
+from workgraph.lazy import regex
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
-_LIST = re.compile(r'\s*+\[\s*+\{\s*+"')
-_MARK = re.compile(r'"state"\s*+:\s*+"(?:open|closed|OPEN|CLOSED)"|/issues/\d')
-_OTHER_DATA = re.compile(r'"(?:dependsOn|depends_on|writeSet|headRefName|mergedAt|merge_commit_sha)"\s*+:')
+_LIST = regex(r'\s*+\[\s*+\{\s*+"')
+_MARK = regex(r'"state"\s*+:\s*+"(?:open|closed|OPEN|CLOSED)"|/issues/\d')
+_OTHER_DATA = regex(r'"(?:dependsOn|depends_on|writeSet|headRefName|mergedAt|merge_commit_sha)"\s*+:')
 _REFERENCE = r"(?:(?<![\w.-])([\w.-]++/[\w.-]++))?(?:#|/issues/|/pull/|\bGH-)(\d++)"
-_URL_START = re.compile(r"https?://[^/\s]++/")
+_URL_START = regex(r"https?://[^/\s]++/")
 # What follows each phrase is, to the issue: what it waits for, what waits for it, its parent, or its children.
 _PHRASES = {
     "waits": r"blocked[ -]by|depends?[ -](?:up)?on|dependent on|depende (?:de|d[ao])"
@@ -36,14 +37,14 @@ _PHRASES = {
     "parent": r"parent(?: issue| epic)?|part of|sub-?(?:issue|task) of|epic",
     "children": r"sub-?(?:issues|tasks)|children|child issues",
 }
-_PHRASE = re.compile(
+_PHRASE = regex(
     r"\b(?=[abcdenprsuw])(?<!not )(?<!n't )(?<!no )(?<!longer )(?:"
     + "|".join(f"(?P<{relation}>{words})" for relation, words in _PHRASES.items())
     + r")\b(?P<colon>(?: \([^()]*+\))?[*_ ]*+:)?[*_ ]*+",
     re.IGNORECASE,
 )
-_NEXT_TO_IT = re.compile(rf"(?:issues? |the |[\[*_])*+(?:{_REFERENCE})", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"[.;] |\b(?:see|related|relates|closes|fixes)\b", re.IGNORECASE)
+_NEXT_TO_IT = regex(rf"(?:issues? |the |[\[*_])*+(?:{_REFERENCE})", re.IGNORECASE)
+_SENTENCE_END = regex(r"[.;] |\b(?:see|related|relates|closes|fixes)\b", re.IGNORECASE)
 _LONGEST_LABEL = 40
 _KEYS = {"blockedBy": "waits", "blocking": "blocks", "subIssues": "children"}
 _PARENT_KEYS = ("parent", "parent_issue_url", "parent issue")

@@ -23,17 +23,18 @@ from workgraph.formats.tools.gsd_references import (
     numbers_in,
     stem_of,
 )
+from workgraph.lazy import regex
 from workgraph.model import Plan, Task
 from workgraph.paths import looks_like_path, read_entry
 from workgraph.wording import quote, shorten
 
-_COMPANION = re.compile(r"\d[\w.-]*-[A-Z]+\.md")
-_NO_PLAN = re.compile(r"(?:\.pre-bounce|-OUTLINE|-PLAN-REVIEW)\.md$", re.IGNORECASE)
-_FINISHED = re.compile(r"\W*+(?:complete|done|pass|success|finished|shipped|verified|approved|executed)", re.IGNORECASE)
+_COMPANION = regex(r"\d[\w.-]*-[A-Z]+\.md")
+_NO_PLAN = regex(r"(?:\.pre-bounce|-OUTLINE|-PLAN-REVIEW)\.md$", re.IGNORECASE)
+_FINISHED = regex(r"\W*+(?:complete|done|pass|success|finished|shipped|verified|approved|executed)", re.IGNORECASE)
 _READ_KEYS = ("title", "status", "files_modified", "files_deleted", "wave", "plan", "phase")
-_ARTIFACT = re.compile(r"^[ \t-]*+(?:\{ *)?path:[ \t]*+(\"[^\"\n]*\"|'[^'\n]*'|[^\s,]+)", re.MULTILINE)
+_ARTIFACT = regex(r"^[ \t-]*+(?:\{ *)?path:[ \t]*+(\"[^\"\n]*\"|'[^'\n]*'|[^\s,]+)", re.MULTILINE)
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'", "&amp;": "&", "<![CDATA[": "", "]]>": ""}
-_ESCAPED = re.compile("|".join(map(re.escape, _ENTITIES)))
+_ESCAPED = regex("|".join(map(re.escape, _ENTITIES)))
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:

@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from workgraph.fields import loose_id
 from workgraph.formats.shared.common import base_name, natural_order
 from workgraph.formats.shared.front_matter import FrontMatter
+from workgraph.lazy import regex
 
-PLAN_WORD = re.compile(r"(?:^|[-_ ])plan(?![a-z])", re.IGNORECASE)
+PLAN_WORD = regex(r"(?:^|[-_ ])plan(?![a-z])", re.IGNORECASE)
 _PHASE = r"(?:phase[-_ ]?)?(\d+[a-z]?(?:\.\d+)*)"
 _PLAN_NUMBER = r"(\d+[a-z]?)"
-_NUMBERED = re.compile(rf"{_PHASE}[-/ ]{_PLAN_NUMBER}(?![\w.])")  # 03-01, with anything after it
-_IN_NAMED_PHASE = re.compile(rf"{_PHASE}-[a-z].*[-/]{_PLAN_NUMBER}")  # 03-auth/01
+_NUMBERED = regex(rf"{_PHASE}[-/ ]{_PLAN_NUMBER}(?![\w.])")  # 03-01, with anything after it
+_IN_NAMED_PHASE = regex(rf"{_PHASE}-[a-z].*[-/]{_PLAN_NUMBER}")  # 03-auth/01
 
 
 class PlanNames:

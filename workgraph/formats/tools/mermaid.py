@@ -12,10 +12,11 @@ from workgraph.formats.reader import Candidate, File
 from workgraph.formats.shared.common import Notes, besides, finish, unique
 from workgraph.formats.shared.front_matter import FrontMatter
 from workgraph.formats.tools.mermaid_syntax import HEADER, Flowchart, Link, parse
+from workgraph.lazy import regex
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
-_POINTS_BACK = re.compile(r"depends?(?:(?:up)?on)?|(?:is)?(?:dependenton|blockedby)|requires|needs|waits(?:for|on)")
+_POINTS_BACK = regex(r"depends?(?:(?:up)?on)?|(?:is)?(?:dependenton|blockedby)|requires|needs|waits(?:for|on)")
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:

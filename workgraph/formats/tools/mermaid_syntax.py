@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from workgraph import limits
 from workgraph.formats.shared.common import text_of
+from workgraph.lazy import regex
 
-HEADER = re.compile(
+HEADER = regex(
     r"\s*+(?:---[ \t]*+\n(?:(?!---).*+\n)*+---)?(?:\s++|%%\{(?:[^%]++|%(?!%))*+%%|%%.*+)*+"
     r"(?:graph|flowchart(?:-elk)?)(?:[ \t]++(?:TB|TD|BT|BR|LR|RL|[<>^v]))?[ \t]*+(?=[;\n]|%%|\Z)"
 )
-_NOTHING = re.compile(
+_NOTHING = regex(
     r"(?:[\s;]++|%%.*+|accDescr\s*+\{[^{}]*+\}|acc(?:Title|Descr)[ \t]*+:.*+"
     r"|(?:style|linkStyle|classDef|class|click|direction)[ \t]++(?![-=&])(?:[^;\n\"]++|\"[^\"\n]*+\")*+)*+"
 )
@@ -25,19 +26,19 @@ _SHAPE = (
     rf"|(?P<plain>{_SQUARE}|{_ROUND}|\{{\{{?[^{{}}\n]*+\}}\}}?|>[^\]\n]*+\]"
     r"|\[[^\[\]]*+\]|\(\(?[^()]*+\)\)?|\{\{?[^{}]*+\}\}?)"  # these may span lines
 )
-_NODE = re.compile(
+_NODE = regex(
     rf"[ \t]*+(?P<id>{_ID})(?:[ \t]*+(?:{_SHAPE}))?(?::::\w++(?:-\w++)*+)?"
     r"(?:@\{(?P<data>(?:[^{}\"]++|\"[^\"]*+\")*+)\})?"
 )
-_LINK = re.compile(
+_LINK = regex(
     r"\s*+(?:(?P<id>\w++)@)?(?P<tail>[<xo])?(?:(?P<line>-{2,}+[xo>]|-{3,}+|={2,}+[xo>]|={3,}+|-?\.++-[xo>]?|~{3,}+)"
     r"|(?:--|==|-\.)(?P<text>\s*+\"[^\"]*+\"\s*+|[^\n]{1,500}?)(?P<end>--+[-xo>]|==+[=xo>]|\.-[xo>]?))"
     r"(?:[ \t]*+\|(?P<label>\"[^\"]*+\"|[^|]{0,500}+)\|)?\s*+"
 )
-_AND = re.compile(r"[ \t]*+&")
-_STATEMENT_END = re.compile(r"[ \t]*+(?:[;\n]|%%.*+|\Z)")
-_SUBGRAPH = re.compile(r"subgraph\b([^\n;\"]*+(?:\"[^\"\n]*+\"[^\n;\"]*+)*+)")
-_END = re.compile(r"end\b(?=[ \t]*+(?:[;\n]|%%|\Z))")
+_AND = regex(r"[ \t]*+&")
+_STATEMENT_END = regex(r"[ \t]*+(?:[;\n]|%%.*+|\Z)")
+_SUBGRAPH = regex(r"subgraph\b([^\n;\"]*+(?:\"[^\"\n]*+\"[^\n;\"]*+)*+)")
+_END = regex(r"end\b(?=[ \t]*+(?:[;\n]|%%|\Z))")
 
 
 class Link(NamedTuple):

@@ -26,12 +26,13 @@ from workgraph.formats.shared.front_matter import FrontMatter
 from workgraph.formats.shared.prose import checks_in, first_heading, section
 from workgraph.formats.shared.values import split_list
 from workgraph.formats.syntax.document import Record
+from workgraph.lazy import regex
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
 # Older missions move each package's file into a folder named after its lane.
-_PACKAGE_PATH = re.compile(r"(?:(.*?)/)??(?:tasks/)?(?:(planned|doing|for_review|done)/)?(?:phase[^/]*/)?[^/]*")
-_PACKAGE_NAME = re.compile(r"(WP\d+[a-z]?)\b.*\.md")
+_PACKAGE_PATH = regex(r"(?:(.*?)/)??(?:tasks/)?(?:(planned|doing|for_review|done)/)?(?:phase[^/]*/)?[^/]*")
+_PACKAGE_NAME = regex(r"(WP\d+[a-z]?)\b.*\.md")
 _LANES = {"genesis": "pending", "claimed": "running", "for_review": "running", "approved": "completed"}
 _READ_KEYS = ("id", "work_package_id", "title", "dependencies", "owned_files", "create_intent", "lane")
 

@@ -16,10 +16,11 @@ from workgraph.formats.shared.entries import identified, lines_of, references, r
 from workgraph.formats.shared.hierarchy import nest
 from workgraph.formats.shared.keys import layout
 from workgraph.formats.syntax.document import Record
+from workgraph.lazy import regex
 from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
-_SIGN = re.compile(r'"(?:subtasks|testStrategy|master)"\s*:')
+_SIGN = regex(r'"(?:subtasks|testStrategy|master)"\s*:')
 _SHARED_KEYS = frozenset({"id", "title", "status", "dependencies"})  # with workgraph's own format
 _PLAN_KEYS = frozenset({"agents", "budget", "sharedWrites"})  # only workgraph's own format has these
 _READ_KEYS = _SHARED_KEYS | {"description", "details", "testStrategy", "subtasks"}
@@ -27,8 +28,8 @@ _KEYS_OF_FIELDS = {
     "id": "id", "dependsOn": "dependencies", "impliedDependsOn": "dependencies", "check": "testStrategy",
     "status": "status", "writeSet": "relevantFiles", "inputs": "relevantFiles", "outputs": "relevantFiles",
 }  # fmt: skip
-_ACTIVE_TAG = re.compile(r'"currentTag"\s*+:\s*+"([^"]*+)"')
-_KEY = re.compile(r'[\s{,]*+("(?:[^"\\]|\\.)*+")\s*+:\s*+', re.DOTALL)
+_ACTIVE_TAG = regex(r'"currentTag"\s*+:\s*+"([^"]*+)"')
+_KEY = regex(r'[\s{,]*+("(?:[^"\\]|\\.)*+")\s*+:\s*+', re.DOTALL)
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
