@@ -15,7 +15,7 @@ from workgraph.repository.files import Commit, Repository
 from workgraph.repository.lookups import barrel, lock_file
 from workgraph.suggesting.layout import Layout, test_name
 from workgraph.suggesting.named import files_of_tasks, text_of
-from workgraph.suggesting.search import Index, Query
+from workgraph.suggesting.search import Index, Query, shares
 from workgraph.wording import count, names, quote, shorten
 
 Key = TypeVar("Key")
@@ -24,8 +24,9 @@ Strengths = Mapping[str, float]
 _COMMITS = 500
 _LARGEST_COMMIT = 50  # files: one with more is a move or a reformatting, and links nothing
 _HALF_LIFE = 20  # commits, for how recent a change is
-_BYTES_IN_ALL, _BYTES_OF_ONE = 40_000_000, (2000, 100_000)  # that are searched; the second is the least and the most
-_BYTES_OF_IMPORTS = 4000
+_MOST_RECENT = 200  # files
+_BYTES_IN_ALL, _LEAST_BYTES, _MOST_BYTES = 15_000_000, 500, 100_000  # that are searched: in all, and of one file
+_BYTES_OF_IMPORTS = 2000
 _LOCKS = frozenset(name for locks in LOCK_FILES.values() for name in locks)
 _IMPORTED = re.compile(
     r"""from ['"][^'"\n]*/([^/'"\n]+?)(?:\.[jt]sx?)?['"]|^from (?:\w*+\.)*+(\w+) import""", re.MULTILINE
@@ -43,11 +44,6 @@ class Signal(NamedTuple):
 
 def strongest(strengths: Mapping[Key, float], most: int) -> dict[Key, float]:
     return {key: strengths[key] for key in heapq.nlargest(most, strengths, key=strengths.__getitem__)}
-
-
-def _shares(amounts: Strengths) -> dict[str, float]:
-    most = max(amounts.values(), default=1)
-    return {path: amount / most for path, amount in amounts.items()}
 
 
 def _signal(reasons: Iterable[tuple[str, float, str]]) -> Signal:
@@ -72,42 +68,39 @@ class Evidence:
         self._makers = {path: id for id, own in self.of_task.items() for path in own.own if path not in self.files}
         # The title says most, so its words count three times.
         self._queries = {task.id: Query(f"{task.title or ''} " * 2 + text_of(task)) for task in tasks}
-        wanted = {term for query in self._queries.values() for term in query.counts}
-        self._contents = Index(self._texts(), wanted)
-        self._paths = Index(((path, path) for path in sorted({*self.files, *self._makers})), wanted)
-        self._subjects = Index(((str(age), commit.subject) for age, commit in enumerate(self._commits)), wanted)
-        self._tasks = Index(((task.id, text_of(task)) for task in tasks), wanted)
+        self._contents = Index(self._texts())
+        self._paths = Index((path, path) for path in sorted({*self.files, *self._makers}))
+        self._subjects = Index((str(age), commit.subject) for age, commit in enumerate(self._commits))
+        self._tasks = Index((task.id, text_of(task)) for task in tasks)
 
     def _texts(self) -> Iterator[tuple[str, str]]:
-        """In a large repository, only the start of each."""
-        least, most = _BYTES_OF_ONE
-        size = min(most, max(least, _BYTES_IN_ALL // (len(self.files) or 1)))
-        for path in sorted(self.files):
-            if posixpath.basename(path) not in _LOCKS and "\0" not in (text := self.repository.text(path, size)):
+        """In a large repository, the files that changed of late whole, and an equal share of each of the rest."""
+        recent, left = self._recent.strengths, _BYTES_IN_ALL
+        paths = [*recent, *sorted(self.files - recent.keys())]
+        for number, path in enumerate(paths):
+            share = _MOST_BYTES if path in recent else left // (len(paths) - number)
+            text = self.repository.text(path, min(_MOST_BYTES, max(_LEAST_BYTES, share)))
+            if posixpath.basename(path) not in _LOCKS and "\0" not in text:
+                left -= len(text)
                 yield path, text
 
     def from_text(self, task: Task) -> dict[str, Signal]:
         own, query = self.of_task[task.id], self._queries[task.id]
         new = {path: strength for path, strength in own.named.items() if path not in self.files}
-        paths = self._paths.scores(query)
-        planned = {} if own.own else {path: paths[path] for path in paths if path in self._makers}
+        contents, paths = self._contents.search(query), self._paths.search(query)
+        planned = {} if own.own else {path: score for path, score in paths.scores.items() if path in self._makers}
 
         def naming(path: str) -> str:
             if path in own.edited:
                 return f"The task says that it {'creates' if path in new else 'changes'} this file."
             return "The task names it, and it does not exist yet." if path in new else "The task names it."
 
-        def words(index: Index, path: str) -> str:
-            return names(index.shared_words(query, path)[:3])
-
         return {
             "edited": Signal(own.edited, naming),
             "named": Signal(own.named, naming),
             "new": Signal(new, naming),
-            "contents": Signal(
-                self._contents.scores(query), lambda path: f"It mentions {words(self._contents, path)}."
-            ),
-            "path": Signal(paths, lambda path: f"Its path matches {words(self._paths, path)}."),
+            "contents": Signal(contents.scores, lambda path: f"It mentions {names(contents.shared_words(path)[:3])}."),
+            "path": Signal(paths.scores, lambda path: f"Its path matches {names(paths.shared_words(path)[:3])}."),
             "planned": Signal(planned, lambda path: f"{quote(self._makers[path])} creates it."),
             "commits": self._like_commits(query),
             "tasks": self._like_tasks(task.id, query),
@@ -117,15 +110,15 @@ class Evidence:
     def _like_commits(self, query: Query) -> Signal:
         amounts: dict[str, float] = defaultdict(float)
         subjects: dict[str, str] = {}
-        for age, likeness in strongest(self._subjects.scores(query), 10).items():
+        for age, likeness in strongest(self._subjects.search(query).scores, 10).items():
             subject, paths = self._commits[int(age)]
             for path in paths:
                 amounts[path] += likeness**2 / sqrt(len(paths))
                 subjects.setdefault(path, subject)
-        return Signal(_shares(amounts), lambda path: f'A similar commit changed it: "{shorten(subjects[path], 70)}".')
+        return Signal(shares(amounts), lambda path: f'A similar commit changed it: "{shorten(subjects[path], 70)}".')
 
     def _like_tasks(self, id: str, query: Query) -> Signal:
-        others = _shares({other: score for other, score in self._tasks.scores(query).items() if other != id})
+        others = shares({other: score for other, score in self._tasks.search(query).scores.items() if other != id})
         return _signal(
             (path, likeness / len(paths) ** 0.25, f"The similar task {quote(other)} changes it.")
             for other, likeness in strongest(others, 5).items()
@@ -141,7 +134,7 @@ class Evidence:
                 heat[path] += 0.5 ** (age / _HALF_LIFE)
         times, commits = Counter(path for commit in self._commits for path in commit.paths), len(self._commits)
         return Signal(
-            {path: sqrt(share) for path, share in _shares(heat).items()},
+            {path: sqrt(share) for path, share in shares(strongest(heat, _MOST_RECENT)).items()},
             lambda path: f"It changed in {times[path]} of {count(commits, 'recent commit')}.",
         )
 
