@@ -89,7 +89,7 @@ def test_a_refused_edit_stays_beside_its_reason(user):
     user.see('Still named by agent "lead"')
 
     user.tab("Graph")
-    user.node("d").click()
+    user.node("b").click()
     user.page.get_by_text("Edit this task").click()
     user.type("id", "a")
     expect(user.panel.get_by_role("alert")).to_contain_text('Another task has the id "a"')
