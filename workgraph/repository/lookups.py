@@ -29,6 +29,10 @@ _BUSY_SHARE, _FEWEST_BUSY, _MOST_BUSY = 0.15, 5, 3
 
 def facts_of(repository: Repository, own_files: Collection[str] = ()) -> Facts:
     """`own_files` are the plan's, which change all the time and are nobody's work."""
+    return Facts(look_up=partial(_look_up, repository, own_files))  # unlike a lambda, this can be pickled
+
+
+def _look_up(repository: Repository, own_files: Collection[str], question: Question, subject: str) -> str:
     answers: Mapping[Question, Callable[[Repository, str], str]] = {
         "exists": _exists,
         "near": _near,
@@ -39,7 +43,7 @@ def facts_of(repository: Repository, own_files: Collection[str] = ()) -> Facts:
         "barrel": barrel,
         "busy": partial(_busy, own_files),
     }
-    return Facts(look_up=lambda question, subject: answers[question](repository, subject))
+    return answers[question](repository, subject)
 
 
 def _exists(repository: Repository, entry: str) -> str:

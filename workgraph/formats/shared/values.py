@@ -132,15 +132,16 @@ def _read_list(split: Callable[[str], list[str]], value: Any) -> tuple[str, ...]
 
 def _read_paths(value: Any) -> tuple[str, ...] | None:
     """`[none]`, `[tbd]` and `["a.py, b.py"]` mean what they would without brackets."""
-    if type(value) is list and len(value) == 1 and isinstance(only := value[0], str | None) and _is_no_one_path(only):
-        value = only or ""
     if isinstance(value, str) and value.strip().casefold() in NOT_KNOWN:
         return None
-    return _read_list(split_paths, value)
+    entries = _read_list(split_paths, value)
+    if type(value) is list and value and entries is not None and not entries[1:] and _is_no_one_path("".join(entries)):
+        return _read_paths("".join(entries))
+    return entries
 
 
-def _is_no_one_path(entry: str | None) -> bool:
-    word = (entry or "").strip().casefold()
+def _is_no_one_path(entry: str) -> bool:
+    word = entry.casefold()
     several = ", " in word and all(map(looks_like_path, split_list(word)))
     return several or not word or word in NO_ENTRIES or word in NOT_KNOWN
 
