@@ -85,6 +85,8 @@ def test_a_refused_edit_stays_beside_its_reason(user):
 
     edit_view(user, "Agents")
     user.page.get_by_text("Delete agents").click()
+    user.page.wait_for_function("!document.getAnimations().some((each) => each.playState === 'running')")
+    user.settle()
     pick(user, "Agents to delete", "coder")
     user.see('Still named by agent "lead"')
 
