@@ -7,7 +7,7 @@ import jsonschema
 import openpyxl
 import pytest
 import yaml
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from tests.formats.shapes import read
@@ -160,6 +160,7 @@ DOCUMENT = st.fixed_dictionaries(
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=100)
 @given(DOCUMENT)
+@example({"tasks": [{"id": "Phase 1"}], "sharedWrites": ["-", "-"]})
 def test_every_export_reads_back_as_the_same_plan(document):
     plan = build_plan(document)
     assume(all(finding.severity == "info" for finding in plan.findings))

@@ -48,7 +48,7 @@ def headline(relations: Relations, estimate: Estimate, doubts: Doubts, one_path:
         sentences = [_one_task(relations, estimate)]
     else:
         sentences = [_little(relations, estimate, roles, reason)]
-    sentences += [_potential(relations, estimate), _lateness(estimate.risk, estimate.unit) if estimate.risk else ""]
+    sentences += [_potential(relations, estimate), _lateness(estimate)]
     return " ".join(filter(None, sentences))
 
 
@@ -72,7 +72,10 @@ def _chance(chance: float) -> str:
     return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
 
 
-def _lateness(risk: Risk, unit: str) -> str:
+def _lateness(estimate: Estimate) -> str:
+    risk, unit = estimate.risk, estimate.unit
+    if not risk or (risk.p90 == estimate.finish and risk.failure < 0.01):
+        return ""
     fails = f", and the chance of failure is {_chance(risk.failure)}" if risk.failure >= 0.01 else ""
     return f"Allow {length(risk.p90, unit)} with {count(risk.agents, 'agent')} (P90){fails}."
 

@@ -236,7 +236,8 @@ def _not_a_task(record: Record, id_cell: str) -> str | None:
         untitled = "title" not in record or str(record["title"])[:1].isdigit()  # or titled "12 tasks"
         if untitled and _TOTAL.fullmatch(id_cell):
             return "a total"
-        return "a heading" if len(record) == 1 and SECTION.match(id_cell) else None
+        is_marked = id_cell.startswith("'")  # as an export does, for a task with such an id
+        return "a heading" if len(record) == 1 and SECTION.match(id_cell) and not is_marked else None
     texts = [value for value in record.values() if isinstance(value, str)]
     if any(map(_TOTAL.fullmatch, texts)):
         return "a total"
