@@ -85,6 +85,12 @@ def test_nothing_ignored_or_outside_is_suggested_or_read(shop, tmp_path):
     assert not any("zanzibar" in each.why for each in found.values())
 
 
+def test_a_planning_tools_state_and_an_exclusion_are_not_offered(shop):
+    shop.commit("Track coupons", {".beads/issues.jsonl": "coupons"})
+    assert ".beads/issues.jsonl" not in suggested(shop, {"title": "Add coupons"})
+    assert list(suggested(shop, {"writeSet": ["a.py", "src/", "!src/b.py"]}, field="outputs")) == ["a.py"]
+
+
 def test_a_commit_with_a_similar_subject_shows_its_files(shop):
     shop.commit("Support coupons at checkout", {"src/shop/rules.py": "x = 1\n"})
     shop.commit("Tidy", {"src/shop/login.py": "y = 2\n"})

@@ -13,7 +13,8 @@ from workgraph.suggesting.signals import Evidence
 from workgraph.suggesting.suggestions import MOST_SUGGESTIONS, Suggestion, Suggestions, declared, missing_fields
 
 _MOST_FORGOTTEN = 5  # files for a task that has a write set
-_PLANNING_FOLDERS = ("backlog", ".backlog", "openspec", ".kiro")  # whose other documents read much like any task
+# The documents of planning tools read much like any task. The last may also be the name of a project's own folder.
+_PLANNING_FOLDERS, _BACKLOG = (".planning", ".taskmaster", ".beads", ".kiro", ".backlog", "openspec"), "backlog"
 
 
 def from_repository(analysis: Analysis, repository: Repository) -> Suggestions:
@@ -21,15 +22,15 @@ def from_repository(analysis: Analysis, repository: Repository) -> Suggestions:
     missing, by_id = missing_fields(analysis), {task.id: task for task in analysis.relations.tasks}
     if not missing:
         return {}
-    evidence = Evidence([by_id[id] for id in missing], repository, work_files(analysis.plan, repository))
+    evidence = Evidence([by_id[id] for id in missing], repository, _work_files(analysis.plan, repository))
     is_shared = covering(granted(analysis.plan.shared_writes))
     return {id: _for_task(by_id[id], fields, evidence, is_shared) for id, fields in missing.items()}
 
 
-def work_files(plan: Plan, repository: Repository) -> Callable[[str], bool]:
+def _work_files(plan: Plan, repository: Repository) -> Callable[[str], bool]:
     """Tells the project's files from those of the plan and its tool."""
     own = own_files(plan, repository.git.root)
-    own += [top for path in own if (top := path.partition("/")[0]) in _PLANNING_FOLDERS]
+    own += [*_PLANNING_FOLDERS, *(_BACKLOG for path in own[:1] if path.startswith(f"{_BACKLOG}/"))]
     starts = tuple({f"{path}/" for path in own if path.rpartition("/")[0] not in own})
     return lambda path: not f"{path}/".startswith(starts)
 

@@ -33,7 +33,7 @@ _IMPORTED = re.compile(
 )
 _INSTALLS = re.compile(
     r"\b(?:npm i|p?npm install|(?:pnpm|yarn|bun|uv|poetry|cargo|bundle)(?: --filter \S++)? add|go get|composer require)"
-    r"(?: -\S++)*+ [@a-z][\w@/.-]*+"
+    r"(?: -\S++)*+ (?!(?:and|at|in|from|then|to)\b)[@a-z][\w@/.-]*+"
 )
 
 
@@ -91,6 +91,8 @@ class Evidence:
         planned = {} if own.own else {path: score for path, score in paths.scores.items() if path in self._makers}
 
         def naming(path: str) -> str:
+            if posixpath.basename(path) in (task.title or ""):
+                return "The task's title names it."
             if path in own.edited:
                 return f"The task says that it {'creates' if path in new else 'changes'} this file."
             return "The task names it, and it does not exist yet." if path in new else "The task names it."
@@ -140,12 +142,8 @@ class Evidence:
 
     def from_files(self, task: Task, core: Strengths) -> dict[str, Signal]:
         """What tends to change along with the `core` files: the declared ones, or else the best guesses."""
-        manifests = {path: self.repository.nearest_above(path, list(LOCK_FILES)) for path in core}
-        package = {
-            each: manifest
-            for manifest in filter(None, manifests.values())
-            for each in filter(None, (manifest, lock_file(self.repository, manifest)))
-        }
+        manifests = dict.fromkeys(self.repository.nearest_above(path, list(LOCK_FILES)) for path in core)
+        package = [path for each in manifests for path in (each, lock_file(self.repository, each)) if path]
         installs = _INSTALLS.search(text_of(task))
         return {
             "test": _signal(self._tests(core)),

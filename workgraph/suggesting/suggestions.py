@@ -72,4 +72,4 @@ def _from_the_plan(task: Task, field: str, by_id: Mapping[str, Task]) -> Iterato
 
 
 def _files(entries: Sequence[str] | None) -> list[str]:
-    return [entry for entry in entries or () if " " not in entry and is_clearly_file(entry)]
+    return [entry for entry in entries or () if " " not in entry and entry[:1] != "!" and is_clearly_file(entry)]
