@@ -3,7 +3,19 @@
 import argparse
 from importlib import import_module
 
-NAMES = ("command", "graphs", "paths", "schedules", "readers", "updates", "verify", "page", "reviews", "hard_input")
+NAMES = (
+    "command",
+    "graphs",
+    "paths",
+    "schedules",
+    "readers",
+    "updates",
+    "repository",
+    "verify",
+    "page",
+    "reviews",
+    "hard_input",
+)
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))
