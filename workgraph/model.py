@@ -8,6 +8,8 @@ from typing import Any, Literal, NamedTuple
 Severity = Literal["error", "warning", "info"]
 Status = Literal["pending", "running", "completed", "failed"]
 
+Record = tuple[tuple[str, str], ...]  # questions about a repository, each with its answer; see `repository.facts`
+
 NOTHING: Mapping[Any, Any] = MappingProxyType({})
 
 
@@ -38,6 +40,7 @@ class Source(NamedTuple):
     choice: str | None = None
     format: str | None = None  # named by the user, in place of the guess
     folder: str = ""  # where the files lie on disk, from the working directory; never part of what is shared
+    facts: Record = ()  # what the repository showed to whoever shared the plan
 
     def path_of(self, name: str) -> str:
         """The path to one of the files from the working directory."""

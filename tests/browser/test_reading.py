@@ -182,7 +182,7 @@ def test_the_contracts_example(user):
     user.see('The bottleneck is "builder": one more instance would save 45 min.')
     user.see("labels → builder")
     user.tab("Progress")
-    expect(user.page.locator(".st-key-wg-briefs")).to_contain_text("Agent: builder")
+    assert "Agent: builder" in user.page.locator(".st-key-wg-briefs textarea").first.input_value()
 
 
 def test_the_map_and_reduce_example(user):

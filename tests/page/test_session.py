@@ -2,7 +2,6 @@
 
 import json
 import random
-import subprocess
 import zipfile
 from dataclasses import dataclass, field
 from io import BytesIO
@@ -203,15 +202,3 @@ def test_a_file_that_outgrows_its_encoding_says_so_and_a_name_cannot_climb():
     put(session, 0, "title", "日本")
     returned = own_files(session.draft, session.analysis.plan)
     assert "日本" in returned.contents["up/plan.yaml"].decode() and "comes as UTF-8" in returned.notes[0]
-
-
-def test_the_repository_is_consulted_for_the_served_plan_alone(tmp_path, monkeypatch):
-    (tmp_path / "spec.md").write_text("The spec.")
-    for command in ("init", "add .", "-c user.name=t -c user.email=t@example.com commit -m first"):
-        subprocess.run(["git", *command.split()], cwd=tmp_path, check=True, capture_output=True)
-    monkeypatch.setenv("WORKGRAPH_REPO", str(tmp_path))
-    for served in ("", "this"):
-        session = Session()
-        session.open_files(Source({"plan.yaml": PLAN}), {}, served)
-        put(session, 0, "inputs", ["docs/gone.md"])
-        assert any(finding.rule == "missing-path" for finding in session.analysis.findings) == bool(served)

@@ -21,6 +21,7 @@ sources = st.builds(
     st.none() | any_text,
     st.sampled_from([None, "csv"]),
     st.just(""),
+    st.dictionaries(any_text, st.text(), max_size=2).map(lambda facts: tuple(facts.items())),
 )
 
 

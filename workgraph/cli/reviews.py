@@ -33,17 +33,24 @@ base_option = click.option(
 @console.all_option
 @console.tag_option
 @console.from_option
+@console.repo_option
 def link(
-    path: str, base_url: str | None, agents: int | None, whole: bool, tag: str | None, source_format: str | None
+    path: str,
+    base_url: str | None,
+    agents: int | None,
+    whole: bool,
+    tag: str | None,
+    source_format: str | None,
+    repo: str | None,
 ) -> None:
     """Print a link that holds the plan itself."""
     from workgraph.sharing import addresses, snapshot
 
     base, plan = _base(base_url), read_plan(path, tag, source_format)
-    source, what = _to_share(plan)
+    source, what = _to_share(plan, whole, repo)
     made = addresses.snapshot_link(base, snapshot.Snapshot(source, whole, agents))
     write(made + "\n")
-    tell(f"The link holds {what}. Whoever has it can read that.")
+    tell(f"The link holds {what} Whoever has it can read that.")
     if addresses.is_local(base):
         tell("It opens on each person's own machine, so they need `workgraph serve` running there.")
     if len(made) > snapshot.CHAT_LENGTH:
@@ -58,6 +65,7 @@ def link(
 @console.all_option
 @console.tag_option
 @console.from_option
+@console.repo_option
 def share(
     path: str,
     review: str | None,
@@ -66,6 +74,7 @@ def share(
     whole: bool,
     tag: str | None,
     source_format: str | None,
+    repo: str | None,
 ) -> None:
     """Store a plan for review, and print its link."""
     from workgraph.sharing import addresses
@@ -74,15 +83,15 @@ def share(
 
     review, link_base = (None, None) if review is None else addresses.read_review_link(review)
     base, plan = _base(base_url or link_base), read_plan(path, tag, source_format)
-    source, what = _to_share(plan)
+    source, what = _to_share(plan, whole, repo)
     shared, author = Snapshot(source, whole), Author(name or _user_name())
     with _store() as store:
         if review is not None:
             number = store.save(review, shared, author).number
-            tell(f"Stored as revision {number} in {store.description}. It holds {what}.")
+            tell(f"Stored as revision {number} in {store.description}. It holds {what}")
         else:
             review, key = store.create(plan_name(plan), shared, author)
-            tell(f"Stored in {store.description}. The review holds {what}.")
+            tell(f"Stored in {store.description}. The review holds {what}")
             tell(f"Its delete key, which is not shown again: {key}")
     write(addresses.review_link(base, addresses.ReviewAddress(review)) + "\n")
     if addresses.is_local(base):
@@ -123,16 +132,18 @@ def delete(review: str) -> None:
         tell(f"Deleted from {store.description}.")
 
 
-def _to_share(plan: Plan) -> tuple[Source, str]:
+def _to_share(plan: Plan, whole: bool, repo: str | None) -> tuple[Source, str]:
     """The source, and the words that tell what is in it."""
     from workgraph.sharing.excerpts import shareable
+    from workgraph.sharing.records import facts_in_words, shareable_facts
 
     enforce_limits(plan)
-    source = shareable(plan)
+    facts = shareable_facts(console.analyse(plan, whole, repo=repo), whole) if repo else ()
+    source = shareable(plan)._replace(facts=facts)
     files = listing(source.files, most=_MOST_FILES_NAMED)
-    if source.files == plan.source.files:
-        return source, f"{files} in full"
-    return source, f"the plan in {files}, without the text around it"
+    is_whole = source.files == plan.source.files
+    what = f"{files} in full" if is_whole else f"the plan in {files}, without the text around it"
+    return source, f"{what}. {facts_in_words(facts)}".strip()
 
 
 def _id_in(link: str) -> str:

@@ -1,5 +1,6 @@
 """The `serve` command."""
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import click
 
 from workgraph import api, formats
-from workgraph.cli import console
+from workgraph.cli import console, verifying
 from workgraph.cli.console import tell
 
 _LAUNCHER = Path(__file__).parents[1] / "ui" / "launcher" / "app.py"
@@ -22,16 +23,33 @@ _EVERY_INTERFACE = ("0.0.0.0", "::")
 @console.tag_option
 @console.from_option
 @console.repo_option
+@verifying.base_option
+@verifying.task_option
 def serve(
-    path: str | None, host: str, port: int | None, tag: str | None, source_format: str | None, repo: str | None
+    path: str | None,
+    host: str,
+    port: int | None,
+    tag: str | None,
+    source_format: str | None,
+    repo: str | None,
+    base: str | None,
+    branches: dict[str, str],
 ) -> None:
-    """Open the dashboard, with PLAN in it if one is given."""
+    """Open the dashboard, with PLAN in it if one is given.
+
+    With --repo, PLAN is held to that repository, and the Progress tab follows the work in its branches.
+    """
     import runpy
     import tempfile
 
+    from workgraph.repository.git import open_repository
+
     if repo and not path:
         raise click.UsageError("--repo needs the PLAN to hold to it.")
+    if (base or branches) and not repo:
+        raise click.UsageError("--base and --task need --repo.")
     options = streamlit_options(host, port)
+    os.environ.pop("WORKGRAPH_REPOSITORY", None)
     os.environ.pop("WORKGRAPH_SAVE", None)
     if path not in (None, "-") and is_private(host):
         os.environ["WORKGRAPH_SAVE"] = "1"  # the page may then write to the plan's files
@@ -42,8 +60,9 @@ def serve(
         if path:
             plan = formats.load(path, tag, source_format)  # to fail here, where the user is looking
             if repo:
-                api.analyze(plan, repo=repo)
-            os.environ["WORKGRAPH_REPO"] = str(Path(repo).absolute()) if repo else ""
+                with console.working("Reading the repository"):
+                    api.verify(plan, repo, base=base, branches=branches)
+                os.environ["WORKGRAPH_REPOSITORY"] = json.dumps([str(open_repository(repo).root), base, branches])
             os.environ.update(
                 WORKGRAPH_PLAN=str(Path(path).absolute()), WORKGRAPH_TAG=tag or "", WORKGRAPH_FORMAT=source_format or ""
             )

@@ -10,11 +10,30 @@ from workgraph.cli.console import Refusal, read_plan, working, write
 from workgraph.wording import quote
 
 
+def _branches(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if odd := [pair for pair in pairs if "=" not in pair]:
+        raise Refusal(f"--task takes ID=REF, as in api=agent/api, and not {quote(odd[0])}.")
+    return dict(pair.rpartition("=")[::2] for pair in pairs)
+
+
+base_option = click.option(
+    "--base", metavar="REF", help="The branch that work is merged into. [default: main or master]"
+)
+task_option = click.option(
+    "--task",
+    "branches",
+    metavar="ID=REF",
+    multiple=True,
+    callback=_branches,
+    help="A task's branch, worktree or commit.",
+)
+
+
 @click.command()
 @console.plan_argument
 @click.option("--repo", metavar="DIR", default=".", help="The repository. [default: the current one]")
-@click.option("--base", metavar="REF", help="The branch that work is merged into. [default: main or master]")
-@click.option("--task", "pairs", metavar="ID=REF", multiple=True, help="A task's branch, worktree or commit.")
+@base_option
+@task_option
 @click.option("--only", is_flag=True, help="Report only on the tasks given with --task.")
 @console.format_option("text", "json", "sarif", "github")
 @console.tag_option
@@ -23,7 +42,7 @@ def verify(
     path: str,
     repo: str,
     base: str | None,
-    pairs: tuple[str, ...],
+    branches: dict[str, str],
     only: bool,
     form: str,
     tag: str | None,
@@ -35,11 +54,8 @@ def verify(
     """
     from workgraph.render import verification
 
-    if odd := [pair for pair in pairs if "=" not in pair]:
-        raise Refusal(f"--task takes ID=REF, as in api=agent/api, and not {quote(odd[0])}.")
-    if only and not pairs:
+    if only and not branches:
         raise Refusal("--only needs a task: give --task ID=REF.")
-    branches = dict(pair.rpartition("=")[::2] for pair in pairs)
     plan = read_plan(path, tag, source_format)
     with working("Reading the repository"):
         found = api.verify(plan, repo, base=base, branches=branches, only=only)

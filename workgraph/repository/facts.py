@@ -27,22 +27,26 @@ LOCK_FILES = {
 
 
 class Facts:
-    """An empty answer means that nothing is known to be amiss."""
+    """From a repository, or from the record of one. An empty answer means that nothing is known to be amiss."""
 
     def __init__(
         self, known: Mapping[str, str] = NOTHING, look_up: Callable[[Question, str], str] | None = None
     ) -> None:
-        self._answers, self._look_up = dict(known), look_up
+        self._known, self._look_up = known, look_up
+        self._answers: dict[tuple[Question, str], str] = {}
 
     def __bool__(self) -> bool:
-        return bool(self._answers or self._look_up)
+        return bool(self._known or self._look_up)
 
     def ask(self, question: Question, subject: str = "") -> str:
-        key = f"{question}: {subject}"
-        if self._look_up and key not in self._answers:
-            self._answers[key] = self._look_up(question, subject)
-        return self._answers.get(key, "")
+        if (key := (question, subject)) not in self._answers:
+            self._answers[key] = self._look_up(*key) if self._look_up else self._known.get(": ".join(key), "")
+        return self._answers[key]
 
     def record(self) -> dict[str, str]:
         """All that has been learnt, and no more of the repository."""
-        return {key: answer for key, answer in self._answers.items() if answer}
+        return {": ".join(key): answer for key, answer in list(self._answers.items()) if answer}
+
+    def agree_with(self, other: "Facts") -> bool:
+        """Whether the other gives the same answer to all that has been asked here."""
+        return bool(self) == bool(other) and all(other.ask(*key) == was for key, was in list(self._answers.items()))

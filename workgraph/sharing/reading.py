@@ -119,6 +119,7 @@ def _revision_json(revision: Revision, review: Review, snapshot: Snapshot) -> di
         "files": dict(snapshot.source.files),
         "choice": snapshot.source.choice,
         **({"format": snapshot.source.format} if snapshot.source.format else {}),
+        **({"facts": dict(snapshot.source.facts)} if snapshot.source.facts else {}),
         "wholePlan": snapshot.whole_plan,
         "agents": snapshot.agents,
     }

@@ -1,8 +1,9 @@
 """A plan's source and options, as bytes and as the fragment of a link.
 
 Version 1 of the fragment is `v1.` and then, in URL-safe Base64, the gzip of one MessagePack array:
-`[{file name: text}, choice, whole plan, agents]`. Version 2 adds the format as a fifth element, and is written only
-for a plan that names one, so that older releases open all other links. People hold these: never change a version.
+`[{file name: text}, choice, whole plan, agents]`. Version 2 adds the format as a fifth element, and the facts from a
+repository, `{question: answer}`, as a sixth. It is written only for a plan that has either, so that older releases open
+all other links. People hold these: never change a version.
 """
 
 import base64
@@ -13,11 +14,12 @@ from typing import Annotated, NamedTuple
 import msgspec
 
 from workgraph.errors import LimitError, ReadError
-from workgraph.limits import INPUT_BYTES, WORKERS, Limit
+from workgraph.limits import INPUT_BYTES, PATHS, WORKERS, Limit
 from workgraph.model import Source
 
 CHAT_LENGTH = 4_000  # characters; chats refuse, split or cut a link that is much longer
 FILES = Limit(100_000, "100,000 files in one shared plan")
+FACT_LENGTH = Limit(2_000, "2,000 characters in one fact from a repository")  # many findings may repeat one
 
 _GZIP = 31  # zlib's name for it; unlike zlib's own checksum, its CRC is dependable on short texts
 _FRAGMENT = re.compile(r"v([0-9]{1,6})\.([A-Za-z0-9_-]*)")
@@ -33,6 +35,9 @@ class _Packed(msgspec.Struct, array_like=True, forbid_unknown_fields=True):
     whole_plan: bool
     agents: Annotated[int, msgspec.Meta(ge=1, le=WORKERS.most)] | None
     format: str | None = None
+    facts: Annotated[
+        dict[bytes, Annotated[str, msgspec.Meta(max_length=FACT_LENGTH.most)]], msgspec.Meta(max_length=PATHS.most)
+    ] = msgspec.field(default_factory=dict)
 
 
 class Snapshot(NamedTuple):
@@ -53,7 +58,7 @@ def encode(snapshot: Snapshot) -> str:
     INPUT_BYTES.enforce(len(packed))
     # The spare byte makes the link end in a letter: chats leave a final "_" or "-" out of a link.
     text = base64.urlsafe_b64encode(zlib.compress(packed, wbits=_GZIP) + b"\0").decode().rstrip("=")
-    return f"v{2 if snapshot.source.format else 1}.{text}"
+    return f"v{2 if snapshot.source.format or snapshot.source.facts else 1}.{text}"
 
 
 def is_snapshot(fragment: str) -> bool:
@@ -96,14 +101,19 @@ def pack(snapshot: Snapshot) -> bytes:
     if agents is not None and not 1 <= agents <= WORKERS.most:
         raise LimitError(f"The number of agents must be from 1 to {WORKERS.most:,}.")
     encoded = {to_bytes(name): to_bytes(text) for name, text in files.items()}
-    return msgspec.msgpack.encode([encoded, choice, whole_plan, agents, *filter(None, [source.format])])
+    facts = {to_bytes(question): to_bytes(answer).decode(errors="replace") for question, answer in source.facts}
+    PATHS.enforce(len(facts))
+    FACT_LENGTH.enforce(max(map(len, facts.values()), default=0))
+    additions = [source.format, facts] if facts else filter(None, [source.format])
+    return msgspec.msgpack.encode([encoded, choice, whole_plan, agents, *additions])
 
 
 def unpack(packed: bytes) -> Snapshot:
     read = msgspec.msgpack.decode(packed, type=_Packed)
     files = {to_text(name): to_text(text) for name, text in read.files.items()}
     choice = None if read.choice is None else to_text(read.choice)
-    return Snapshot(Source(files, choice, read.format), read.whole_plan, read.agents)
+    facts = tuple((to_text(question), answer) for question, answer in read.facts.items())
+    return Snapshot(Source(files, choice, read.format, facts=facts), read.whole_plan, read.agents)
 
 
 def to_bytes(text: str) -> bytes:

@@ -9,10 +9,12 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
-from workgraph.analysis import Analysis
-from workgraph.api import analyze
+from workgraph.analysis import Analysis, analyze
 from workgraph.formats import read_source
 from workgraph.model import Plan, Source
+from workgraph.repository.facts import Facts
+from workgraph.repository.files import Repository, own_files
+from workgraph.repository.lookups import facts_of
 from workgraph.wording import shorten
 
 _MOST_REMEMBERED = 64  # results of one function for one analysis
@@ -24,12 +26,23 @@ _analyses: WeakValueDictionary[Hashable, Analysis] = WeakValueDictionary()
 _lock = threading.Lock()
 
 
-def analysis_of(source: Source, whole: bool, plan: Plan | None = None, repo: str | None = None) -> Analysis:
-    """Give `plan` if the source has been read already. Raises ReadError."""
-    key = (tuple(source.files.items()), source[1:], whole, repo)
+def key_of(source: Source, whole: bool) -> Hashable:
+    return tuple(source.files.items()), source[1:], whole
+
+
+def analysis_of(
+    source: Source, whole: bool, plan: Plan | None = None, repository: Repository | None = None
+) -> Analysis:
+    """Give `plan` if the source has been read already. Without a repository, the source's own facts count.
+
+    With one, the analysis stays the same object until the repository answers differently. Raises ReadError.
+    """
+    key = (key_of(source, whole), repository is None)
     found = _analyses.get(key)
-    if found is None:
-        found = _analyses[key] = analyze(plan or read_source(source), whole=whole, repo=repo)
+    plan = plan or (found.plan if found else read_source(source))
+    facts = facts_of(repository, own_files(plan, repository.git.root)) if repository else Facts(dict(source.facts))
+    if found is None or (repository and not found.context.facts.agree_with(facts)):
+        found = _analyses[key] = analyze(plan, whole=whole, facts=facts)
     return found
 
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import streamlit as st
 
-from workgraph import api
 from workgraph.analysis import Analysis
 from workgraph.comparing.sources import source_diff
 from workgraph.editing.updates import Update, updates_of
@@ -17,7 +16,9 @@ from workgraph.formats.native.writing import inline_value, settings_data, task_d
 from workgraph.model import Plan
 from workgraph.render.markdown import literal
 from workgraph.render.text import verdict_change
-from workgraph.ui.analyses import per_analysis, task_labels
+from workgraph.suggesting.prompts import prompts as prompts_for
+from workgraph.ui import served_repository
+from workgraph.ui.analyses import task_labels
 from workgraph.ui.changes import show_diff
 from workgraph.ui.header import dialog_button
 from workgraph.ui.inputs import bind, bind_attribute, show_select
@@ -41,9 +42,6 @@ class _Preview:
     analysis: Analysis | None = None  # held, so that applying what was shown need not work it out again
 
 
-_prompts = per_analysis(api.prompts)
-
-
 def show_button(session: Session, analysis: Analysis) -> None:
     with st.container(horizontal=True, key="wg-complete"):
         if unknown := sum(gap.answers for gap in analysis.verdict.gaps):
@@ -53,13 +51,13 @@ def show_button(session: Session, analysis: Analysis) -> None:
 
 def show_dialog(session: Session) -> None:
     analysis, answer = session.analysis, session.state(_Answer)
-    assert analysis and session.draft
+    assert analysis
 
     def take(text: str) -> None:
         answer.text, answer.left_out = text, set()
 
     with st.container():
-        if prompts := _prompts(analysis, repo=session.draft.upload.repo):
+        if prompts := prompts_for(analysis, served_repository.suggestions(session, wait=True) or {}):
             _show_prompt(session, answer, prompts)
     st.subheader("2. Paste its answer", anchor=False)
     bound = bind(session, f"wg-source-answer-{answer.applied}", answer.text, take)

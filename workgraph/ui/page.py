@@ -3,7 +3,18 @@
 import streamlit as st
 
 from workgraph.render.markdown import literal
-from workgraph.ui import browser_storage, completing, downloads, header, plan_picker, saving, served_plan, uploads
+from workgraph.ui import (
+    browser_storage,
+    completing,
+    downloads,
+    header,
+    path_completion,
+    plan_picker,
+    saving,
+    served_plan,
+    served_repository,
+    uploads,
+)
 from workgraph.ui.inputs import bind_attribute, current_session, show_tabs, take_changes
 from workgraph.ui.markup import complain, show, show_style
 from workgraph.ui.review import history, login, share, status
@@ -47,6 +58,8 @@ def show_page() -> None:
         with unseen:  # first, so that an edit is safe from a reload by the time that it shows
             uploads.listen(session)
             with st.container():
+                path_completion.mount(session)
+            with st.container():
                 safe = browser_storage.keep_in_step(session)
         with notices:
             _show_notices(session, safe)
@@ -69,11 +82,13 @@ def show_page() -> None:
 
 
 def _take_events(session: Session) -> None:
+    served_repository.offer(session)
     take_changes(session)
     browser_storage.take_greeting(session)
     if session.greeted:  # or the draft that comes back with the greeting would replace them
         served_plan.open_at_first_visit(session)
         uploads.take(session)
+    served_repository.follow(session)
     # A link may name a tab in any letter case, or one that does not exist.
     session.tab = next((name for name in TABS if name.casefold() == session.tab.casefold()), "Graph")
 
@@ -102,7 +117,7 @@ def _show_plan(session: Session) -> None:
     header.show_header(session, session.analysis)
     with st.container():
         status.show_status(session)
-    show("parts.verdict", session.analysis)
+    show("parts.verdict", session.analysis, served_repository.alert(session))
     completing.show_button(session, session.analysis)
     kept = "Graph" if graph.is_drawn(session) else None
     show_tabs(session, bind_attribute(session, "tab"), TABS, kept=kept)

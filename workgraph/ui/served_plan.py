@@ -27,7 +27,7 @@ class _Disk:
     problem: str = ""
 
 
-def _path() -> str:
+def path() -> str:
     return os.environ.get("WORKGRAPH_PLAN", "")
 
 
@@ -35,14 +35,14 @@ def _options() -> tuple[str | None, str | None]:
     return os.environ.get("WORKGRAPH_TAG") or None, os.environ.get("WORKGRAPH_FORMAT") or None
 
 
-def _name() -> str:
+def name() -> str:
     """Stands for the served plan in the tab's storage, without telling its path."""
-    return hashlib.sha256(repr((_path(), _options())).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr((path(), _options())).encode()).hexdigest()[:16]
 
 
 def served_upload(session: Session) -> Upload | None:
     """The open draft's upload, if that is the served plan."""
-    return session.draft.upload if _path() and session.draft and session.draft.upload.served == _name() else None
+    return session.draft.upload if path() and session.draft and session.draft.upload.served == name() else None
 
 
 def can_save(session: Session) -> bool:
@@ -59,7 +59,7 @@ def folder(session: Session) -> str:
 
 def open_at_first_visit(session: Session) -> None:
     """Unless a link or a draft is open. A served plan that came back from the tab without edits is read again."""
-    if not _path() or (disk := session.state(_Disk)).visited:
+    if not path() or (disk := session.state(_Disk)).visited:
         return
     disk.visited, draft = True, session.draft
     untouched = draft and draft.upload.served and not (draft.link or draft.changed_files or draft.unparsed)
@@ -92,12 +92,12 @@ def _has_changed(session: Session) -> bool:
 def _read(session: Session) -> _Disk:
     disk = session.state(_Disk)
     beside: list[str] = []  # a plan that is named by one file may have more, such as its side file
-    if disk.source and session.analysis and not Path(_path()).is_dir():
-        beside = [disk.source.path_of(name) for name in (*disk.source.files, session.analysis.plan.side_file) if name]
-    if (stamp := tuple(map(last_change, (_path(), *beside)))) != disk.stamp:
+    if disk.source and session.analysis and not Path(path()).is_dir():
+        beside = [disk.source.path_of(file) for file in (*disk.source.files, session.analysis.plan.side_file) if file]
+    if (stamp := tuple(map(last_change, (path(), *beside)))) != disk.stamp:
         disk.stamp, disk.source, disk.encodings = stamp, None, {}
         try:
-            disk.source = source_at(_path(), *_options(), disk.encodings)
+            disk.source = source_at(path(), *_options(), disk.encodings)
         except ReadError as error:
             disk.problem = str(error)
     return disk
@@ -111,5 +111,5 @@ def _open(session: Session) -> None:
         return
     chosen = session.draft.source.choice if session.draft and served_upload(session) else None
     for choice in dict.fromkeys([chosen or disk.source.choice, disk.source.choice]):
-        if session.open_files(disk.source._replace(choice=choice), disk.encodings, _name()):
+        if session.open_files(disk.source._replace(choice=choice), disk.encodings, name()):
             return

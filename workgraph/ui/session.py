@@ -17,6 +17,7 @@ from workgraph.edits import Edit
 from workgraph.errors import ReadError, UnwritableError, WorkgraphError
 from workgraph.model import Plan, Source
 from workgraph.render.views import View
+from workgraph.repository.files import Repository
 from workgraph.ui.analyses import analysis_of
 from workgraph.ui.state.drafts import Draft, Files, Upload
 
@@ -51,6 +52,7 @@ class Session:
     future: list[Draft] = field(default_factory=list)
     whole: bool = False  # completed tasks are included
     epoch: int = 0  # rises whenever a task's position may have come to mean another task
+    repositories: Mapping[str, Repository] = field(default_factory=dict)  # by `Upload.served`: no other plan has one
 
     tab: str = "Graph"
     selected: str | None = None  # a task's id
@@ -137,6 +139,9 @@ class Session:
         self.past, self.future, self.view = past, future, None
         return True
 
+    def repository_for(self, draft: Draft) -> Repository | None:
+        return self.repositories.get(draft.upload.served)
+
     def preview(self, edits: Sequence[Edit]) -> tuple[Draft, Analysis]:
         """What the edits would give. Raises WorkgraphError."""
         assert self.draft and self.analysis
@@ -146,7 +151,7 @@ class Session:
         draft = self.draft.with_files(edited.source.files)
         # The other files of an upload can add findings, so with any of those the plan is read again.
         alone = draft.source.files.keys() == edited.source.files.keys()
-        return draft, analysis_of(draft.source, self.whole, edited if alone else None, draft.upload.repo)
+        return draft, analysis_of(draft.source, self.whole, edited if alone else None, self.repository_for(draft))
 
     def try_edit(self, build: BuildEdits) -> str | None:
         """Makes the change, or gives the reason why not, for the caller to show beside its field."""
@@ -166,7 +171,8 @@ class Session:
             return
         try:
             copy = converted(self.analysis.plan)
-            source = apply_edits(copy, build(copy)).source
+            facts = tuple(self.analysis.context.facts.record().items())
+            source = apply_edits(copy, build(copy)).source._replace(facts=facts)
         except WorkgraphError as error:
             self.problem = str(error)
             return
@@ -244,6 +250,9 @@ class Session:
     def show_task(self, id: str) -> None:
         self.tab, self.selected = "Graph", id
 
+    def show_around(self, ids: tuple[str, ...]) -> None:
+        self.tab, self.selected, self.view = "Graph", ids[0], View("around", ids)
+
     def _travel(self, towards: list[Draft], behind: list[Draft]) -> None:
         left = self.draft
         if towards and self._show(towards.pop(), self.whole) and left:
@@ -261,7 +270,7 @@ class Session:
 
     def _show(self, draft: Draft, whole: bool, analysis: Analysis | None = None) -> bool:
         try:
-            self.analysis = analysis or analysis_of(draft.source, whole, repo=draft.upload.repo)
+            self.analysis = analysis or analysis_of(draft.source, whole, repository=self.repository_for(draft))
         except ReadError as error:
             self.problem = str(error)
             return False

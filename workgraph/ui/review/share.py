@@ -49,7 +49,7 @@ def show_share(session: Session) -> None:
     except ReadError as error:
         complain(str(error))
         return
-    if not show_files(analysis, "Either link shares"):
+    if not show_files(analysis, session.whole, "Either link shares"):
         return
     with st.container():
         if draft.unparsed is not None:
@@ -73,7 +73,7 @@ def _show_copyable(label: str, text: str) -> None:
 
 @per_analysis
 def _snapshot_link(analysis: Analysis, base: str, whole: bool, agents: int | None) -> str:
-    return addresses.snapshot_link(base, snapshot.Snapshot(shared_source(analysis), whole, agents))
+    return addresses.snapshot_link(base, snapshot.Snapshot(shared_source(analysis, whole), whole, agents))
 
 
 def _show_snapshot_link(session: Session, analysis: Analysis, base: str) -> None:

@@ -9,6 +9,7 @@ import streamlit as st
 
 from workgraph.render.markdown import literal
 from workgraph.sharing.reviews import Review
+from workgraph.ui import served_repository
 from workgraph.ui.header import dialog_button
 from workgraph.ui.markup import show
 from workgraph.ui.review import login
@@ -66,10 +67,10 @@ def _news(session: Session, feed: Feed) -> Hashable:
 
 
 def keep_current(session: Session) -> None:
-    """Runs the page again when the review has news, or the login has lapsed."""
+    """Runs the page again when the review or the repository has news, or the login has lapsed."""
     login.mark_admitted()
     feed = current_feed(session)
-    if feed or login.verified_author():
+    if feed or login.verified_author() or served_repository.following(session).board:
         session.state(_Shown).at = None
         _poll(session, feed)
         session.state(_Shown).at = time.monotonic()
@@ -85,5 +86,5 @@ def _poll(session: Session, feed: Feed | None) -> None:
     if feed:
         feed.poll()
     has_news = feed and _news(session, feed) != session.state(_Shown).news
-    if crossed or has_news or login.standing() not in (None, "valid"):
+    if crossed or has_news or served_repository.has_news(session) or login.standing() not in (None, "valid"):
         st.rerun()

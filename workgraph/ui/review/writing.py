@@ -10,6 +10,7 @@ from workgraph.errors import ReadError
 from workgraph.model import Source
 from workgraph.sharing.excerpts import shareable
 from workgraph.sharing.quotas import RateLimit
+from workgraph.sharing.records import facts_in_words, shareable_facts
 from workgraph.sharing.reviews import Author, StoreError
 from workgraph.sharing.snapshot import Snapshot
 from workgraph.ui.analyses import per_analysis
@@ -79,22 +80,23 @@ def show_refusal(session: Session, place: str) -> None:
 
 
 @per_analysis
-def shared_source(analysis: Analysis) -> Source:
+def shared_source(analysis: Analysis, whole: bool) -> Source:
     """The plan's own text, and never the rest of the upload or the document that it came in. Raises ReadError."""
-    return shareable(analysis.plan)
+    return shareable(analysis.plan)._replace(facts=shareable_facts(analysis, whole))
 
 
-def show_files(analysis: Analysis, lead: str) -> bool:
+def show_files(analysis: Analysis, whole: bool, lead: str) -> bool:
     """Names what would be shared. False, with the reason on screen, if the plan would not read back from it."""
     try:
-        source = shared_source(analysis)
+        source = shared_source(analysis, whole)
     except ReadError as error:
         complain(str(error))
         return False
-    show("review.files", lead, source.files, analysis.plan.source.choice, source.files != analysis.plan.source.files)
+    own = analysis.plan.source
+    show("review.files", lead, source.files, own.choice, source.files != own.files, facts_in_words(source.facts))
     return True
 
 
 def snapshot_of(session: Session) -> Snapshot:
     assert session.analysis
-    return Snapshot(shared_source(session.analysis), session.whole, session.agents)
+    return Snapshot(shared_source(session.analysis, session.whole), session.whole, session.agents)

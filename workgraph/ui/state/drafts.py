@@ -1,6 +1,5 @@
 """The files that were opened, and each version of them in the undo history."""
 
-import os
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -22,11 +21,6 @@ class Upload:
     encodings: Mapping[str, str] = field(default_factory=dict)  # by name; UTF-8 if it is not listed
     served: str = ""  # stands for the path that `workgraph serve` read them from
     id: str = field(default_factory=lambda: secrets.token_hex(8))
-
-    @property
-    def repo(self) -> str | None:
-        """The repository that was named to `serve`. It says nothing about any other plan that a visitor opens."""
-        return os.environ.get("WORKGRAPH_REPO") or None if self.served else None
 
 
 @dataclass(frozen=True)

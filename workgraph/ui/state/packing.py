@@ -15,7 +15,7 @@ import msgspec
 from workgraph.errors import ReadError
 from workgraph.formats.files.unpacking import Assumed
 from workgraph.limits import INPUT_BYTES
-from workgraph.model import NOTHING, Source
+from workgraph.model import NOTHING, Record, Source
 from workgraph.sharing import snapshot
 from workgraph.ui.session import MOST_HISTORY_CHARACTERS, Session
 from workgraph.ui.state.drafts import Draft, Files, Upload, changed_span
@@ -25,7 +25,7 @@ _MOST_UNPACKED = MOST_HISTORY_CHARACTERS + 3 * INPUT_BYTES.most
 
 # Each changed file's span, by name, and then all the names if they are not the same as before.
 _Difference = tuple[dict[str, tuple[int, int, str]], list[str] | None]
-_Source = tuple[int, str | None, str | None, str]  # a `Source`, with the number of its files
+_Source = tuple[int, str | None, str | None, str, int]  # a `Source`, with the numbers of its files and facts
 
 
 class History(NamedTuple):
@@ -54,6 +54,7 @@ class _Packed(msgspec.Struct):
     owner: str
     versions: list[str]
     links: list[str]
+    records: list[Record]
     uploads: dict[str, _Upload]
     drafts: list[_Draft]
     at: int  # the position of the draft on screen
@@ -109,16 +110,21 @@ class Packer:
 
         drafts = [*history.past, history.draft, *reversed(history.future)]
         links = list(dict.fromkeys(draft.link for draft in drafts))
+        records = list(dict.fromkeys(each.facts for draft in drafts for each in (draft.opened, draft.source)))
         uploads, packed = {}, []
         for draft in drafts:
             upload = draft.upload
             uploads[upload.id] = _Upload(
                 number(upload.files), number(upload.secured), {**upload.encodings}, upload.served
             )
-            opened, source = ((number(each.files), *each[1:]) for each in (draft.opened, draft.source))
+            opened, source = (
+                (number(each.files), *each[1:-1], records.index(each.facts)) for each in (draft.opened, draft.source)
+            )
             unparsed = number(draft.unparsed) if draft.unparsed else None
             packed.append(_Draft(upload.id, source, opened, links.index(draft.link), draft.revision, unparsed))
-        return json.dumps(msgspec.to_builtins(_Packed(owner, versions, links, uploads, packed, len(history.past))))
+        return json.dumps(
+            msgspec.to_builtins(_Packed(owner, versions, links, records, uploads, packed, len(history.past)))
+        )
 
 
 def _ever_smaller(session: Session) -> Iterator[tuple[History, bool]]:
@@ -169,11 +175,15 @@ def _history(packed: _Packed) -> History:
         files = versions[each.files]
         for name in (name for name in files if each.encodings.get(name) == "cp1252"):
             files[name] = Assumed(files[name])
+
+    def source(numbered: _Source) -> Source:
+        return Source(versions[numbered[0]], *numbered[1:-1], packed.records[numbered[-1]])
+
     drafts = [
         Draft(
             uploads[each.upload],
-            Source(versions[each.source[0]], *each.source[1:]),
-            Source(versions[each.opened[0]], *each.opened[1:]),
+            source(each.source),
+            source(each.opened),
             packed.links[each.link],
             each.revision,
             None if each.unparsed is None else versions[each.unparsed],

@@ -193,7 +193,6 @@ def _changes(session: Session, analysis: Analysis) -> None:
     if session.draft.source == session.draft.opened:
         st.caption("Nothing has changed since the plan was opened.")
     else:
-        session.state(_Compared).opened = before = analysis_of(
-            session.draft.opened, session.whole, repo=session.draft.upload.repo
-        )
+        before = analysis_of(session.draft.opened, session.whole, repository=session.repository_for(session.draft))
+        session.state(_Compared).opened = before
         changes.show_comparison(before, analysis)

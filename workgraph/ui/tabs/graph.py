@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, get_args
 import streamlit as st
 
 from workgraph.analysis import Analysis
+from workgraph.render import board
 from workgraph.render.boxes import ColourBy, Mark, natural_colouring
 from workgraph.render.dot import to_dot
 from workgraph.render.layout import Frame
@@ -19,6 +20,7 @@ from workgraph.ui.analyses import per_analysis, task_labels
 from workgraph.ui.inputs import bind, bind_attribute, show_select
 from workgraph.ui.markup import component, show
 from workgraph.ui.review.second_look import changed_tasks
+from workgraph.ui.served_repository import following
 from workgraph.ui.session import Session
 from workgraph.ui.tabs import task_panel
 from workgraph.wording import names
@@ -62,7 +64,8 @@ def _notes(session: Session) -> _Notes:
         Mark(tag, "since your last decision", tuple(id for id, how in changes if how == change))
         for change, tag in (("added", "new"), ("changed", "changed"))
     )
-    return _Notes(tuple(session.threads.items()), tuple(marks))
+    work = following(session).verification
+    return _Notes(tuple(session.threads.items()), (*marks, *(board.marks(work) if work else ())))
 
 
 def is_drawn(session: Session) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 import streamlit as st
 
@@ -21,8 +21,10 @@ from workgraph.rules.reading import IMPORT_NOTE
 from workgraph.ui.analyses import task_labels
 from workgraph.ui.markup import page_of, show
 from workgraph.ui.review.threads import show_discuss_button
+from workgraph.ui.served_repository import following
 from workgraph.ui.session import Session
 from workgraph.ui.tabs.field_inputs import show_delete, show_input
+from workgraph.ui.tabs.suggested import show_suggestions
 from workgraph.wording import count, length, names, shorten
 
 _SETTLED_BY = {"input": "inputs", "artifact": "outputs", "verifiable": "check", "overlap": "writeSet"}
@@ -66,7 +68,7 @@ def _show_task(session: Session, analysis: Analysis, index: int, task: Task) -> 
         waiting = [other.id for other in analysis.plan.tasks if task.id in other.depends_on + other.implied_depends_on]
         show_links(session, analysis, "Waited for by", waiting)
     with st.container():
-        for finding in islice(_unanswered_faults(analysis, task), 3):
+        for finding in islice(chain(_faults_of_work(session, task), _unanswered_faults(analysis, task)), 3):
             show("parts.finding", finding)
         show_discuss_button(session, task.id)
     if (inputs := session.state(_Inputs)).task != (session.epoch, index):
@@ -77,6 +79,8 @@ def _show_task(session: Session, analysis: Analysis, index: int, task: Task) -> 
             if key in _SETTLED_BY and (answer.verdict != "pass" or key in inputs.shown):
                 inputs.shown.add(key)
                 show_input(session, "tasks", index, data, _SETTLED_BY[key], "answer")
+            if key in _SETTLED_BY:
+                show_suggestions(session, index, task, _SETTLED_BY[key])
             if key == "overlap" and task.write_set_guessed:
                 confirm = [SetField("tasks", index, "writeSetGuessed", None)]
                 st.button("These are its files", on_click=session.apply, args=(confirm,))
@@ -85,6 +89,11 @@ def _show_task(session: Session, analysis: Analysis, index: int, task: Task) -> 
             for each in TASK_FIELDS:
                 show_input(session, "tasks", index, data, each.name, "panel")
             show_delete(session, [index], "panel")
+
+
+def _faults_of_work(session: Session, task: Task) -> Iterator[Finding]:
+    work = following(session).verification
+    return (each for each in (work.findings if work else ()) if each.severity != "info" and task.id in each.tasks)
 
 
 def _unanswered_faults(analysis: Analysis, task: Task) -> Iterator[Finding]:
