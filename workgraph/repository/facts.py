@@ -14,6 +14,7 @@ Question = Literal[
     "lock file",  # of a manifest
     "barrel",  # of a new file: the file beside it that lists its neighbours
     "busy",  # of nothing: "PATH CHANGES COMMITS" for each much-changed file, with zero bytes between
+    "shallow",  # of nothing: "yes" if the clone lacks older history
 ]
 # By the name of a manifest.
 LOCK_FILES = {
