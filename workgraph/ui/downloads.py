@@ -68,8 +68,9 @@ def _offer_own_files(session: Session, plan: Plan, stem: str) -> None:
     if session.draft.unparsed:
         st.warning("The text in Source that cannot be read yet is left out.")
     label = "Plan file" if len(returned.contents) == 1 else "Plan files, as a ZIP"
-    name = returned.name(stem)
-    st.download_button(label, returned.data, name, _MIME, on_click=session.mark_downloaded, type="primary", icon=_ICON)
+    # Made now and not on the click: the run that the click starts could drop a file that had yet to be made.
+    data, name = returned.data(), returned.name(stem)
+    st.download_button(label, data, name, _MIME, on_click=session.mark_downloaded, type="primary", icon=_ICON)
 
 
 def _offer_conversions(plan: Plan, stem: str) -> None:
