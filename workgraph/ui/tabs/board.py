@@ -42,4 +42,6 @@ def _show_findings(session: Session, verification: Verification, is_current: boo
                 with st.container(horizontal=True, gap="xsmall"):
                     for number, fix in enumerate(fixes_for(verification.context, finding) if is_current else ()):
                         fix_button(session, fix, literal(fix.label), f"{key}-{number}")
-                    st.button("Show in graph", key, on_click=session.show_around, args=(finding.tasks,), type="tertiary")
+                    st.button(
+                        "Show in graph", key, on_click=session.show_around, args=(finding.tasks,), type="tertiary"
+                    )
