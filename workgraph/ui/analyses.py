@@ -4,46 +4,140 @@ An entry lives just as long as some session holds its analysis, so memory follow
 """
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, TypeVarTuple
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from workgraph.analysis import Analysis, analyze
+from workgraph.editing.applying import apply_edits, converted
+from workgraph.edits import Edit
 from workgraph.formats import read_source
 from workgraph.model import Plan, Source
 from workgraph.repository.facts import Facts
 from workgraph.repository.files import Repository, own_files
 from workgraph.repository.lookups import facts_of
+from workgraph.ui import workers
 from workgraph.wording import shorten
 
+LONGEST_IN_PLACE = 250_000  # characters: about a thousand tasks, which take a tenth of a second
 _MOST_REMEMBERED = 64  # results of one function for one analysis
 
 Arguments = ParamSpec("Arguments")
+Rest = TypeVarTuple("Rest")
 Result = TypeVar("Result")
 
 _analyses: WeakValueDictionary[Hashable, Analysis] = WeakValueDictionary()
+_subjects: WeakKeyDictionary[Analysis, "Subject"] = WeakKeyDictionary()
+_latest: list[Analysis] = []  # a worker has no session, and holds this one itself: the next request may build on it
 _lock = threading.Lock()
 
 
-def key_of(source: Source, whole: bool) -> Hashable:
-    return tuple(source.files.items()), source[1:], whole
+class Subject(NamedTuple):
+    """All that an analysis rests on."""
+
+    source: Source
+    whole: bool
+    repository: Repository | None = None  # without one, the source's own facts count
+
+    @property
+    def key(self) -> Hashable:
+        return tuple(self.source.files.items()), self.source[1:], self.whole, self.repository is None
+
+    def facts_for(self, plan: Plan) -> Facts:
+        if not self.repository:
+            return Facts(dict(self.source.facts))
+        return facts_of(self.repository, own_files(plan, self.repository.git.root))
+
+    @property
+    def is_large(self) -> bool:
+        return sum(map(len, self.source.files.values())) > LONGEST_IN_PLACE
+
+    def with_files(self, files: Mapping[str, str]) -> "Subject":
+        return self._replace(source=self.source._replace(files={**self.source.files, **files}))
 
 
-def analysis_of(
-    source: Source, whole: bool, plan: Plan | None = None, repository: Repository | None = None
-) -> Analysis:
-    """Give `plan` if the source has been read already. Without a repository, the source's own facts count.
+class Edited(NamedTuple):
+    files: Mapping[str, str]  # those that were changed or added
+    analysis: Analysis
 
-    With one, the analysis stays the same object until the repository answers differently. Raises ReadError.
-    """
-    key = (key_of(source, whole), repository is None)
-    found = _analyses.get(key)
-    plan = plan or (found.plan if found else read_source(source))
-    facts = facts_of(repository, own_files(plan, repository.git.root)) if repository else Facts(dict(source.facts))
-    if found is None or (repository and not found.context.facts.agree_with(facts)):
-        found = _analyses[key] = analyze(plan, whole=whole, facts=facts)
+
+def analysis_of(source: Source, whole: bool, repository: Repository | None = None) -> Analysis:
+    """Raises ReadError."""
+    subject = Subject(source, whole, repository)
+    return _known(subject) or _shared(subject, _run(_analyse, subject))
+
+
+def after_edits(subject: Subject, edits: Sequence[Edit]) -> Edited | None:
+    """None if they change nothing. Raises WorkgraphError."""
+    edited = _run(_edit, subject, edits) if edits else None
+    return edited and edited._replace(analysis=_shared(subject.with_files(edited.files), edited.analysis))
+
+
+def edited_copy(analysis: Analysis, edits: Sequence[Edit]) -> Source:
+    """The plan as workgraph YAML, with the edits made there. Raises WorkgraphError."""
+    return _run(_edit_copy, _subjects[analysis], edits)
+
+
+def work_out(function: Callable[[Analysis], Result], analysis: Analysis) -> Result:
+    """For work that takes as long as the analysis did, and has a small result. Raises WorkerError."""
+    return _run(_work_out, _subjects[analysis], function)
+
+
+def _run(job: Callable[[Subject, *Rest], Result], subject: Subject, *rest: *Rest) -> Result:
+    """A large plan goes to a worker process. For a small one, that would only add delay."""
+    return workers.run(job, subject, *rest) if subject.is_large else job(subject, *rest)
+
+
+def _analyse(subject: Subject, plan: Plan | None = None) -> Analysis:
+    if not (found := _known(subject)):
+        plan = plan or _plan_of(subject)
+        found = _shared(subject, analyze(plan, whole=subject.whole, facts=subject.facts_for(plan)))
+    if subject.is_large:
+        _latest[:] = [found]
     return found
+
+
+def _work_out(subject: Subject, function: Callable[[Analysis], Result]) -> Result:
+    return function(_analyse(subject))
+
+
+def _edit(subject: Subject, edits: Sequence[Edit]) -> Edited | None:
+    plan = apply_edits(_plan_of(subject), edits)
+    files = {name: text for name, text in plan.source.files.items() if subject.source.files.get(name) != text}
+    if not files:
+        return None
+    edited = subject.with_files(files)
+    # The other files of an upload can add findings, so with any of those the plan is read again.
+    alone = edited.source.files.keys() == plan.source.files.keys()
+    return Edited(files, _analyse(edited, plan if alone else None))
+
+
+def _edit_copy(subject: Subject, edits: Sequence[Edit]) -> Source:
+    return apply_edits(converted(_plan_of(subject)), edits).source
+
+
+def _plan_of(subject: Subject) -> Plan:
+    known = _analyses.get(subject.key)
+    return known.plan if known else read_source(subject.source)
+
+
+def _known(subject: Subject) -> Analysis | None:
+    """An analysis outlives a change to its repository, unless that now answers one of its questions differently."""
+    found = _analyses.get(subject.key)
+    if found and subject.repository and subject.repository is not _subjects[found].repository:
+        if not found.context.facts.agree_with(subject.facts_for(found.plan)):
+            return None
+        _subjects[found] = subject
+    return found
+
+
+def _shared(subject: Subject, analysis: Analysis) -> Analysis:
+    if known := _known(subject):
+        return known
+    _subjects[analysis] = subject
+    _analyses[subject.key] = analysis
+    return analysis
 
 
 def per_analysis(

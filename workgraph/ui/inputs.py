@@ -14,7 +14,9 @@ from typing import Any, TypedDict, TypeVar
 import streamlit as st
 
 from workgraph.analysis import Analysis
+from workgraph.ui.markup import complain
 from workgraph.ui.session import Session
+from workgraph.ui.workers import WorkerError
 
 Value = TypeVar("Value")
 TabView = Callable[[Session, Analysis], None]
@@ -107,4 +109,7 @@ def show_tabs(session: Session, bound: Bound, views: Mapping[str, TabView], kept
     tabs = st.tabs(list(views), key=bound["key"], on_change="rerun")
     for name in dict.fromkeys(filter(None, (st.session_state[bound["key"]], kept))):
         with tabs[list(views).index(name)]:
-            views[name](session, session.analysis)
+            try:
+                views[name](session, session.analysis)
+            except WorkerError as error:
+                complain(str(error))

@@ -12,13 +12,12 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from workgraph.analysis import Analysis
-from workgraph.editing.applying import apply_edits, converted
 from workgraph.edits import Edit
 from workgraph.errors import ReadError, UnwritableError, WorkgraphError
 from workgraph.model import Plan, Source
 from workgraph.render.views import View
 from workgraph.repository.files import Repository
-from workgraph.ui.analyses import analysis_of
+from workgraph.ui.analyses import Subject, after_edits, analysis_of, edited_copy
 from workgraph.ui.state.drafts import Draft, Files, Upload
 
 MOST_STEPS = 200
@@ -133,8 +132,9 @@ class Session:
         self._advance(replace(self.draft, opened=reviewed.opened, link=reviewed.link, revision=reviewed.revision))
 
     def restore(self, past: list[Draft], draft: Draft, future: list[Draft], whole: bool) -> bool:
-        """Takes over the history of an earlier session of this tab."""
+        """Takes over the history of an earlier session of this tab. A draft that fails to open stays under Undo."""
         if not self._show(draft, whole):
+            self.past = [*past, draft]
             return False
         self.past, self.future, self.view = past, future, None
         return True
@@ -145,13 +145,8 @@ class Session:
     def preview(self, edits: Sequence[Edit]) -> tuple[Draft, Analysis]:
         """What the edits would give. Raises WorkgraphError."""
         assert self.draft and self.analysis
-        edited = apply_edits(self.analysis.plan, edits)
-        if edited.source.files == self.analysis.plan.source.files:
-            return self.draft, self.analysis
-        draft = self.draft.with_files(edited.source.files)
-        # The other files of an upload can add findings, so with any of those the plan is read again.
-        alone = draft.source.files.keys() == edited.source.files.keys()
-        return draft, analysis_of(draft.source, self.whole, edited if alone else None, self.repository_for(draft))
+        edited = after_edits(Subject(self.draft.source, self.whole, self.repository_for(self.draft)), edits)
+        return (self.draft.with_files(edited.files), edited.analysis) if edited else (self.draft, self.analysis)
 
     def try_edit(self, build: BuildEdits) -> str | None:
         """Makes the change, or gives the reason why not, for the caller to show beside its field."""
@@ -170,9 +165,8 @@ class Session:
         if not (build := self.unwritable):
             return
         try:
-            copy = converted(self.analysis.plan)
             facts = tuple(self.analysis.context.facts.record().items())
-            source = apply_edits(copy, build(copy)).source._replace(facts=facts)
+            source = edited_copy(self.analysis, build(self.analysis.plan))._replace(facts=facts)
         except WorkgraphError as error:
             self.problem = str(error)
             return
@@ -255,8 +249,9 @@ class Session:
 
     def _travel(self, towards: list[Draft], behind: list[Draft]) -> None:
         left = self.draft
-        if towards and self._show(towards.pop(), self.whole) and left:
-            behind.append(left)
+        if towards and self._show(towards[-1], self.whole):
+            towards.pop()
+            behind += [left] if left else []
             self.epoch += 1
 
     def _advance(self, draft: Draft, whole: bool | None = None, analysis: Analysis | None = None) -> bool:
@@ -270,7 +265,7 @@ class Session:
 
     def _show(self, draft: Draft, whole: bool, analysis: Analysis | None = None) -> bool:
         try:
-            self.analysis = analysis or analysis_of(draft.source, whole, repository=self.repository_for(draft))
+            self.analysis = analysis or analysis_of(draft.source, whole, self.repository_for(draft))
         except ReadError as error:
             self.problem = str(error)
             return False

@@ -16,7 +16,7 @@ from workgraph.model import Source
 from workgraph.repository.branches import stamp
 from workgraph.repository.files import Repository
 from workgraph.suggesting.suggestions import Suggestions
-from workgraph.ui.analyses import analysis_of, key_of
+from workgraph.ui.analyses import Subject, analysis_of
 from workgraph.verification import Verification
 
 _LEAST_REST_SECONDS = 1
@@ -83,7 +83,7 @@ class Watch:
 
     def board_of(self, source: Source, whole: bool, analysis: Analysis) -> Board:
         with self._lock:
-            return self._boards.setdefault(key_of(source, whole), Board(source, whole, analysis))
+            return self._boards.setdefault(Subject(source, whole).key, Board(source, whole, analysis))
 
     def _held_boards(self) -> list[Board]:
         with self._lock:
@@ -123,7 +123,7 @@ class Watch:
     def _read(self, board: Board) -> Reading:
         analysis = board.reading.analysis if board.reading else board.analysis
         try:
-            analysis = analysis_of(board.source, board.whole, analysis.plan, self.repository)
+            analysis = analysis_of(board.source, board.whole, self.repository)
             if not self.repository:
                 return Reading(analysis, problem=self._problem)
             return Reading(analysis, api.verify(analysis.plan, self._root, base=self._base, branches=self._branches))

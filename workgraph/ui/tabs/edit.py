@@ -9,17 +9,15 @@ from typing import Any
 import streamlit as st
 
 from workgraph.analysis import Analysis
-from workgraph.checks.size import enforce_limits
 from workgraph.editing.changes import FIELDS
 from workgraph.edits import NOUNS, AddEntry, Edit, RemoveEntry, Section, entries_of
 from workgraph.errors import EditError, ReadError
 from workgraph.fields import PLAN_FIELDS
-from workgraph.formats import read_source
 from workgraph.formats.native.writing import settings_data
 from workgraph.model import Plan, Source
 from workgraph.render.markdown import literal
 from workgraph.ui import changes
-from workgraph.ui.analyses import analysis_of
+from workgraph.ui.analyses import analysis_of, per_analysis
 from workgraph.ui.inputs import bind, bind_attribute, form_key, show_select, show_tabs
 from workgraph.ui.markup import complain, show
 from workgraph.ui.session import Kept, Session
@@ -153,7 +151,7 @@ def _source(session: Session, analysis: Analysis) -> None:
         if len(files) > 1:
             show_select("File", files, bind_attribute(session, "file", name, of=editing, key="source-file"))
         if unparsed:
-            reason = _why_unreadable(draft.source._replace(files={**draft.source.files, **unparsed}))
+            reason = _why_unreadable(analysis, tuple({**draft.source.files, **unparsed}.items()), draft.source[1:])
             with st.container(horizontal=True, vertical_alignment="center"):
                 complain(f"{reason} The verdict is that of the last plan that could be read.")
                 st.button("Discard this text", on_click=session.discard_unparsed)
@@ -180,9 +178,10 @@ def _show_text_box(session: Session, name: str, text: str) -> None:
     st.caption(f"This is {literal(name)}. Press Ctrl+Enter, or leave the box, to check it.")
 
 
-def _why_unreadable(source: Source) -> str:
+@per_analysis
+def _why_unreadable(_: Analysis, files: tuple[tuple[str, str], ...], options: tuple[Any, ...]) -> str:
     try:
-        enforce_limits(read_source(source))
+        analysis_of(Source(dict(files), *options), whole=False)
     except ReadError as error:
         return str(error)
     return "This text has not been checked: change it, or undo it."
@@ -193,6 +192,6 @@ def _changes(session: Session, analysis: Analysis) -> None:
     if session.draft.source == session.draft.opened:
         st.caption("Nothing has changed since the plan was opened.")
     else:
-        before = analysis_of(session.draft.opened, session.whole, repository=session.repository_for(session.draft))
+        before = analysis_of(session.draft.opened, session.whole, session.repository_for(session.draft))
         session.state(_Compared).opened = before
         changes.show_comparison(before, analysis)
