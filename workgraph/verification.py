@@ -22,6 +22,7 @@ class Verification:
     survey: Survey
     findings: Sequence[Finding]  # worst first, then by place
     stray: Mapping[str, Sequence[str]]  # by task
+    only: Collection[str]  # the tasks that the findings are about, or none for all
 
     @property
     def ok(self) -> bool:
@@ -46,4 +47,4 @@ def verify(
     context = Context(relations, RULES.values(), survey=found)
     findings = [each for each in context.branch_findings() if not only or not set(only).isdisjoint(each.tasks)]
     stray = {work.task: stray_paths(context, work.task, work.changed) for work in found.work}
-    return Verification(context, found, worst_first(findings), stray)
+    return Verification(context, found, worst_first(findings), stray, only)

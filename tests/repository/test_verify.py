@@ -146,7 +146,7 @@ def test_an_unclear_branch_is_said_and_can_be_settled(repo):
     repo.branch("hotfix", {"c.txt": ""})
     report = repo.verify()
     assert raised(report) == {("unmatched-work", "api", "web"), ("stray-write", "docs")}
-    assert '"hotfix"' in report["findings"][-1]["message"]
+    assert any('"hotfix"' in finding["message"] for finding in report["findings"])
     assert ("stray-write", "web") in raised(repo.verify(branches={"web": "api-and-web"}))
 
 

@@ -7,22 +7,19 @@ from workgraph.render import summary
 from workgraph.render.json_report import finding_data
 from workgraph.render.text import Paint, finding_lines, printable, unpainted
 from workgraph.verification import Verification
-from workgraph.wording import count, listing
+from workgraph.wording import count, listing, names
 
 
 def conclusion(verification: Verification) -> str:
     survey = verification.survey
-    done = [work for work in survey.work if work.changed]
+    done = [work for work in survey.work if work.changed and (not verification.only or work.task in verification.only)]
     severities = Counter(finding.severity for finding in verification.findings)
-    faults = [count(severities[severity], severity) for severity in ("error", "warning") if severities[severity]]
+    faults = listing(count(severities[name], name) for name in ("error", "warning") if severities[name])
     if not done:
-        return (
-            f"No work of any task was found beside {survey.base}, so none was verified."
-            + f" {listing(faults)}." * bool(faults)
-        )
-    sentence = (
-        f"The work of {count(len(done), 'task')} against {survey.base}: {listing(faults) or 'no errors or warnings'}."
-    )
+        whose = names(verification.only) if verification.only else "any task"
+        sentence = f"No work of {whose} was found beside {survey.base}, so none was verified."
+        return f"{sentence} {faults}." if faults else sentence
+    sentence = f"The work of {count(len(done), 'task')} against {survey.base}: {faults or 'no errors or warnings'}."
     relations = verification.context.relations
     if unknown := sum(relations.tasks[relations.node_of[work.task]].write_set is None for work in done):
         sentence += f" Stray writes cannot be told for {unknown:,} of them, which declare no files."

@@ -21,6 +21,24 @@ class Branch(NamedTuple):
     worktree: Path | None = None
     uncommitted: Sequence[str] = ()  # once it is `with_uncommitted`
 
+    @property
+    def is_remote(self) -> bool:
+        return self.ref.startswith("refs/remotes/")
+
+    @property
+    def local_name(self) -> str:
+        """`main`, for `origin/main` too."""
+        return self.name.partition("/")[2] if self.is_remote else self.name
+
+    @property
+    def folder_name(self) -> str:
+        """Of an added worktree. The first one is called after the project, and not after a task."""
+        return self.worktree.name if self.worktree and _is_added(self.worktree) else ""
+
+
+def _is_added(worktree: Path) -> bool:
+    return (worktree / ".git").is_file()
+
 
 def list_branches(git: Git) -> list[Branch]:
     """Local ones, then remote ones, then detached worktrees."""
@@ -37,7 +55,8 @@ def _worktrees(git: Git) -> Iterator[Branch]:
         facts = dict(line.partition(" ")[::2] for line in block.split("\0"))
         folder = Path(facts["worktree"])
         if facts.get("HEAD", "").strip("0") and (folder / ".git").exists():
-            yield Branch(folder.name, facts["HEAD"], facts.get("branch", ""), folder)
+            name = folder.name if _is_added(folder) else facts["HEAD"][:7]
+            yield Branch(name, facts["HEAD"], facts.get("branch", ""), folder)
 
 
 def named(git: Git, branches: Sequence[Branch], name: str) -> Branch:
@@ -54,13 +73,15 @@ def named(git: Git, branches: Sequence[Branch], name: str) -> Branch:
 
 
 def usual_base(git: Git, branches: Sequence[Branch]) -> Branch:
-    """The branch that the remote calls its main one, or else one with a usual name. Raises ReadError."""
-    default = git.run("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD", may_fail=True).strip()
-    names = [*_USUAL_BASES[:2], *([default.removeprefix("origin/")] if default else []), *_USUAL_BASES[2:]]
+    """A branch with a usual name, and first the one that the remote calls its main one. Raises ReadError."""
+    default = git.run("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD", may_fail=True)
+    default = default.strip().removeprefix("origin/")
+    # In the clone of a local folder, the default is whichever branch was checked out there.
+    names = [default, *_USUAL_BASES] if default in _USUAL_BASES else ["main", "master", default, *_USUAL_BASES]
     by_name = {branch.name: branch for branch in reversed(branches) if branch.ref}
     for name in names:
         local, remote = by_name.get(name), by_name.get(f"origin/{name}")
-        if local and remote and not git.run("rev-list", "-1", local.tip, f"^{remote.tip}") and local.tip != remote.tip:
+        if local and remote and local.tip != remote.tip and not git.run("rev-list", "-1", local.tip, f"^{remote.tip}"):
             return remote  # the local one lags behind, and work may have started from what it lacks
         if base := local or remote:
             return base
@@ -85,7 +106,12 @@ def with_uncommitted(git: Git, branch: Branch, branches: Sequence[Branch]) -> Br
         paths = "".join(f"{path}\0" for path in files)
         index.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", input=paths)
         snapshot = index.run("write-tree").strip()
-    tip = tree.run("commit-tree", "--no-gpg-sign", "-p", branch.tip, "-m", "", snapshot).strip()
+    parents = ["-p", branch.tip]
+    if merging := tree.commit("MERGE_HEAD"):  # what an unfinished merge brings in is not this branch's work
+        parents += ["-p", merging]
+        brought = set(tree.names("diff-tree", "-r", "-z", "--name-only", "--no-renames", branch.tip, merging))
+        changed = [path for path in changed if path not in brought]
+    tip = tree.run("commit-tree", "--no-gpg-sign", *parents, "-m", "", snapshot).strip()
     return branch._replace(tip=tip, uncommitted=[path.removesuffix("/") for path in changed])
 
 

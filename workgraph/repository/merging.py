@@ -3,10 +3,12 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import combinations, product
+from operator import and_
 from typing import NamedTuple
 
-from workgraph.graph import members
+from workgraph.graph import mask_of, members
 from workgraph.repository.git import Git
 from workgraph.repository.history import Change, History
 
@@ -31,21 +33,21 @@ def merge_all(git: Git, pairs: Sequence[tuple[str, str]]) -> list[Merge]:
 
 def may_clash(changes: Mapping[str, Mapping[str, Change]]) -> list[tuple[str, str]]:
     """The pairs of tasks that git might not merge, each in the order given."""
-    changing, beneath, adding, deleting = (defaultdict[str, dict[str, None]](dict) for _ in range(4))
+    # By path or folder, the tasks that change it, change something beneath it, add there, or delete there.
+    changing, beneath, adding, deleting = (defaultdict[str, set[str]](set) for _ in range(4))
     for task, changed in changes.items():
         for path, change in changed.items():
-            changing[path][task] = None
+            changing[path].add(task)
             for folder in _folders(path):
-                beneath[folder][task] = None
+                beneath[folder].add(task)
                 if change.old is None or change.new is None:
-                    (adding if change.old is None else deleting)[folder][task] = None
+                    (adding if change.old is None else deleting)[folder].add(task)
     pairs = {pair for tasks in changing.values() for pair in combinations(tasks, 2)}
-    # One's file is the other's folder; or one adds to a folder that the other may have renamed.
-    renaming = {task for task, changed in changes.items() if any(change.old is None for change in changed.values())}
-    for path, tasks in changing.items():
+    for path, tasks in changing.items():  # one's file is the other's folder
         pairs.update(product(tasks, beneath.get(path, ())))
-    for folder, tasks in deleting.items():
-        pairs.update(product(renaming.intersection(tasks), adding.get(folder, ())))
+    adders = {task for task, changed in changes.items() if any(change.old is None for change in changed.values())}
+    for folder, tasks in deleting.items():  # one adds to a folder that the other may have renamed
+        pairs.update(product(tasks & adders, adding.get(folder, ())))
     rank = {task: rank for rank, task in enumerate(changes)}
     ordered = {(one, other) if rank[one] < rank[other] else (other, one) for one, other in pairs if one != other}
     return sorted(ordered, key=lambda pair: (rank[pair[0]], rank[pair[1]]))
@@ -56,19 +58,27 @@ def _folders(path: str) -> Iterator[str]:
         yield path
 
 
+def replayed(git: Git, history: History, source: str, target: str) -> int:
+    """The commits of `source` whose patch `target` has in another commit, as after a rebase."""
+    marked = git.run("rev-list", "--cherry-mark", "--right-only", "--no-merges", f"{target}...{source}").split()
+    return mask_of(history.number[id[1:]] for id in marked if id[0] == "=" and id[1:] in history.number)
+
+
 def has_copy(git: Git, history: History, target: str, source: str, changes: Mapping[str, Change]) -> bool:
     """Whether `target` holds these changes of `source` under other commits, as after a squash or a rebase."""
     others = history.reach(target) & ~history.reach(source)
     history.load_changes(others)
-    made = {number: history.changes_of(number) for number in members(others)}
-    if not changes or not changes.keys() <= {path for each in made.values() for path in each}:
+    touching = {path: history.touching(path) & others for path in changes}
+    if not changes or not all(touching.values()):
         return False
-    if all(
-        any(path in each and each[path].new == change.new for each in made.values()) for path, change in changes.items()
-    ):
+
+    def was_reached(path: str) -> bool:
+        return any(history.changes_of(number)[path].new == changes[path].new for number in members(touching[path]))
+
+    if all(map(was_reached, changes)):
         return True
     # A squash also takes in what others did to the same files. It is a commit to which the source adds nothing.
-    lookalikes = [history.ids[number] for number, each in made.items() if changes.keys() <= each.keys()]
+    lookalikes = [history.ids[number] for number in members(reduce(and_, touching.values()))]
     candidates = [*lookalikes[:_MOST_LOOKALIKES], target]
     trees = git.run("rev-parse", *(f"{id}^{{tree}}" for id in candidates)).split()
     merges = merge_all(git, [(id, source) for id in candidates])

@@ -9,9 +9,13 @@ from workgraph.lazy import regex
 
 _WORD = regex(r"[^\W_]+")
 _LONGEST_ID = 12  # words
-# What stands before an id that is meant as one: `api: …`, `feat(api)`, `[api]`, `Task 3`, `Issue #3`, `agent/api`.
-_LEADS_IN = regex(r"(?:^\W*|[(\[/']|\b(?:task|issue|story|plan|wp)[ :#-]*)$", re.IGNORECASE)
 _PART_OF_A_NUMBER = regex(r"\d\.\d")
+# These match the text before or after a word, and show that it is meant as an id.
+_AFTER_A_LABEL = regex(r"\b(?:task|issue|story|plan|wp)[ :#/_-]*$", re.IGNORECASE)  # Task 3
+_AFTER_AN_OPENING = regex(r"(?:^\W*|[(\[])$")  # api: …, feat(api), [api]
+_BEFORE_A_CLOSING = regex(r"[:.)\],]| [-–—]|$")  # which `3 more tests` and `(3 files)` lack
+_MERGED_BRANCH = regex(r"Merge (?:(?:remote-tracking )?branch '([^']+)'|pull request #\d+ from [^/ ]+/(\S+))")
+_MADE_BY_A_BOT = regex(r"(?:^|/)(?:dependabot|renovate)/")  # its numbers are versions
 
 
 class Names:
@@ -23,13 +27,24 @@ class Names:
 
     def in_text(self, text: str) -> set[str]:
         """The ids that are whole words of it, whatever their case, padding and punctuation."""
-        return {id for id, _ in self._find(text)}
+        return {id for id, *_ in self._find(text)}
 
-    def marked_in(self, text: str) -> set[str]:
-        """Only those that cannot be an everyday word or number there."""
-        return {id for id, is_marked in self._find(text) if is_marked}
+    def in_branch(self, name: str) -> set[str]:
+        """`agent-2/task-3` names only the task 3."""
+        found = [] if is_a_bots(name) else list(self._find(name))
+        return {id for id, before, *_ in found if _AFTER_A_LABEL.search(before)} or {id for id, *_ in found}
 
-    def _find(self, text: str) -> Iterator[tuple[str, bool]]:
+    def in_subject(self, subject: str) -> set[str]:
+        """Only ids that cannot be an everyday word or number there. `T2: use the model of T1` names only T2."""
+        if merge := _MERGED_BRANCH.match(subject):
+            return self.in_branch(merge[1] or merge[2]) or self.in_subject(
+                subject[merge.end() :].partition(" into ")[0]
+            )
+        marked = [(id, before) for id, before, word, after in self._find(subject) if _is_marked(before, word, after)]
+        return {id for id, before in marked if ":" not in before} or {id for id, _ in marked}
+
+    def _find(self, text: str) -> Iterator[tuple[str, str, str, str]]:
+        """Each id, with the text before it, the words that spell it, and the text after it."""
         text = loose_id(text)
         words = list(_WORD.finditer(text))
         at = 0
@@ -40,9 +55,23 @@ class Names:
                 start, end = words[at].start(), words[at + length - 1].end()
                 edges = (text[max(0, start - 2) : start + 1], text[end - 1 : end + 2])
                 if key in self._ids and not any(map(_PART_OF_A_NUMBER.fullmatch, edges)):
-                    is_plain = text[start:end].isalpha() or text[start:end].replace(".", "").isdigit()
-                    is_marked = not is_plain or bool(_LEADS_IN.search(text, max(0, start - 12), start))
-                    yield from ((id, is_marked) for id in self._ids[key])
+                    yield from ((id, text[:start], text[start:end], text[end:]) for id in self._ids[key])
                     at += length - 1
                     break
             at += 1
+
+
+def is_a_bots(branch: str) -> bool:
+    return bool(_MADE_BY_A_BOT.search(branch))
+
+
+def is_number(id: str) -> bool:
+    return id.replace(".", "").isdigit()
+
+
+def _is_marked(before: str, word: str, after: str) -> bool:
+    if _AFTER_A_LABEL.search(before) or not (word.isalpha() or is_number(word)):
+        return True
+    if word.isalpha() and before.startswith("merge ") and before.endswith("/"):  # Merge agent/api
+        return True
+    return bool(_AFTER_AN_OPENING.search(before) and (word.isalpha() or _BEFORE_A_CLOSING.match(after)))

@@ -29,7 +29,7 @@ def _task(context: Context, id: str) -> Task:
 
 
 def stray_paths(context: Context, id: str, changed: Sequence[str]) -> list[str]:
-    """None of them, if the task's write set is unknown."""
+    """Those that it may not change. There are none if the task's write set is unknown."""
     task = _task(context, id)
     if task.write_set is None:
         return []
@@ -159,11 +159,28 @@ def _unmatched_work(context: Context) -> Iterator[Finding]:
             f"Only the commits of {names(survey.unread)} were verified, since the worktree lies outside this folder."
         )
         yield UNMATCHED_WORK.finding(f"{message} For uncommitted work too, run `workgraph verify`.")
+    yield from _work_not_found(context, advice)
+
+
+def _work_not_found(context: Context, advice: str) -> Iterator[Finding]:
+    relations, survey = context.relations, _survey(context)
     found = {work.task for work in survey.work if work.changed}
-    started = (task for task in context.relations.tasks if task.status != "pending" and not task.is_milestone)
-    if unseen := tuple(task.id for task in started if task.id not in found and task.write_set != ()):
-        message = f"No work was found for {names(unseen)}, although the plan says that it has started. {advice}"
-        yield UNMATCHED_WORK.finding(message, unseen, _task(context, unseen[0]).location, severity="info")
+    unseen = [task for task in relations.tasks if not (task.id in found or task.is_milestone or task.write_set == ())]
+    for task in (task for task in unseen if task.id in survey.told):
+        message = (
+            f"No work of {quote(task.id)} was found beyond {survey.base}, so none was verified. "
+            f"If it was committed on {survey.base} itself, give --base the commit that it began at."
+        )
+        yield UNMATCHED_WORK.finding(message, (task.id,), task.location)
+    if started := tuple(task.id for task in unseen if task.status != "pending" and task.id not in survey.told):
+        message = f"No work was found for {names(started)}, although the plan says that it has started. {advice}"
+        yield UNMATCHED_WORK.finding(message, started, _task(context, started[0]).location, severity="info")
+    unfinished = mask_of(relations.node_of[task.id] for task in unseen if task.status != "completed")
+    for id in survey.merge_order:
+        if awaited := relations.ancestors[relations.node_of[id]] & unfinished:
+            whom = names(relations.ids(awaited, 4), awaited.bit_count(), most=3)
+            message = f"{quote(id)} waits for {whom}, of which no work was found. It may have started too early."
+            yield UNMATCHED_WORK.finding(message, (id,), _task(context, id).place_of("dependsOn"), severity="info")
 
 
 STRAY_WRITE = Rule(
