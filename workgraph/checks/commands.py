@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from workgraph.checks.programs import Proof, is_plainly_a_check, program_of, proof_of, reads_as_prose
+from workgraph.checks.programs import Proof, is_plainly_a_check, program_of, proof_of, reads_as_prose, runs_tests
 from workgraph.checks.shell import Command, Rehearsal, Script, TooIntricate, commands_in, parse, with_inner_scripts
 from workgraph.lazy import regex
 
@@ -90,6 +90,9 @@ def _judge_script(check: str, script: Script) -> Judgement:
     }
     try:
         proof = _deciding(script, proofs)
+        tests = {command: each for command, each in proofs.items() if each == Proof.JUDGES and runs_tests(command)}
+        if tests and len(tests) < len(proofs) and proof == Proof.JUDGES and _deciding(script, tests) == Proof.NONE:
+            proof = Proof.UNCLEAR  # as in `pytest | grep passed`, where the tests may fail and the script succeed
         # CI stops at the first line that fails, and a plain shell goes on.
         only_in_ci = proof < Proof.UNCLEAR and "\n" in check and _deciding(script, proofs, "errexit") >= Proof.UNCLEAR
     except TooIntricate:
@@ -121,7 +124,8 @@ def _deciding(script: Script, proofs: Mapping[Command, Proof], *options: str) ->
     for proof in (Proof.JUDGES, Proof.UNCLEAR, Proof.EXISTENCE):
         alike = [command for command in proofs if proofs[command] == proof]
         # `a || b` fails only if both do.
-        if any(ends_badly(*failing) != usual for failing in [alike, *([command] for command in alike)]):
+        trials = [alike, *([command] for command in alike)] if alike else []
+        if any(ends_badly(*failing) != usual for failing in trials):
             return proof
     return Proof.NONE
 

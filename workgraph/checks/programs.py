@@ -22,9 +22,9 @@ def _words(text: str) -> frozenset[str]:
 
 _NEVER_FAIL = _words(
     ": true echo printf pwd date sleep set export unset source . exit false cd pushd popd mkdir touch rm cp mv chmod "
-    "find tree du df ps printenv whoami wait kill open code tr xdg-open local declare"
+    "find tree du df ps printenv whoami wait kill open code tr xdg-open local declare trap return uname hostname id"
 )
-_SHOW = _words("ls cat head tail less more wc sort uniq cut sed awk tee stat file bat xxd")
+_SHOW = _words("ls cat head tail less more wc sort uniq cut sed awk tee stat file bat xxd which")
 _TEST_RUNNERS = _words(
     "ansible-lint actionlint ava bats behave cmp ctest diff eslint flake8 grep egrep hadolint htmlproofer jest "
     "lint-imports markdownlint mocha mypy phpstan phpunit pylint pyright pytest rg rspec rubocop shellcheck stylelint "
@@ -64,10 +64,20 @@ _RUNNER = regex(
     r"|(?:uv|poetry|pipenv|pdm|hatch|rye|pixi|pipx|conda|coverage) run|(?:bundle|pnpm|npm|yarn|mise) (?:exec|dlx)"
     r"|docker(?:[ -]compose)? (?:run|exec))(?: |$)"
 )
-_SAYS_NOTHING = _words("--version --help --exit-zero --exit-code=0 --issues-exit-code=0 --ignore-errors --no-fail")
+_SAYS_NOTHING = _words(
+    "--version --help --exit-zero --exit-code=0 --issues-exit-code=0 --ignore-errors --no-fail --fail-under=0 "
+    "--fail-never -Dmaven.test.failure.ignore=true -Dmaven.test.failure.ignore"
+)
+# Whole commands that only ask for a version or for help. To a test runner, `-v` means verbose.
+_ASKS_ABOUT_ITSELF = regex(r"\S+ (?:-V|-h|-?version)|(?:node|npm|pnpm|yarn|bun|deno|php|ruby|tsc|make|docker) -v")
+_MAKE_WITHOUT_FAILING = _words("-i -n --dry-run --just-print")
+_GIT_ACTIONS = _words("add checkout commit fetch pull push reset stash switch")
+_TRIVIAL_CODE = regex(r"(?:(?:print|console\.log|puts)\b[^;\n]*|pass|(?:import sys; *)?(?:\w+\.)?exit\(0?\));?")
+# They run text that is not read here, or whatever a variable holds.
+_RUNS_UNSEEN = regex(r"ssh|pwsh|powershell|cmd|eval|\$.*")
 # A server or a watcher never ends, and a listing or an installation judges nothing.
 _NO_VERDICT = _words(
-    "dev start serve server runserver http.server preview storybook --watch --watchAll watch --collect-only --co "
+    "dev start serve server runserver http.server preview storybook --ui --watch --watchAll watch --collect-only --co "
     "--list --listTests list ls install i add info view why outdated tree open help clean init"
 )
 _FORMATS = _words("fmt format")
@@ -83,6 +93,8 @@ _SCRIPT = regex(r"\.{1,2}/.+|.*(?:^|/)(?:bin|scripts?|tools|ci)/[\w-]+|\S+\.(?:s
 def program_of(command: Command) -> Sequence[str]:
     """The program that does the work, with its arguments: `pytest -q`, for `uv run --frozen pytest -q`."""
     words: Sequence[str] = command.words
+    if words[:2] == ("command", "-v"):
+        return ("which", *words[2:])
     while runner := _RUNNER.match(" ".join(words[:3])):
         rest = words[len(runner[0].split()) :]
         known = next((at for at, word in enumerate(rest) if _is_known(word)), None)
@@ -97,6 +109,13 @@ def is_plainly_a_check(command: Command) -> bool:
         return bool(arguments) or program not in ("diff", "grep", "cmp", "workgraph")
     is_runnable = program.rpartition("/")[2] in _BUILDERS or _SCRIPT.fullmatch(program)
     return bool(is_runnable and any(map(_NAMES_A_CHECK.search, (program, *arguments))))
+
+
+def runs_tests(command: Command) -> bool:
+    """Whether it tests, lints or builds. In a script that has such a command, the others are there to serve it."""
+    words = program_of(command)
+    is_helper = not words or words[0] in ("test", "grep", "egrep", "rg", *_JUDGE_ONLY_WITH.keys() - {"go"})
+    return not is_helper and (words[0] in _TEST_RUNNERS or is_plainly_a_check(command))
 
 
 def _is_known(program: str) -> bool:
@@ -134,12 +153,15 @@ def proof_of(command: Command) -> Proof:
     # `-fsS` stands for three options, and `--dry-run=server` for `--dry-run`.
     given = {*arguments, *(word.partition("=")[0] for word in arguments)}
     given |= {f"-{letter}" for word in arguments if re.fullmatch("-[A-Za-z]+", word) for letter in word[1:]}
-    if program in _NEVER_FAIL or not _SAYS_NOTHING.isdisjoint(given) or (program == "make" and given & {"-i", "-n"}):
+    if program in _NEVER_FAIL or _SAYS_NOTHING & given or _ASKS_ABOUT_ITSELF.fullmatch(" ".join(words)):
         return Proof.NONE
+    if (program == "make" and given & _MAKE_WITHOUT_FAILING) or (program == "git" and _GIT_ACTIONS & {*arguments[:1]}):
+        return Proof.NONE
+    if _RUNS_UNSEEN.fullmatch(program) or _is_detached(command, words):
+        return Proof.UNCLEAR
     if program in _SHOW:
-        return (
-            Proof.EXISTENCE if any(re.match(r"[^-'].*[./]|\w+$", word) for word in _operands(arguments)) else Proof.NONE
-        )
+        names_a_file = any(re.match(r"[^-'].*[./]|\w+$", word) for word in _operands(arguments))
+        return Proof.EXISTENCE if names_a_file else Proof.NONE
     if program in _JUDGE_ONLY_WITH:
         is_listing = program in ("git", "gofmt") or given & {"ps", "logs", "get", "describe", "list", "images"}
         return Proof.JUDGES if _JUDGE_ONLY_WITH[program] & given else Proof.NONE if is_listing else Proof.UNCLEAR
@@ -148,7 +170,15 @@ def proof_of(command: Command) -> Proof:
     return Proof.UNCLEAR if _gives_no_verdict(program, arguments) else Proof.JUDGES
 
 
+def _is_detached(command: Command, program: Sequence[str]) -> bool:
+    """`docker run -d` succeeds once the container has started."""
+    runner = command.words[: len(command.words) - len(program)]
+    return runner[:1] in (("docker",), ("docker-compose",)) and ("-d" in runner or "--detach" in runner)
+
+
 def _gives_no_verdict(program: str, arguments: Sequence[str]) -> bool:
+    if (program, *arguments[:1]) in (("npm", "ci"), ("tsc", "-w")) or "--list" in arguments:
+        return True
     if program in _TEST_RUNNERS:
         return any(word.startswith("--") and word in _NO_VERDICT for word in arguments)
     targets = [word for word in _operands(arguments) if not word.startswith("-") and word != "run"]
@@ -158,4 +188,4 @@ def _gives_no_verdict(program: str, arguments: Sequence[str]) -> bool:
         return "--check" not in arguments
     inline = next((code for flag, code in pairwise(arguments) if flag in ("-c", "-e")), "")
     is_bare_interpreter = not arguments and program in ("python", "python3", "node", "ruby", "bash", "sh", "npm")
-    return is_bare_interpreter or bool(re.match(r"(?:print|console\.log|puts)\b[^;\n]*$", inline))
+    return is_bare_interpreter or bool(_TRIVIAL_CODE.fullmatch(inline))

@@ -1,10 +1,11 @@
 """A shell script's structure, and the exit status that it would have if some of its commands failed. Nothing is run."""
 
+import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, NoReturn
 
 from workgraph.lazy import regex
 
@@ -13,10 +14,14 @@ if TYPE_CHECKING:
 
 _MOST_NODES = 500  # of a syntax tree. This bounds the recursion below, and the number of commands to try
 _SHELLS = frozenset({"sh", "bash", "zsh", "dash"})
-_VARIABLE = regex(r"\$\{?(\?|\w+)\}?")
+_VARIABLE = regex(r"\$\{?(\?|\w+(?:\[\d\])?)\}?")
 _WORDS = regex(r"[\w@%+=:,./ -]+")
 _KEYWORDS = frozenset({"if", "then", "else", "elif", "fi", "for", "while", "until", "do", "done", "case", "function"})
 _OPTIONS = {"e": "errexit", "errexit": "errexit", "pipefail": "pipefail"}
+_COMPARISONS = {
+    "=": operator.eq, "==": operator.eq, "-eq": operator.eq, "!=": operator.ne, "-ne": operator.ne,
+    "-lt": operator.lt, "-le": operator.le, "-gt": operator.gt, "-ge": operator.ge,
+}  # fmt: skip
 
 
 class TooIntricate(Exception):
@@ -119,7 +124,8 @@ def _statement(node: "Node") -> Script:
         case "variable_assignment":
             name, _, value = _text(node).partition("=")
             inner = [_sequence(each.children) for each in node.children if each.type == "command_substitution"]
-            return Group("assignment", [Group("subshell", inner)] if inner else [], (name, _unquoted(value)))
+            parts = [Group("subshell", [Command(("set", "+e")), *inner])] if inner else []  # `$(…)` drops errexit
+            return Group("assignment", parts, (name, _unquoted(value)))
     raise TooIntricate
 
 
@@ -154,10 +160,12 @@ def _unquoted(word: str) -> str:
 
 
 def with_inner_scripts(script: Script, depth: int = 3) -> Script:
-    """The script with each `bash -c '…'` read as the subshell that it is, whatever runs that shell."""
+    """The script with each `bash -c '…'` read as the subshell that it is, whatever runs that shell. So is `eval`."""
     if isinstance(script, Group):
         return script._replace(parts=[with_inner_scripts(part, depth) for part in script.parts])
     words = script.words
+    if words[:1] == ("eval",) and depth:
+        return Group("subshell", [with_inner_scripts(parse(" ".join(words[1:])), depth - 1)])
     shell = next((at for at, word in enumerate(words) if word.rpartition("/")[2] in _SHELLS), len(words))
     flag = next((at for at in range(shell + 1, len(words) - 1) if re.fullmatch("-[a-z]*c[a-z]*", words[at])), None)
     if flag is None or words[0] in ("echo", "printf"):
@@ -192,8 +200,11 @@ class Rehearsal:
         """Whether it failed. `errexit` ignores a condition: a failure that an `if`, `!`, `&&` or `||` looks at."""
         failed = self._simple(script) if isinstance(script, Command) else self._group(script, is_condition)
         self.variables["?"] = str(int(failed))
-        is_fatal = isinstance(script, Command) or script.kind in ("|", "subshell", "assignment")
-        if failed and is_fatal and not is_condition and "errexit" in self.options:
+        if isinstance(script, Command) or script.kind in ("subshell", "assignment"):  # a pipeline of one stage
+            self.variables["PIPESTATUS[0]"] = self.variables["?"]
+        elif script.kind != "|":
+            return failed
+        if failed and not is_condition and "errexit" in self.options:
             raise _Exit
         return failed
 
@@ -205,6 +216,7 @@ class Rehearsal:
                 return self._run(parts[1], is_condition) if failed == (group.kind == "||") else failed
             case "|":
                 stages = [self.ends_badly(stage, is_condition) for stage in parts]
+                self.variables |= {f"PIPESTATUS[{at}]": str(int(failed)) for at, failed in enumerate(stages)}
                 return any(stages) if "pipefail" in self.options else any(stages[-1:])
             case "!":
                 return not self._run(parts[0], True)
@@ -226,30 +238,44 @@ class Rehearsal:
                 return failed
             case "assignment":
                 self.variables[group.assigns[0]] = self._expanded(group.assigns[1])
-        return any([self._run(part, is_condition) for part in parts][-1:])
+        failed = False
+        for part in parts:
+            failed = self._run(part, is_condition)
+        return failed
 
     def _simple(self, command: Command) -> bool:
         name, *arguments = map(self._expanded, command.words or [":"])
         match name, arguments:
             case "exit", _:
-                self.variables["?"] = arguments[0] if arguments else self.variables.get("?", "0")
-                if not self.variables["?"].isdigit():
-                    raise TooIntricate
-                raise _Exit
+                self._exit(arguments[0] if arguments else self.variables.get("?", "0"))
+            case "exec", [_, *_]:
+                self._exit(str(int(self.fails(command))))
+            case ("return", _) | ("wait", [_, *_]):
+                raise TooIntricate
+            case "trap", [action, *_] if "exit" in action:
+                raise TooIntricate
             case "set", _:
                 self._set_options(arguments)
-            case "test", [left, "-eq" | "=" | "==" | "-ne" | "!=" as test, right] if (left + right).isdigit():
-                return (left == right) == (test in ("-ne", "!="))
+            case "test", [left, test, right] if test in _COMPARISONS and left.isdecimal() and right.isdecimal():
+                return not _COMPARISONS[test](float(left), float(right))
         return name == "false" or self.fails(command)
 
+    def _exit(self, status: str) -> NoReturn:
+        if not (status.isdecimal() and len(status) < 10):
+            raise TooIntricate
+        self.variables["?"] = str(int(status) % 256)
+        raise _Exit
+
     def _set_options(self, arguments: Sequence[str]) -> None:
+        """As in `set -eo pipefail` and `set +e`."""
         turn = self.options.add
         for argument in arguments:
-            if argument.startswith(("-", "+")):
+            names = [argument]
+            if re.match("[-+][a-z]", argument):
                 turn = self.options.add if argument[0] == "-" else self.options.discard
-            for name in argument if argument.startswith(("-", "+")) and argument[1:2] != "-" else [argument]:
-                if name in _OPTIONS:
-                    turn(_OPTIONS[name])
+                names = list(argument[1:])
+            for name in _OPTIONS.keys() & names:
+                turn(_OPTIONS[name])
 
     def _expanded(self, word: str) -> str:
         return self.variables.get(found[1], word) if (found := _VARIABLE.fullmatch(word)) else word
