@@ -94,7 +94,7 @@ def test_the_plans_own_value_wins_and_checks_add_up():
 def test_a_list_that_the_plan_declares_can_be_added_to_but_not_cut():
     plan = read_source(Source({"plan.xlsx/Sheet1": "id,files\na,a.py\n"}))
     assert update(plan, [{"id": "a", "writeSet": ["a.py", "b.py"]}]).tasks[0].write_set == ("a.py", "b.py")
-    with pytest.raises(EditError, match="Change it in the plan itself"):
+    with pytest.raises(EditError, match=r"itself names a\.py"):
         update(plan, [{"id": "a", "writeSet": ["b.py"]}])
 
 
@@ -170,3 +170,10 @@ def test_only_likely_suggestions_are_live_in_the_changes_that_are_printed():
     assert [each.value for each in suggest(analysis)["b"]["inputs"]] == ["a.py"]
     first, second = update(analysis.plan, to_yaml(analysis.plan, suggest(analysis))).tasks
     assert (first.write_set, second.inputs) == (("a.py",), None)
+
+
+def test_a_second_entry_for_a_task_is_reported_and_the_first_one_is_edited():
+    side = "- {id: a, writeSet: [a.py]}\n- {id: a, writeSet: [b.py]}\n"
+    plan = read_source(Source({"plan.mmd": "graph TD\n  a --> b\n", "plan.workgraph.yaml": side}))
+    assert [(each.rule, each.location.line) for each in plan.findings if each.severity != "info"] == [("not-read", 2)]
+    assert update(plan, [{"id": "a", "writeSet": ["c.py"]}]).tasks[0].write_set == ("c.py",)

@@ -13,7 +13,7 @@ from workgraph.formats import FORMAT_NAMES, read_side_file
 from workgraph.formats.side_file import NOT_ADDED, declares, is_for, lay_over
 from workgraph.model import Plan, Source, Task
 from workgraph.relations import graph_of
-from workgraph.wording import quote
+from workgraph.wording import listing, quote
 
 __all__ = ["BLANK", "apply_edits", "converted", "is_native"]
 
@@ -52,7 +52,7 @@ def apply_edits(plan: Plan, edits: Iterable[Edit]) -> Plan:
 
 def _task_edits(side: Plan, own: Plan, plan: Plan, expected: Plan, changes: Changes) -> Iterator[Edit]:
     """Gives the side file each changed field that the plan's own files did not take, and drops those that they did."""
-    entries = {entry.id: index for index, entry in enumerate(side.tasks)}
+    entries = {entry.id: index for index, entry in reversed(list(enumerate(side.tasks)))}  # the first one counts
     written = {task.id: task for task in own.tasks}
     gone = (plan.tasks[index].id for index in changes["tasks"].removed)
     yield from (RemoveEntry("tasks", entries[id]) for id in gone if id in entries)
@@ -133,7 +133,12 @@ def _explain(got: Task, wanted: Task, name: str, is_asked: bool, is_new: bool, e
         return
     if is_asked:
         what = f"workgraph cannot set {name} of {quote(got.id)} in this {FORMAT_NAMES[edited.format]} plan"
-        raise UnwritableError(f"{what}. Change it in the plan itself.", *place)
+        stays = _content(got, name)
+        if isinstance(stays, set) and (kept := sorted(stays - (_content(wanted, name) or set()))):
+            what += f", which itself names {listing(kept, most=3)}. Keep that in the list, or change"
+        else:
+            what += ". Change"
+        raise UnwritableError(f"{what} it in the plan itself.", *place)
     if name == "title" and not is_asked and (wanted.title or "").startswith(got.title or ""):
         return  # a dependency that was dropped stood in its words
     guess = name.startswith("writeSet") and (wanted.write_set_guessed or wanted.write_set is None)

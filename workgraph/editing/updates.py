@@ -1,37 +1,23 @@
 """*Changes*, as an agent or a person gives them → edits. They are a list of `{id, field: value, …}`."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from workgraph import limits
 from workgraph.checks.spelling import nearest_ids
+from workgraph.editing.chat import documents_in
 from workgraph.edits import AddEntry, Edit, RemoveEntry, SetField
 from workgraph.errors import ReadError
 from workgraph.fields import PLAN_FIELDS
 from workgraph.formats.native.records import read_records
 from workgraph.formats.native.writing import agent_data
-from workgraph.formats.reader import File, uniform
+from workgraph.formats.reader import uniform
 from workgraph.formats.shared.keys import layout, section_key
-from workgraph.formats.syntax.markdown import fences
-from workgraph.lazy import regex
 from workgraph.model import Agent, Plan, Task
 from workgraph.wording import quote
 
 Changes = str | Sequence[Mapping[str, Any]] | Mapping[str, Any]
 
-_NAMES_A_FIELD = regex(
-    r"""(?:^[ -]*+|[{,] *+)["']?"""
-    r"""(?:id|tasks|agents|sharedWrites|budget|writeSet|inputs|outputs|check|dependsOn)["']? *:""",
-    re.MULTILINE,
-)
-_DATA_LANGUAGES = ("", "yaml", "yml", "json", "jsonc", "text")
-# A list that has lost its fences: from its first entry to the last line that belongs to one.
-_BARE_LIST = regex(
-    r"""^- +\{? *["']?\w+["']? *:.*+(?:\n++(?:- +\{? *["']?\w+["']? *:|[ \t}#]).*+)*+"""
-    r"|^\[\s*+\{(?s:.*)\}\s*\]",
-    re.MULTILINE,
-)
 _SHAPE = "Changes are a list such as [{id: api, writeSet: [src/api/]}], in YAML or JSON."
 
 
@@ -45,36 +31,45 @@ class Update(NamedTuple):
 
 def updates_of(plan: Plan, changes: Changes, name: str = "changes") -> list[Update]:
     """Raises ReadError for an unknown id, field or value, so that none of the changes is made."""
-    documents = _documents(uniform(changes), name) if isinstance(changes, str) else [changes]
-    return [update for document in documents for update in _updates(plan, document, name)]
-
-
-def _documents(text: str, name: str) -> list[Any]:
-    """The text itself, or each list of changes in a chat answer."""
-    limits.INPUT_BYTES.enforce(len(text))
-
-    def parsed(start: int, end: int) -> Any:
-        return File(name, text[start:end], text.count("\n", 0, start) + 1).document
-
-    if re.search(r"(?m)^ {0,3}(?:```|~~~)", text):
-        fenced = [(fence.start, fence.end) for fence in fences(text) if fence.language in _DATA_LANGUAGES]
-        blocks = [(start, end) for start, end in fenced if _NAMES_A_FIELD.search(text[start:end])]
-    elif text.strip() == "[]" or _NAMES_A_FIELD.search(_BARE_LIST.sub("", text)):
-        blocks = [(0, len(text))]  # what lies around any list is no prose
-    else:
-        blocks = [found.span() for found in _BARE_LIST.finditer(text)]
-    if not blocks:
+    indexes: dict[str, list[int]] = {}
+    for index, task in enumerate(plan.tasks):
+        indexes.setdefault(task.id, []).append(index)
+    documents: list[Any] = [changes]
+    if isinstance(changes, str):
+        limits.INPUT_BYTES.enforce(len(changes))
+        documents = documents_in(uniform(changes), name)
+    documents = [_in_full(document, indexes) for document in documents]
+    # An answer may also quote the project's own files, such as a package.json.
+    documents = [each for each in documents if _holds_changes(each)] or documents
+    if not documents or not all(isinstance(each, Mapping) for each in documents):
         raise ReadError(f"No changes were found here. {_SHAPE}", name)
-    return [parsed(*block) for block in blocks]
+    return [update for document in documents for update in _updates(plan, indexes, document, name)]
 
 
-def _updates(plan: Plan, document: Any, name: str) -> Iterator[Update]:
-    if isinstance(document, Mapping) and layout("task", tuple(document)).key_of("id"):
-        document = [document]
+def _in_full(document: Any, ids: Collection[str]) -> Any:
+    """With its tasks under `tasks`, in whichever way they were given."""
     if isinstance(document, list | tuple):
-        document = {"tasks": document}
+        return {"tasks": document}
+    if not isinstance(document, Mapping) or section_key(document, "tasks"):
+        return document
+    if layout("task", tuple(document)).key_of("id"):
+        return {"tasks": [document]}
+    if list(document) == ["changes"]:
+        return {"tasks": document["changes"]}
+    is_by_id = any(key in ids and isinstance(value, Mapping) for key, value in document.items())
+    return {"tasks": document} if is_by_id else document
+
+
+def _holds_changes(document: Any) -> bool:
     if not isinstance(document, Mapping):
-        raise ReadError(f"These are no changes. {_SHAPE}", name)
+        return False
+    has_field = any(key in ("sharedWrites", "budget", "writeSet", "dependsOn", "check") for key in document)
+    return has_field or any(section_key(document, section) for section in ("tasks", "agents"))
+
+
+def _updates(
+    plan: Plan, indexes: Mapping[str, Sequence[int]], document: Mapping[str, Any], name: str
+) -> Iterator[Update]:
     given = read_records(document, name, "python")
     for finding in given.findings:
         if finding.severity != "info":
@@ -85,12 +80,13 @@ def _updates(plan: Plan, document: Any, name: str) -> Iterator[Update]:
             raise ReadError(f"{quote(key)} is not a field. Take it out, or see `workgraph schema`.", *owner.location)
     records = document.get(section_key(document, "tasks") or "") or ()
     records = [each for each in (records.values() if isinstance(records, Mapping) else records) if each is not None]
-    indexes: dict[str, list[int]] = {}
-    for index, task in enumerate(plan.tasks):
-        indexes.setdefault(task.id, []).append(index)
+    seen: dict[tuple[str, str], Any] = {}
     for entry, record in zip(given.tasks, records, strict=True):
         _refuse_unknown_ids(entry, plan, indexes)
         values = {field.name: record[key] for key, field in layout("task", tuple(record)).fields if field.name != "id"}
+        for field, value in values.items():
+            if seen.setdefault((entry.id, field), value) != value:
+                raise ReadError(f"{field} of {quote(entry.id)} is given twice. Keep one.", *entry.location)
         edits = [SetField("tasks", indexes[entry.id][0], field, value) for field, value in values.items()]
         yield Update(entry.id, values, edits)
     yield from _settings(plan, document, given.agents)

@@ -63,6 +63,7 @@ def lay_over(plan: Plan, side: Plan) -> Plan:
     findings = [finding for finding in side.findings if finding.severity == "error" or not finding.may_hide_edge]
     tasks = list(plan.tasks)
     positions = {task.id: position for position, task in enumerate(tasks)}
+    used = set()
     for entry in side.tasks:
         position = positions.get(entry.id)
         if position is None:
@@ -74,7 +75,11 @@ def lay_over(plan: Plan, side: Plan) -> Plan:
                 f"{quote(tasks[position].label)}, so it is not used. If it still holds, correct its title."
             )
             findings.append(NOT_READ.finding(message, (entry.id,), entry.location))
+        elif entry.id in used:  # as after a merge of two branches that both added it
+            message = f"{quote(entry.id)} has an entry above, so this one is not used. Join the two."
+            findings.append(NOT_READ.finding(message, (entry.id,), entry.location))
         else:
+            used.add(entry.id)
             findings += _unused(tasks[position], entry)
             tasks[position] = _with_entry(tasks[position], entry)
     settings = {field.attribute: getattr(side, field.attribute) for field in PLAN_FIELDS if not declares(plan, field)}

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import reduce
 from itertools import combinations
-from operator import or_
 from pathlib import PurePosixPath
 from typing import Any
 
 from workgraph.edits import MOST_EDITS, AddEntry, Edit, SetListEntry, add_dependency
-from workgraph.graph import members
+from workgraph.graph import mask_of, members
 from workgraph.lazy import regex
 from workgraph.model import Finding, Task, shared_files
 from workgraph.paths import read_entry
@@ -31,13 +29,8 @@ def follow_up(context: Context, finding: Finding) -> Offers:
     indexes = lookup.unique(finding.tasks)
     tasks = [context.plan.tasks[index] for index in indexes]
     drops = [list(_drops(index, task, path)) for index, task in zip(indexes, tasks, strict=True)]
-    # A task whose only file this is does not merely register something there.
-    if (
-        not tasks
-        or not all(drops)
-        or any(map(lookup.has_started, indexes))
-        or any(len(t.write_set or ()) < 2 for t in tasks)
-    ):
+    only_registers = all(len(task.write_set or ()) > 1 for task in tasks)  # or else this file is a task's whole work
+    if not (tasks and only_registers and all(drops)) or any(map(lookup.has_started, indexes)):
         return
     new = _new_task(context.plan.tasks, tasks, path)
     new["dependsOn"] = lookup.latest(finding.tasks)
@@ -64,16 +57,16 @@ def _settled_pairs(indexes: Sequence[int], tasks: Sequence[Task], path: str) -> 
 def _waiting_for(context: Context, indexes: Sequence[int]) -> list[int]:
     """The first tasks that come after any of these and before none. They may rely on the edits."""
     ancestors = context.lookup.ancestors
-    group = sum(1 << index for index in indexes)
-    before = reduce(or_, (ancestors[index] for index in indexes))
-    after = sum(1 << index for index, mask in enumerate(ancestors) if mask & group) & ~before
+    group = mask_of(indexes)
+    later = mask_of(index for index, mask in enumerate(ancestors) if mask & group)
+    after = mask_of(index for index in members(later) if not any(ancestors[each] >> index & 1 for each in indexes))
     return [at for at in members(after) if ancestors[at] & after == 1 << at and not context.lookup.has_started(at)]
 
 
 def _new_task(everyone: Sequence[Task], tasks: Sequence[Task], path: str) -> dict[str, Any]:
     new: dict[str, Any] = {
         "id": _next_id([task.id for task in everyone if not task.is_milestone], {task.id for task in everyone}),
-        "title": f"Update {path} for {listing(task.id for task in tasks)}",
+        "title": f"Update {path} for {listing((task.id for task in tasks), most=20)}",
         "writeSet": [path],
     }
     if durations := [task.duration for task in tasks if task.duration]:
