@@ -14,6 +14,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 PAUSE_SECONDS = 3
 TABS = ("Graph", "Findings", "Five questions", "Parallelism", "Review")
+TASKS = [f"t{at}" for at in range(300)]  # the ids in the review
 _PATIENCE_SECONDS = 30
 
 
@@ -79,8 +80,8 @@ class Person:
     async def arrive(self) -> None:
         await self._run_until(lambda: self._drawn)
         greeting = {"token": self._kept()["token"], "number": 1, "query": f"?{self._query}", "fragment": ""}
-        self._enter("browser", json_value=json.dumps({"greeting": greeting | {"kept": None, "place": None}}))
-        await self._run_until(lambda: self._kept()["greeted"])
+        self._enter("browser", json_value=json.dumps({"greeting": greeting}))
+        await self._run_until(lambda: "place" in self._kept())
 
     async def _switch_tab(self) -> None:
         tab = self._random.choice([tab for tab in (*TABS, "Graph", "Review") if tab != self._place()["tab"]])
@@ -89,10 +90,9 @@ class Person:
         await self._run_until(lambda: self._place()["tab"] == tab)
 
     async def _select_task(self) -> None:
-        others = [label for label in self._drawn["selected"].options if label.split(":")[0] != self._place()["task"]]
-        label = self._random.choice(others)
-        self._enter("selected", string_value=label)
-        await self._run_until(lambda: self._place()["task"] == label.split(":")[0])
+        id = self._random.choice([id for id in TASKS if id != self._place()["task"]])
+        self._enter("wg-find", string_value=id)
+        await self._run_until(lambda: self._place()["task"] == id)
 
     async def _comment(self) -> None:
         box = next(key for key in self._drawn if key.startswith("thread-text"))
@@ -125,15 +125,16 @@ async def gather(port: int, review: str, people: int, seconds: float, on_start: 
 
     async def attend(number: int) -> list[float]:
         address = f"ws://localhost:{port}/_stcore/stream"
-        async with asyncio.TaskGroup() as group, connect(address, max_size=None, proxy=None) as line:
+        async with connect(address, max_size=None, proxy=None) as line, asyncio.TaskGroup() as group:
             person = Person(line, f"review={review}", number)
-            group.create_task(person.listen())
+            listening = group.create_task(person.listen())
             try:
                 await person.arrive()
                 if await arrived.wait() == 0:
                     on_start()
                 return await person.act(seconds)
             finally:
+                listening.cancel()
                 person.stop_polling()
 
     return [each for taken in await asyncio.gather(*map(attend, range(people))) for each in taken]
