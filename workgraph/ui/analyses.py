@@ -30,6 +30,7 @@ Result = TypeVar("Result")
 _analyses: WeakValueDictionary[Hashable, Analysis] = WeakValueDictionary()
 _subjects: WeakKeyDictionary[Analysis, "Subject"] = WeakKeyDictionary()
 _latest: list[Analysis] = []  # a worker has no session, and holds this one itself: the next request may build on it
+_turns: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
 _lock = threading.Lock()
 
 
@@ -65,7 +66,8 @@ class Edited(NamedTuple):
 def analysis_of(source: Source, whole: bool, repository: Repository | None = None) -> Analysis:
     """Raises ReadError."""
     subject = Subject(source, whole, repository)
-    return _known(subject) or _shared(subject, _run(_analyse, subject))
+    with _turn_at(subject.key):
+        return _known(subject) or _shared(subject, _run(_analyse, subject))
 
 
 def after_edits(subject: Subject, edits: Sequence[Edit]) -> Edited | None:
@@ -140,6 +142,12 @@ def _shared(subject: Subject, analysis: Analysis) -> Analysis:
     return analysis
 
 
+def _turn_at(work: Hashable) -> threading.Lock:
+    """Of all who want the same work done at the same time, one does it, and the others then find it done."""
+    with _lock:
+        return _turns.setdefault(work, threading.Lock())
+
+
 def per_analysis(
     function: Callable[Concatenate[Analysis, Arguments], Result],
 ) -> Callable[Concatenate[Analysis, Arguments], Result]:
@@ -149,17 +157,18 @@ def per_analysis(
     @wraps(function)
     def remembering(analysis: Analysis, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         key = (args, tuple(kwargs.items()))
-        with _lock:
-            results = remembered.setdefault(analysis, {})
-            if key in results:
-                known: Result = results[key]
-                return known
-        result = function(analysis, *args, **kwargs)
-        with _lock:
-            if len(results) >= _MOST_REMEMBERED:
-                del results[next(iter(results))]
-            results[key] = result
-        return result
+        with _turn_at((function, analysis, key)):
+            with _lock:
+                results = remembered.setdefault(analysis, {})
+                if key in results:
+                    known: Result = results[key]
+                    return known
+            result = function(analysis, *args, **kwargs)
+            with _lock:
+                if len(results) >= _MOST_REMEMBERED:
+                    del results[next(iter(results))]
+                results[key] = result
+            return result
 
     return remembering
 

@@ -132,16 +132,12 @@ def _work(megabytes: int) -> None:
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     requests: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
-    latest = None  # held, since the next request is likely to build on it
     while True:
         function, arguments = requests.get()
         try:
-            result = function(*arguments)
+            send((None, function(*arguments)), replies)
         except WorkgraphError as error:
             send((error, None), replies)
-        else:
-            send((None, result), replies)
-            latest = result or latest
         gc.collect()
 
 

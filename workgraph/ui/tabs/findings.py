@@ -6,16 +6,14 @@ import streamlit as st
 
 from workgraph.analysis import Analysis
 from workgraph.comparing.sources import source_diff
-from workgraph.editing.applying import apply_edits
 from workgraph.edits import Fix
 from workgraph.errors import WorkgraphError
 from workgraph.fixing.fixes import fixes_for, recommended
 from workgraph.fixing.prices import Outcome, outcome_of, price, price_in_words
 from workgraph.model import Finding
 from workgraph.render.markdown import literal
-from workgraph.render.views import View
 from workgraph.rules import RULES
-from workgraph.ui.analyses import per_analysis
+from workgraph.ui.analyses import per_analysis, work_out
 from workgraph.ui.changes import show_diff
 from workgraph.ui.header import dialog_button
 from workgraph.ui.markup import complain, page_of, show
@@ -55,9 +53,6 @@ def _split(analysis: Analysis) -> tuple[list[int], list[int]]:
 
 
 def _show_findings(session: Session, analysis: Analysis, positions: Sequence[int], priced: bool) -> None:
-    def show_in_graph(tasks: tuple[str, ...]) -> None:
-        session.tab, session.selected, session.view = "Graph", tasks[0], View("around", tasks)
-
     for at in positions:
         finding = analysis.findings[at]
         with st.container(border=True, gap="xsmall"):
@@ -71,7 +66,9 @@ def _show_findings(session: Session, analysis: Analysis, positions: Sequence[int
                     fix_button(session, fix, literal(fix.label) + cost, f"fix-{at}-{number}")
                 if finding.tasks:
                     key = f"show-{at}"
-                    st.button("Show in graph", key, on_click=show_in_graph, args=(finding.tasks,), type="tertiary")
+                    st.button(
+                        "Show in graph", key, on_click=session.show_around, args=(finding.tasks,), type="tertiary"
+                    )
 
 
 def fix_button(session: Session, fix: Fix, label: str, key: str) -> None:
@@ -108,21 +105,21 @@ def finish_in_words(analysis: Analysis, outcome: Outcome | None) -> str:
 
 @per_analysis
 def _recommended(analysis: Analysis) -> Fix | None:
-    return recommended(analysis)
+    return work_out(recommended, analysis)
 
 
 def show_recommended(session: Session) -> None:
     analysis = session.analysis
-    if not analysis or not (fix := _recommended(analysis)):
-        st.write("Nothing can be fixed without a guess.")
-        return
     try:
-        after = apply_edits(analysis.plan, fix.edits)
+        if not analysis or not (fix := _recommended(analysis)):
+            st.write("Nothing can be fixed without a guess.")
+            return
+        _, after = session.preview(fix.edits)
     except WorkgraphError as error:
         complain(str(error))
         return
-    st.write(f"{literal(fix.label)}: {finish_in_words(analysis, price(analysis, fix))}.")
-    show_diff(source_diff(analysis.plan.source, after.source))
+    st.write(f"{literal(fix.label)}: {finish_in_words(analysis, outcome_of(after))}.")
+    show_diff(source_diff(analysis.plan.source, after.plan.source))
     if st.button("Apply", type="primary"):
         session.apply(fix.edits)
         session.dialog = None

@@ -6,7 +6,6 @@ from typing import Any
 import streamlit as st
 
 from workgraph.analysis import Analysis
-from workgraph.editing.applying import apply_edits, converted
 from workgraph.edits import Edit
 from workgraph.errors import WorkgraphError
 from workgraph.estimate import risk_for, schedule_for
@@ -17,7 +16,7 @@ from workgraph.fixing.speedups import Speedup, speedups
 from workgraph.render import summary
 from workgraph.render.boxes import GREY, INDIGO
 from workgraph.render.markdown import literal
-from workgraph.ui.analyses import per_analysis
+from workgraph.ui.analyses import edited_copy, per_analysis, work_out
 from workgraph.ui.inputs import bind_attribute
 from workgraph.ui.markup import page_of, show
 from workgraph.ui.session import Session
@@ -99,11 +98,11 @@ def _loosening(analysis: Analysis) -> list[Edit]:
 def _loosen(session: Session, analysis: Analysis) -> None:
     """The order is the list itself, so the plan's own files have no way to say this."""
     try:
-        loosened = apply_edits(converted(analysis.plan), _loosening(analysis))
+        loosened = edited_copy(analysis, _loosening(analysis))
     except WorkgraphError as error:
         session.problem = f"That change was not made. {error}"
     else:
-        session.open(loosened.source, whole=session.whole)
+        session.open(loosened, whole=session.whole)
 
 
 def _offer_potential(session: Session, analysis: Analysis, estimate: Estimate) -> None:
@@ -178,7 +177,7 @@ def _show_team(analysis: Analysis, estimate: Estimate) -> None:
 
 @per_analysis
 def _speedups(analysis: Analysis) -> list[Speedup]:
-    return speedups(analysis)
+    return work_out(speedups, analysis)
 
 
 def _show_speedups(session: Session, analysis: Analysis) -> None:
