@@ -65,9 +65,9 @@ def _show_findings(session: Session, analysis: Analysis, positions: Sequence[int
                     cost = f" :gray[· {_price_in_words(analysis, at, number)}]" if priced else ""
                     fix_button(session, fix, literal(fix.label) + cost, f"fix-{at}-{number}")
                 if finding.tasks:
-                    key = f"show-{at}"
+                    key, show_around = f"show-{at}", session.show_around
                     st.button(
-                        "Show in graph", key, on_click=session.show_around, args=(finding.tasks,), type="tertiary"
+                        "Show in graph", key, on_click=show_around, args=(finding.tasks,), type="tertiary"
                     )
 
 
