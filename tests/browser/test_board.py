@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.reviewing import box, open_share
+from tests.browser.reviewing import box, close_dialog, open_share
 from tests.dashboard import WORKGRAPH, serving
 from tests.repository.repos import Repo
 
@@ -54,6 +54,9 @@ def test_suggestions_completion_and_a_link_for_someone_without_the_repository(vi
     with serving(tmp_path, repo.root / "plan.yaml", "--repo", repo.root) as own:
         user = visit(own.url)
         options = user.page.get_by_role("option")
+        user.click("Ask your agent")
+        assert "bears it out: src/users.py" in box(user, "The prompt").input_value()
+        close_dialog(user)
         user.node("login").click()
         user.panel.locator(".st-key-wg-suggested-writeSet").get_by_role("button", name="src/users.py").click()
         field = box(user, "writeSet")
@@ -82,7 +85,9 @@ def test_suggestions_completion_and_a_link_for_someone_without_the_repository(vi
         open_share(user)
         user.see("from the repository, such as that a path exists")
         fragment = box(user, "Snapshot link").input_value().partition("#")[2]
-        expect(visit(f"{server.url}#{fragment}").verdict).to_have_text(verdict)
+        other = visit(f"{server.url}#{fragment}")
+        expect(other.verdict).to_have_text(verdict)
+        other.see("with facts recorded from a repository")
         assert "Traceback" not in own.log.read_text()
 
 

@@ -93,7 +93,7 @@ def _news(board: Board) -> object:
 def alert(session: Session) -> Alert | None:
     seen = following(session)
     if seen.reading and seen.reading.problem:
-        return Alert("warning", "not verified", "The repository cannot be read: see Progress.")
+        return Alert("warning", "not verified", "The work could not be verified: see Progress.")
     found = board.alert(seen.verification) if seen.verification else None
     if seen.board and not seen.is_current and (not seen.reading or (found and found.tone == "pass")):
         return Alert("unknown", "being verified")
