@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from workgraph.checks.commands import commands_of, judge
+from workgraph.checks.commands import judge
 from workgraph.checks.shell import Rehearsal, parse, with_inner_scripts
 
 KINDS = {
@@ -118,15 +118,6 @@ KINDS = {
 )
 def test_a_check_is_judged_by_its_structure(kind, check):
     assert judge([check]).kind == kind
-
-
-def test_the_programs_of_a_check_are_found_behind_their_runners():
-    assert [list(words) for words in commands_of("cd web && npx vitest run; uv run pytest -q")] == [
-        ["cd", "web"],
-        ["vitest", "run"],
-        ["pytest", "-q"],
-    ]
-    assert commands_of("The page loads") == []
 
 
 def random_script(rng, depth):

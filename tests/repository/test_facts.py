@@ -132,3 +132,27 @@ def test_the_record_gives_the_same_report_and_holds_nothing_else(repo):
     record = live.context.facts.record()
     assert report(analysis.analyze(live.plan, facts=Facts(record))) == report(live) != report(analyze(tasks))
     assert "secret-name" not in json.dumps(record) and str(repo) not in json.dumps(record)
+
+
+@pytest.mark.parametrize(
+    ("check", "missing"),
+    [
+        ("(cd web && npm run build) && npm run lint", []),
+        ("pushd web && npm run build && popd && npm run other", []),
+        ("cd .github && npm run build", []),
+        ("docker compose run api python manage.py test", []),
+        ("gcc a.c -o app && ./app && node .next/server.js", []),
+        ("make -Cweb test", []),
+        ("cd web && npm run lint", ["web/package.json"]),
+        ("npm run-script other", ["package.json"]),
+        ("pytest -q tests/gone.py::test_it", ["tests/gone.py"]),
+    ],
+)
+def test_a_script_is_looked_for_where_it_runs(tmp_path, check, missing):
+    builds = {"scripts": {"build": ""}}
+    Repo(
+        tmp_path,
+        {"package.json": {"scripts": {"lint": ""}}, "web/package.json": builds, ".github/package.json": builds},
+    )
+    found = analyze([{"id": "a", "writeSet": ["a.py"], "check": check}], repo=tmp_path).findings
+    assert [finding.path for finding in found] == missing

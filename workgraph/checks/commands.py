@@ -1,11 +1,11 @@
 """Whether a task's check can fail. The text is only ever read, never run."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from workgraph.checks.programs import Proof, is_plainly_a_check, program_of, proof_of, reads_as_prose, runs_tests
+from workgraph.checks.programs import Proof, is_plainly_a_check, proof_of, reads_as_prose, runs_tests
 from workgraph.checks.shell import Command, Rehearsal, Script, TooIntricate, commands_in, parse, with_inner_scripts
 from workgraph.lazy import regex
 
@@ -43,10 +43,9 @@ def judge(checks: Iterable[str]) -> Judgement | None:
     return min(judged, key=lambda judgement: _STRONGEST_FIRST.index(judgement.kind), default=None)
 
 
-def commands_of(check: str) -> list[Sequence[str]]:
-    """The words of each program that a check would run, with none for prose."""
-    scripts = filter(None, map(_script, _in_backticks(check) or [check]))
-    return [program_of(command) for script in scripts for command in commands_in(script)]
+def scripts_of(check: str) -> list[Script]:
+    """The check itself, or the commands that its sentence quotes."""
+    return list(filter(None, map(_script, _in_backticks(check) or [check])))
 
 
 def _in_backticks(check: str) -> list[str]:
@@ -88,11 +87,12 @@ def _judge_script(check: str, script: Script) -> Judgement:
     proofs = {
         command: Proof.UNCLEAR if reads_as_prose(command) else proof_of(command) for command in commands_in(script)
     }
+    tests = {command: proof for command, proof in proofs.items() if proof == Proof.JUDGES and runs_tests(command)}
     try:
-        proof = _deciding(script, proofs)
-        tests = {command: each for command, each in proofs.items() if each == Proof.JUDGES and runs_tests(command)}
-        if tests and len(tests) < len(proofs) and proof == Proof.JUDGES and _deciding(script, tests) == Proof.NONE:
-            proof = Proof.UNCLEAR  # as in `pytest | grep passed`, where the tests may fail and the script succeed
+        if tests and _deciding(script, tests) == Proof.JUDGES:
+            return Judgement("command", check)
+        # As in `pytest | grep passed`, another command may decide although the tests do not. That settles nothing.
+        proof = min(_deciding(script, proofs), Proof.UNCLEAR if tests else Proof.JUDGES)
         # CI stops at the first line that fails, and a plain shell goes on.
         only_in_ci = proof < Proof.UNCLEAR and "\n" in check and _deciding(script, proofs, "errexit") >= Proof.UNCLEAR
     except TooIntricate:
@@ -124,7 +124,7 @@ def _deciding(script: Script, proofs: Mapping[Command, Proof], *options: str) ->
     for proof in (Proof.JUDGES, Proof.UNCLEAR, Proof.EXISTENCE):
         alike = [command for command in proofs if proofs[command] == proof]
         # `a || b` fails only if both do.
-        trials = [alike, *([command] for command in alike)] if alike else []
+        trials = [[command] for command in alike] + ([alike] if len(alike) > 1 else [])
         if any(ends_badly(*failing) != usual for failing in trials):
             return proof
     return Proof.NONE

@@ -29,10 +29,10 @@ _BUSY_SHARE, _FEWEST_BUSY, _MOST_BUSY = 0.15, 5, 3
 
 def facts_of(repository: Repository, own_files: Collection[str] = ()) -> Facts:
     """`own_files` are the plan's, which change all the time and are nobody's work."""
-    return Facts(look_up=partial(_look_up, repository, own_files))  # unlike a lambda, this can be pickled
+    return Facts(look_up=partial(look_up, repository, own_files))  # unlike a lambda, this can be pickled
 
 
-def _look_up(repository: Repository, own_files: Collection[str], question: Question, subject: str) -> str:
+def look_up(repository: Repository, own_files: Collection[str], question: Question, subject: str) -> str:
     answers: Mapping[Question, Callable[[Repository, str], str]] = {
         "exists": _exists,
         "near": _near,
@@ -82,22 +82,17 @@ def _near(repository: Repository, path: str) -> str:
 
 
 def _slip(repository: Repository, path: str) -> str:
-    if (
-        path in repository.files
-        or not (near := _closest(path, _neighbours(repository, path), 1))
-        or repository.exists(path)
-    ):
+    near = "" if path in repository.files else _closest(path, _neighbours(repository, path), 1)
+    if not near or repository.exists(path):
         return ""
+    if path.lower() == near.lower():
+        return near
     words = zip_longest(re.split("[/.]", path), re.split("[/.]", near), fillvalue="")
     ours, theirs = next((pair for pair in words if pair[0] != pair[1]), (path, near))
     # `step2.py` beside `step1.py`, and `de.json` beside `da.json`, are new files and no slips.
-    is_next = re.sub(r"\d+", "", ours) == re.sub(r"\d+", "", theirs) or re.search(r"[_-].$", ours)
-    return (
-        near
-        if path.lower() == near.lower()
-        or ((min(len(ours), len(theirs)) >= 4 or sorted(ours) == sorted(theirs)) and not is_next)
-        else ""
-    )
+    is_next_in_a_row = re.sub(r"\d+", "", ours) == re.sub(r"\d+", "", theirs) or re.search(r"[_-].$", ours)
+    is_long_or_swapped = min(len(ours), len(theirs)) >= 4 or sorted(ours) == sorted(theirs)
+    return near if is_long_or_swapped and not is_next_in_a_row else ""
 
 
 def _lacks_script(repository: Repository, call: str) -> str:
