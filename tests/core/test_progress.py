@@ -95,3 +95,18 @@ def test_busy_agents_take_no_more_work():
     handout = hand_out(workgraph.analyze({"agents": [{"id": "x"}, {"id": "y"}], "tasks": tasks}))
     assert [each.id for each in handout.tasks] == ["y1"]
     assert handout.waiting == ['Running: "a".', '2 more tasks can start, given an agent: "x2" and "y2".']
+
+
+def test_a_brief_claims_no_more_than_the_plan_says():
+    tasks = [{"id": id, "writeSet": [f"{id}.py", "NEWS.md"]} for id in "ab"] + [{"id": "c", "writeSet": ["various"]}]
+    first, _, vague = hand_out(workgraph.analyze({"tasks": tasks, "sharedWrites": ["NEWS.md"]})).tasks
+    assert "Change only: a.py, NEWS.md" in first.brief and "- b: b.py\n1 other task works" in first.brief
+    assert "Change only" not in vague.brief
+
+
+def test_a_task_does_not_start_beside_a_running_one_that_should_have_waited_for_it():
+    tasks = [
+        {"id": "a", "writeSet": ["x.py"]},
+        {"id": "b", "dependsOn": ["a"], "status": "running", "writeSet": ["x.py"]},
+    ]
+    assert workgraph.analyze(tasks).progress.must_wait == {"a": "b"}

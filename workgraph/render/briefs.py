@@ -84,6 +84,8 @@ def _why_not(analysis: Analysis, id: str) -> str | None:
 
 def _waiting(analysis: Analysis, running: Sequence[Task], chosen: Sequence[str]) -> Iterator[str]:
     progress = analysis.progress
+    if errors := analysis.errors:
+        yield f"The plan has {count(len(errors), 'error')}, which `workgraph check` shows."
     if running:
         yield f"Running: {names(task.id for task in running)}."
     if spare := [id for id in progress.can_start if id not in chosen]:
@@ -112,8 +114,8 @@ def briefs(analysis: Analysis, ids: Sequence[str], path: str = "PLAN") -> list[B
             _heading(analysis, task),
             _description(task),
             _builds_on(task, by_id),
-            _work(task),
-            _held_by(others, len(active) - 1),
+            _work(analysis, task),
+            _held_by(analysis, others, len(active) - 1),
             _before_reporting(analysis, task, path),
         ]
         made.append(Brief(task.id, task.label, "\n\n".join(filter(None, map("\n".join, paragraphs)))))
@@ -159,12 +161,16 @@ def _builds_on(task: Task, by_id: dict[str, Task]) -> Iterator[str]:
         yield f"- and {len(done) - _MOST_LISTED:,} more"
 
 
-def _work(task: Task) -> Iterator[str]:
+def _declares_all_files(analysis: Analysis, task: Task) -> bool:
+    return not analysis.relations.undeclared >> analysis.relations.node_of[task.id] & 1
+
+
+def _work(analysis: Analysis, task: Task) -> Iterator[str]:
     if task.inputs:
         yield f"Read: {', '.join(task.inputs)}"
     if task.outputs:
         yield f"Produce: {', '.join(task.outputs)}"
-    if task.write_set is not None and not task.write_set_guessed:
+    if _declares_all_files(analysis, task):
         yield (
             f"Change only: {', '.join(task.write_set)}" if task.write_set else "Change no file: this task is read-only."
         )
@@ -175,12 +181,19 @@ def _work(task: Task) -> Iterator[str]:
         yield f"It has the use of: {', '.join(task.resources)}"
 
 
-def _held_by(others: Sequence[Task], total: int) -> Iterator[str]:
-    holders = [other for other in others if other.write_set and not other.write_set_guessed][:_MOST_LISTED]
+def _held_by(analysis: Analysis, others: Sequence[Task], total: int) -> Iterator[str]:
+    """`others` are the first of the `total` tasks that work beside this one. Nobody holds a shared file."""
+    is_shared = analysis.relations.writes.is_merged
+    held = {
+        other.id: [entry for entry in other.write_set or () if not is_shared(entry)]
+        for other in others
+        if _declares_all_files(analysis, other)
+    }
+    holders = [id for id in held if held[id]]
     if holders:
         yield "Other tasks hold these files now, so leave them alone:"
-        yield from (f"- {other.id}: {listing(other.write_set or (), most=_MOST_LISTED)}" for other in holders)
-    if rest := total - len(holders) - sum(other.write_set == () for other in others):
+        yield from (f"- {id}: {listing(held[id], most=_MOST_LISTED)}" for id in holders[:_MOST_LISTED])
+    if rest := total - len(held) + len(holders[_MOST_LISTED:]):
         yield f"{count(rest, 'other task works', 'other tasks work')} beside it, on files that are not listed here."
 
 
