@@ -14,7 +14,9 @@ from pydantic import Field
 from workgraph import api, formats
 from workgraph.analysis import Analysis
 from workgraph.errors import ReadError, WorkgraphError
-from workgraph.model import Finding, Plan
+from workgraph.formats.files.unpacking import decode_files
+from workgraph.memory import AnalysisMemory
+from workgraph.model import Finding, Plan, Source
 from workgraph.render import summary
 from workgraph.render.suggestions import to_data
 from workgraph.render.verification import conclusion
@@ -38,6 +40,7 @@ Offset = Annotated[int, Field(ge=0, description="How many entries of each list t
 
 _PAGE = 15
 _MOST_TASKS_NAMED = 10
+_MOST_SUGGESTIONS = 5  # for one field
 _LONGEST_DIFF = 4000
 _INSTRUCTIONS = """\
 workgraph checks a plan of tasks before several agents run it. To plan: call check, add the fields that it says are \
@@ -52,25 +55,22 @@ class Tools:
 
     def __init__(self, plan: str) -> None:
         self._default, self._root = plan, Path.cwd().resolve()
+        self._memory = AnalysisMemory()
 
     def check(self, plan: PlanPath = None, text: Draft = None, tag: Tag = None, offset: Offset = 0) -> Answer:
         """Check a plan or a draft: its verdict, its faults (worst first), the fields that each task still lacks, and
         how many agents would help. It reads YAML, JSON, tables, Markdown task lists and most planning tools' files."""
         with _politely():
-            return _verdict(api.analyze(self._read(plan, tag, text), repo=self._repository()), offset)
+            return _verdict(self._analysis(plan, tag, text), offset)
 
     def suggest(self, plan: PlanPath = None, text: Draft = None, tag: Tag = None, offset: Offset = 0) -> Answer:
         """Suggest values for the fields that tasks lack, best first, each with its reason. They are guesses: hold them
         against the code, and pass those that are right to update."""
         with _politely():
             repository = self._repository()
-            analysis = api.analyze(self._read(plan, tag, text), repo=repository)
-            tasks = to_data(api.suggest(analysis, repo=repository))["tasks"]
-            fields = (
-                {name: values[:5] if name != "id" else values for name, values in each.items() if values}
-                for each in tasks
-            )
-            page = _page("tasks", [each for each in fields if len(each) > 1], offset)
+            analysis = self._memory.analysis(self._source(plan, tag, text), repository)
+            tasks = map(_best_suggestions, to_data(api.suggest(analysis, repo=repository))["tasks"])
+            page = _page("tasks", [task for task in tasks if task.keys() != {"id"}], offset)
             return page | ({"note": note} if repository and (note := history_note(repository)) else {})
 
     def update(
@@ -122,8 +122,7 @@ class Tools:
         """The tasks that can start together now, beside those that are running, most urgent first. Each has a brief
         to hand to an agent. Set a task's status to running, with update, when you hand it out."""
         with _politely():
-            analysis = api.analyze(self._read(plan, tag), repo=self._repository())
-            return api.next_tasks(analysis, agents, task, plan or self._default).to_data()
+            return api.next_tasks(self._analysis(plan, tag), agents, task, plan or self._default).to_data()
 
     def verify(
         self,
@@ -158,12 +157,18 @@ class Tools:
         except ReadError:  # a new project, with no commit yet, can still be planned
             return None
 
-    def _read(self, plan: str | None, tag: str | None, text: str | None = None) -> Plan:
-        if text is not None:
-            if plan is not None:
-                raise ToolError("Give plan or text, not both.")
-            return formats.read_bytes({"draft": text.encode(errors="replace")}, tag)
-        return formats.load(self._inside(plan or self._default), tag)
+    def _analysis(self, plan: str | None, tag: str | None, text: str | None = None) -> Analysis:
+        return self._memory.analysis(self._source(plan, tag, text), self._repository())
+
+    def _read(self, plan: str | None, tag: str | None) -> Plan:
+        return formats.read_source(self._source(plan, tag))
+
+    def _source(self, plan: str | None, tag: str | None, text: str | None = None) -> Source:
+        if text is None:
+            return formats.source_at(self._inside(plan or self._default), tag)
+        if plan is not None:
+            raise ToolError("Give plan or text, not both.")
+        return Source(decode_files({"draft": text.encode(errors="replace")}), tag)
 
     def _inside(self, path: str) -> Path:
         """With every link followed, so that none leads out."""
@@ -200,6 +205,11 @@ def _verdict(analysis: Analysis, offset: int) -> Answer:
         **missing,
         **({"meanings": {field: text for field, text in MEANINGS.items() if field in wanted}} if wanted else {}),
     }
+
+
+def _best_suggestions(task: Answer) -> Answer:
+    fields = {name: values[:_MOST_SUGGESTIONS] for name, values in task.items() if name != "id" and values}
+    return {"id": task["id"], **fields}
 
 
 def _finding(finding: Finding) -> Answer:

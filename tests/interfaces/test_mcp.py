@@ -9,6 +9,7 @@ from mcp import Client, StdioServerParameters
 
 from tests.repository.repos import Repo
 from workgraph import load
+from workgraph.mcp_server import Tools
 
 COMMAND = ["-c", "from workgraph.cli import run; run()", "mcp", "plan.yaml"]
 PLAN = "# mine\n- {id: db, writeSet: [db/], outputs: [db/schema.sql]}\n- {id: api, writeSet: [db/schema.sql]}\n"
@@ -103,3 +104,19 @@ def test_two_agents_that_update_at_once_lose_nothing(project):
 
     asyncio.run(session())
     assert {task.status for task in load(project / "plan.yaml").tasks} == {"completed"}
+
+
+def test_an_answer_follows_the_plan_and_the_repository(project, monkeypatch):
+    monkeypatch.chdir(project)
+    tools = Tools("plan.yaml")
+
+    def rules():
+        return [finding["rule"] for finding in tools.check()["findings"]]
+
+    assert rules() == rules() == ["write-conflict"]
+    (project / "plan.yaml").write_text("- {id: a, inputs: [config/local.env]}\n")
+    assert rules() == []
+    repo = Repo(project, {".gitignore": "*.env\n"})
+    assert rules() == rules() == ["missing-path"]
+    repo.write({"config/local.env": ""})
+    assert rules() == []
