@@ -23,7 +23,7 @@ _VERBS = frozenset(
 _GIT_STATUSES = frozenset("AMDR")
 VAGUE = frozenset(
     "various misc miscellaneous multiple several many some all any everything anything everywhere other others etc "
-    "varies depends same ditto files unknown unclear tbd tbc tba todo ? ?? ???".split()
+    "varies depends same ditto idem files unknown unclear tbd tbc tba todo ? ?? ??? global repo-wide codebase".split()
 )
 _NOTHING = frozenset("none nothing n/a - – — [] read-only readonly".split())
 _DASHES = frozenset("-–—#")
@@ -36,7 +36,19 @@ _BOLD = r"~~|(?<![^ ])\*\*(\w[^ *]*/[^ *]*)\*\*(?![^ ,;:])"  # where it cannot b
 _BOLD_CODE = r"\*\*(`[^`]++`:?)\*\*"
 _QUOTED = r"""(?<![\w/])(?:`++([^`]++)`++|"([^"]++)"|'([^']++)'(?!\w)|“([^”]++)”|<code>([^<]++)</code>)"""
 _GIT_RENAME = r"\{([^{}=]*) => ([^{}]*)\}"
-_ARROW = r"-{1,2}>|=>|[→⟶➜➔⇒]"
+_ARROW = r"-{1,2}>|<-{1,2}|=>|[→←⟶➜➔⇒]"
+# Full-width and typographic marks become plain ones, and invisible characters go.
+_PLAIN_MARKS = str.maketrans(
+    {"\uff08": " (", "\uff09": ")", "\uff1a": ": ", "\uff0f": "/", "—": " — "}
+    | dict.fromkeys("\uff0c\uff1b、", ", ")
+    | dict.fromkeys("«»「」", '"')
+    | dict.fromkeys("\u2018\u2019", "'")
+    | dict.fromkeys("\u200b\u200e\u200f\u2060\ufeff")
+)
+# What clings to a file's extension and is no part of its name: `a.py@L10`, `a.py[10:20]`, `a.py†`.
+_CLINGS = rf"(\w\.(?:{'|'.join(sorted(EXTENSIONS))}))(?:@L?\d[\dL-]*+(?![\w./])|\[[\d:-]++\]|[!†‡]++)"
+_URLS = ("http://", "https://", "file://")  # they may be links to files of the repository
+_OPTIONAL_X = r"(?<=\.[jt]s)\(x\)"  # `a.ts(x)`
 _BULLET = r"^(?:(?:[-*+•]|\d+[.)]|\[[ xX]?\]) +)+"
 _IN_BRACKETS = (  # a remark, unlike `(shop)` in `app/(shop)/page.tsx`
     r"(?:(?<![^ ])|(?<=[\w}])(?=\([^()/]*+\)$))[*_]*+"
@@ -49,7 +61,7 @@ _LINES = r"(?<=\d), ?(?=L?\d+(?:[-–]L?\d+)?(?![\w./]))"  # the comma in `a.py:
 _NO_PATH = r"[<>|…\"`]|(?<!\[)\.\.\.|\$[{(]|\$[A-Z_]{2,}\b|%\w+%|\{\{[^,]*\}\}|[!@+?*]\(|(?<!^[A-Za-z]):$|^[^\w.*/\\]+$"
 _THERE_IS_MORE = r"(?i)\W*(?:and|or|plus|etc|incl\w*|with (?:its|their))\b|[ ,]*(?:[+&]\s*[^\d\s]|\.\.\.|…)"
 _EXCEPTION = r"(?i)\b(?:except|exclud\w+|not|never|don't|avoid|other than|apart from)\b"
-_RENAMED = r"(?i)\W*(?:(?:re)?named?|moved?|was|formerly|replaces)\b"
+_RENAMED = r"(?i)\W*(?:(?:re)?named?|moved?|was|formerly|replaces|split|extracted)\b"
 
 
 class Entry(NamedTuple):
@@ -58,7 +70,8 @@ class Entry(NamedTuple):
 
 
 def undress(text: str) -> Entry:
-    text = _without_markdown(text)
+    text = _without_markdown(text if text.isascii() else text.translate(_PLAIN_MARKS))
+    text = re.sub(_CLINGS, r"\1", re.sub(_OPTIONAL_X, "{,x}", text))
     remarks = re.findall(_IN_BRACKETS, text)
     words = re.findall(_WORD, re.sub(_IN_BRACKETS, " ", text))
     if not words:  # all of it is in brackets: `(none)`, `[a.py]`, or a route's folder
@@ -84,7 +97,7 @@ def undress(text: str) -> Entry:
             clear = False
         elif re.match(_THERE_IS_MORE, remark) or (files and re.search(r"(?i)\balso\b", remark)):
             paths, clear = paths + files, False
-    return Entry(tuple(dict.fromkeys(paths)), clear)
+    return Entry(tuple(dict.fromkeys(paths)), clear and not any(path.startswith(_URLS) for path in paths))
 
 
 def _without_markdown(text: str) -> str:

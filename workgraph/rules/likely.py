@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from workgraph.graph import members
 from workgraph.model import Finding
 from workgraph.rules.conflicts import contested
-from workgraph.rules.likely_clues import compose_stacks, files_in_text, migration_numbers, ports
+from workgraph.rules.likely_clues import compose_stacks, files_in_text, migration_numbers, other_readings, ports
 from workgraph.rules.repository_clues import barrels, lock_files
 from workgraph.rules.rule import Context, Rule
 from workgraph.rules.turns import take_turns
 from workgraph.wording import names
 
-_KINDS = (migration_numbers, files_in_text, ports, compose_stacks, lock_files, barrels)
+_KINDS = (migration_numbers, files_in_text, other_readings, ports, compose_stacks, lock_files, barrels)
 
 
 def _likely_conflicts(context: Context) -> Iterator[Finding]:

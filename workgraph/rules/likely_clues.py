@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from workgraph.graph import mask_of
-from workgraph.paths import covering, patterns
+from workgraph.paths import covering, patterns, read_entry
+from workgraph.paths.entry import is_plain_file
 from workgraph.paths.mentions import files_edited_in
 from workgraph.rules.rule import Context
-from workgraph.wording import names
+from workgraph.wording import names, quote
 
 _MIGRATION = r"(?i)(.*?/)?v?(\d+(?:[._-]\d+)*)[_-]+([^/.]+)[^/]*(?:/[^/]*)?"  # its folder, number and name
 _PORT = (
@@ -64,6 +65,33 @@ def files_in_text(context: Context) -> Iterator[Clue]:
         declaring = relations.writes.exclusive.owners_meeting(patterns(file)[0])
         evidence = f"each says that it edits {file}, which {'not all declare' if declaring else 'none declares'}"
         yield Clue(file, tasks | declaring, evidence, "leave that edit to one task", "description")
+
+
+def other_readings(context: Context) -> Iterator[Clue]:
+    """An entry that may as well mean another task's file."""
+    relations = context.relations
+    for node, task in enumerate(relations.tasks):
+        for entry, meant in _may_mean(task.write_set or ()):
+            if others := relations.writes.exclusive.owners_meeting(patterns(meant)[0]) & ~(1 << node):
+                evidence = f"the entry {quote(entry)} may mean {meant}"
+                yield Clue(meant, others | 1 << node, evidence, "write that entry in full, with no word before it")
+
+
+def _may_mean(entries: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """`Tweak Assets/x.cs` may be a verb and a path, and the `b.py` of `src/a.py, b.py` may lie in `src`."""
+    previous = ""
+    for entry in entries:
+        for path in read_entry(entry).paths if " " in entry else (entry,):
+            if " " in path:
+                meant = path.partition(" ")[2]
+            elif "/" in path:
+                previous = path
+                continue
+            else:
+                is_alike = previous.endswith(f".{path.rpartition('.')[2]}")
+                meant = f"{previous.rpartition('/')[0]}/{path}" if is_alike else ""
+            if meant and is_plain_file(meant):
+                yield path, meant
 
 
 def ports(context: Context) -> Iterator[Clue]:
