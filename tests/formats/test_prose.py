@@ -17,7 +17,7 @@ from workgraph.formats.shared.prose import created_files, guess_paths, listed_fi
     ],
 )
 def test_a_labelled_list_of_files(entries, label, written, created, read):
-    assert listed_files(entries, label) == tuple(tuple(each.split()) for each in (written, created, read))
+    assert listed_files(entries, label)[:3] == tuple(tuple(each.split()) for each in (written, created, read))
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,6 +30,8 @@ __all__ = [
     "read_source",
     "source_at",
 ]
+
+_MOST_PARTS = 10  # sheets or blocks that are compared with the one that is taken
 
 
 def load(path: str | Path, tag: str | None = None, format: str | None = None) -> Plan:
@@ -95,6 +98,8 @@ def _read(source: Source) -> Plan:
     kinds = set(map(_kind, own))
     notes = [_left_out(error, _kind(error.file) in kinds) for error in (*spoilt, *failures.values())]
     notes += [_encoding_note(files[name]) for name in own if isinstance(source.files[name], Assumed)]
+    if not source.choice and plan.format in ("xlsx", "markdown"):
+        notes += _other_parts(plan, found, taken, named)
     if candidates[taken].folder is not None:  # the plan may lack a task, which must also show when it is read again
         own |= {error.file: source.files[error.file] for error in spoilt if _kind(error.file) in kinds}
     return replace(
@@ -131,6 +136,23 @@ def _left_out(error: ReadError, beside_the_plan: bool) -> Finding:
     """A damaged file of the plan's kind, in its folder, may have been a part of it, or the plan that was meant."""
     rule = NOT_READ if beside_the_plan else IMPORT_NOTE
     return rule.finding(f"This file was left out. {error.cause}", (), Location(error.file, error.line))
+
+
+def _other_parts(plan: Plan, found: Sequence[Found], taken: int, named: Sequence[str]) -> list[Finding]:
+    """Another sheet or block is a plan of its own. But with only other tasks, it may be the rest of this one."""
+    own, ids, parts = found[taken], {task.id for task in plan.tasks}, []
+    for at, (other, standing) in enumerate(found[:_MOST_PARTS]):
+        is_beside = len(origins_of([own.candidate.name, other.name])) == 1 and standing == own.standing
+        is_sheet_or_block = other.name != own.candidate.name or (other.part or "").startswith("block")
+        if at != taken and is_beside and is_sheet_or_block:
+            with suppress(ReadError):
+                if (tasks := other.read().tasks) and ids.isdisjoint(task.id for task in tasks):
+                    parts.append(named[at])
+    message = (
+        f"The tasks in {names(parts)} are left out, as another plan. If they run with these, put all in one list. "
+        f"If not, choose this plan with --tag {quote(named[taken])}."
+    )
+    return [NOT_READ.finding(message, (), plan.location)] if parts else []
 
 
 def _encoding_note(file: File) -> Finding:

@@ -32,7 +32,10 @@ def _tool(name: str, label: str, sign: Sign, **more: Any) -> Format:
 
 
 def _outline(name: str, label: str, sign: Sign, **more: Any) -> Format:
-    return Format(name, label, f"outlines.{name}", sign, writer="outlines", **more)
+    def in_text(file: File) -> bool:
+        return file.syntax != "json" and sign(file)
+
+    return Format(name, label, f"outlines.{name}", in_text, writer="outlines", **more)
 
 
 def _holds(*words: str) -> Sign:
@@ -53,7 +56,9 @@ def _is_sheet(file: File) -> bool:
 
 def _may_be_outline(file: File) -> bool:
     is_called_so = file.alone or re.search(r"(?i)plan|tasks|todo|roadmap|breakdown", file.name + file.text[:100])
-    return bool(is_called_so and re.search(r"(?m)^ *+(?:\d++[.)]|[-*+#T].{0,30}?(?:\d|Task [A-Z]))", file.text))
+    if file.syntax == "json":
+        return False
+    return bool(is_called_so and re.search(r"(?m)^ *+(?:\d++[.)]|[-*+#T].{0,30}?(?:\d|Task [A-Z]| [A-Z]:))", file.text))
 
 
 _TASK_MASTER_KEYS = _holds('"subtasks"', '"testStrategy"', '"details"', '"master"', '"metadata"', '"currentTag"')

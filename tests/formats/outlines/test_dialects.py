@@ -144,7 +144,7 @@ Expected: a table
 def test_superpowers():
     first, second = read("superpowers", SUPERPOWERS).tasks
     assert (first.write_set, first.write_set_guessed) == (("a.py", "cli.py", "test_a.py"), False)
-    assert (first.inputs, first.outputs, first.check) == ((), ("a.py", "`write(rows)`"), ("pytest",))
+    assert (first.inputs, first.outputs, first.check) == (("cli.py",), ("a.py", "`write(rows)`"), ("pytest",))
     assert (first.status, second.status, second.write_set) == ("completed", "running", ())
     assert second.check == ("The output of curl localhost is as expected: a table",)
     assert (second.implied_depends_on, second.by_position) == (("1",), ())

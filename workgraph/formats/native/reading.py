@@ -23,6 +23,7 @@ _TELLING_KEY = regex(
     re.IGNORECASE | re.MULTILINE,
 )
 _GLANCE = 200_000  # characters: a large file of data is not searched to its end, let alone parsed
+_SHORT_GLANCE = 10_000  # where the text does not even start like data
 _SAMPLE = 200  # tasks
 # Build tools and CI services also have tasks with ids and dependencies.
 _RUNNER_KEYS = frozenset({"cmds", "uses", "entry", "script", "args", "image", "cache", "runs-on"})
@@ -30,8 +31,9 @@ _RUNNER_KEYS = frozenset({"cmds", "uses", "entry", "script", "args", "image", "c
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
     for file in files:
-        signs = [sign for sign in (_ID_KEY, _TELLING_KEY) if sign.search(file.text, 0, _GLANCE)]
         starts_well = bool(_DATA_START.match(file.text))
+        glance = _GLANCE if starts_well else _SHORT_GLANCE
+        signs = [sign for sign in (_ID_KEY, _TELLING_KEY) if sign.search(file.text, 0, glance)]
         if file.alone:
             worth_parsing = starts_well or bool(signs)
         else:

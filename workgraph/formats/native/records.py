@@ -34,9 +34,9 @@ _Arguments = dict[str, Any]  # for a Task, an Agent or a Plan
 def build_plan(document: Mapping[str, Any] | Sequence[Any], file: str = "", format: str = "python") -> Plan:
     """Reads a plan's mapping, or its bare list of tasks. What cannot be read becomes a finding."""
     plan = read_records(document, file, format)
-    text = "\n".join([said for task in plan.tasks for said in (task.title, task.description) if said]).casefold()
+    titles = "\n".join([task.title for task in plan.tasks if task.title]).casefold()
     has_own_fields = any(owner.own_fields for owner in (plan, *plan.agents, *plan.tasks))
-    if not (has_own_fields or may_state_order(text) or any(task.group for task in plan.tasks)):
+    if not (has_own_fields or may_state_order(titles) or any(task.group or task.description for task in plan.tasks)):
         return plan
     from workgraph.formats.native.strays import with_doubts  # a plain plan does not pay for it
 

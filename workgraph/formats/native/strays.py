@@ -25,7 +25,11 @@ from workgraph.rules.reading import INVALID_FIELD
 from workgraph.wording import quote
 
 # These match a plain key.
-_EDGE_KEY = regex("depend|deps|block|prereq|preced|pred$|predec|wait|after|before|stream|requir|follow|next|prev")
+_EDGE_KEY = regex(
+    "depend|deps|block|prereq|preced|pred$|predec|wait|after|before|stream|requir|follow|next|prev|prior(?!it)|^edges"
+)
+_TYPED_LINK = regex(r"(?im)^(?:(?:is.)?blocked.?by|depends.?on)$")  # as in `links: [{type: blocked_by, id: a}]`
+_STAGE_NAME = regex(r"\d|(?:^|\s)(?:[A-Z]|[IVX]+)$")
 _EDGE_LIST_KEY = regex("depend|deps|edges|links|connections|graph")
 NO_ORDER_KEY = regex(
     "parallel|concurrent|independent|alongside|beside|relat|similar|seealso|duplicate|clone|priorit|prio$|rank|score|"
@@ -42,14 +46,16 @@ _FILE_KEY = regex("(?<!pro)file|path|writ|touch|modif|chang|creat|edit|scope|del
 _READING_KEY = regex("doc|spec|ref|link|url|context|source|see|read|example|attach|evidence|prompt|template|plan")
 _SIZE_KEY = regex(
     r"(?:customfield\()?(?:est\.?|estimated?|planned|expected|original|tshirt)?(?:duration|time|effort|size|estimate|"
-    r"(?:story)?points?|sp|pts|hours|hrs|days|minutes|mins|tshirt)(?:estimate|(?:in)?(?:hours|days|min\w*)|\(.*)?\)?"
+    r"(?:story)?points?|sp|pts|hours|hrs|days|minutes|mins|tshirt|est\.?|loe)"
+    r"(?:estimate|(?:in)?(?:hours|days|min\w*)|\(.*)?\)?"
     r"|.*(?:duration|effort|estimate(?![dr]?by)|hours|(?:man|person|work(?:ing)?)days).*"
 )
 _OTHER_TIME_KEY = regex("spent|actual|timeout|ttl|interval|elapsed|logged|remain|limit|max|every|date|created")
 _TIME = regex(rf"(?i)(?:[a-z.]++ |[~≈] ?)?[\d.,–-]++ ?(?:{'|'.join(MINUTES_PER)})\b.{{0,12}}|\d\d?:\d\d")
 _HOLD_KEY = regex("(?:is)?(?:blocked|deferred|(?:on)?hold|paused|failed)(?:reason)?\\??")
 _DONE_KEY = regex("state|progress|(?:is|%)?(?:done|completed?|finished)\\??")
-_NUMBERED_GROUP = regex(r"\W*(?:(?:phase|stage|sprint|round|week) ?#?|p)?(\d{1,6})\b", re.IGNORECASE)
+_NUMBERED_GROUP = regex(r"\W*(?:(?:phase|stage|sprint|round|week) ?#?|p)?(\d{1,6}|[a-h]$|[ivx]+$)\b", re.IGNORECASE)
+_PLAIN_WORDS = regex(r"[A-Za-z]++(?: [a-z]++){4,}+\.?")
 _NO = frozenset({"no", "n", "false", "0", "0%", "❌", "✗", "✘"})
 _UNSAID = NO_ENTRIES | NOT_KNOWN | {""}
 _NAMES_TASKS = "names tasks, but is not read. Call it dependsOn if they must finish first."
@@ -78,9 +84,8 @@ def with_doubts(plan: Plan) -> Plan:
         for key, value in _leaves(task.own_fields) if task.own_fields else ():
             if (text := _text(value)).casefold() not in _UNSAID:
                 fields[key].append(_Held(task, value, text))
-        for name, said in (("title", task.title), ("description", task.description)):
-            if said:
-                remarks.check_order(said, task.place_of(name), task.id)
+    for name in ("title", "description"):
+        remarks.check_texts(name, [(task, getattr(task, name) or "") for task in plan.tasks])
     misspelt = {finding.value for finding in plan.findings if finding.suggestion}  # and so an error already
     for key, holders in fields.items():
         errors += () if key in misspelt else _task_field(key, holders, remarks)
@@ -164,23 +169,34 @@ def _report_stages(key: str, late: Sequence[str], place: Location, remarks: Rema
 
 def _task_field(key: str, holders: list[_Held], remarks: Remarks) -> Iterator[Finding]:
     plain, by_id = plain_key(key), remarks.by_id
-    if nested := [held for held in holders if _holds_tasks(key, held.value)]:
+    if nested := [held for held in holders if held.value is not held.text and _holds_tasks(key, held.value)]:
         wording = "seems to hold tasks, but is not read. List them among the others to have them checked."
         _report(key, wording, nested, remarks)
     elif is_reverse(key) and any(by_id.keys() & entries_in(held.value) for held in holders):
         return  # it names an unknown task too, which is an error already
-    elif _EDGE_KEY.search(plain) and (task := next(_with_lost_edges(holders, by_id), None)):
+    elif _holds_edges(plain, holders) and (task := next(_with_lost_edges(holders, by_id), None)):
         message = f"{quote(key)} {_NAMES_TASKS}"
         yield INVALID_FIELD.finding(message, (task.id,), task.location, may_hide_edge=True)
     elif WAVE_KEY.fullmatch(plain):
         _waves(key, {held.task.id: held.text for held in holders}, remarks)
-    elif _STAGE_KEY.fullmatch(plain):
-        _stages(key, {held.task.id: held.text for held in holders if re.search(r"\d", held.text)}, remarks)
+    elif _STAGE_KEY.fullmatch(plain) and (stages := _stage_names(holders)):
+        _stages(key, stages, remarks)
     elif naming := _naming_tasks(plain, holders, remarks):
         named = (id for _, ids in naming for id in ids)  # they may as well be the ones that wait
         _report(key, _NAMES_TASKS, [held for held, _ in naming], remarks, *named, may_hide_edge=True)
     else:
         _other_field(key, [held for held in holders if held.task.status != "completed"], remarks)
+
+
+def _holds_edges(plain: str, holders: list[_Held]) -> bool:
+    links = [held.text for held in holders if isinstance(held.value, list)]
+    return bool(_EDGE_KEY.search(plain)) or any(map(_TYPED_LINK.search, links))
+
+
+def _stage_names(holders: list[_Held]) -> dict[str, str]:
+    """Those that have a number or a letter, and so an order. `steps` may also be a list of things to do."""
+    named = (held for held in holders if not isinstance(held.value, list))
+    return {held.task.id: held.text for held in named if _STAGE_NAME.search(held.text)}
 
 
 def _with_lost_edges(holders: list[_Held], by_id: Mapping[str, Task]) -> Iterator[Task]:
@@ -205,11 +221,11 @@ def _other_field(key: str, holders: list[_Held], remarks: Remarks) -> None:
         _report(key, wording, found, remarks)
     wording = "is not read, so nothing keeps the task from running beside others. Give it dependencies or resources."
     _report(key, wording, _running_alone(plain, holders, remarks), remarks, may_hide_edge=True)
-    for task, value, text in holders:
-        if " " in text and not isinstance(value, dict):
-            remarks.check_order(text, task.location, task.id)
-            if task.write_set is not None:
-                remarks.check_files(text, task.location, task.id)
+    texts = [(task, text) for task, value, text in holders if " " in text and not isinstance(value, dict)]
+    remarks.check_texts(key, texts)
+    for task, text in texts:
+        if task.write_set is not None and MAY_HOLD_PATH.search(text):
+            remarks.check_files(text, task.location, task.id)
 
 
 def _report(
@@ -257,6 +273,10 @@ def _naming_tasks(plain: str, holders: list[_Held], remarks: Remarks) -> list[tu
     """Those that name tasks which may run beside their own, if the field mostly names other tasks."""
     if NO_ORDER_KEY.search(plain) and not _EDGE_KEY.search(plain):
         return []
+    if not _EDGE_KEY.search(plain) and all(map(_is_sentence, holders[:_MOST_MISSES])):
+        titles = {(task.title or task.id).casefold() for task in remarks.tasks}
+        if titles.isdisjoint(held.text.casefold() for held in holders):
+            return []
     naming, misses = [], 0
     for held in holders:
         ids = remarks.names.listed(held.text) if len(held.text) <= limits.NAME_LENGTH.most else None
@@ -272,6 +292,11 @@ def _naming_tasks(plain: str, holders: list[_Held], remarks: Remarks) -> list[tu
     if len(naming) == len(remarks.tasks):  # some task has to go first
         return []
     return [(held, ids) for held, ids in naming if remarks.unordered([held.task.id], ids)]
+
+
+def _is_sentence(held: _Held) -> bool:
+    """Five or more words, with nothing that could part the names in a list."""
+    return bool(_PLAIN_WORDS.fullmatch(held.text)) and " and " not in held.text
 
 
 def _paths(key: str, value: Any) -> list[str]:

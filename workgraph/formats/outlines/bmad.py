@@ -11,9 +11,8 @@ from workgraph.formats.outlines.outline import Outline, id_key
 from workgraph.formats.outlines.parsing import parse
 from workgraph.formats.outlines.reading import Dialect
 from workgraph.formats.outlines.shapes import headings
-from workgraph.formats.outlines.status import UNKNOWN_STATUS
 from workgraph.formats.reader import Candidate, File
-from workgraph.formats.shared.common import Notes, text_of
+from workgraph.formats.shared.common import UNKNOWN_STATUS, Notes, text_of
 from workgraph.formats.shared.values import State, state_named
 from workgraph.formats.syntax.document import Record
 from workgraph.lazy import regex

@@ -2,19 +2,24 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
+from workgraph.formats.outlines.labels import Field
 from workgraph.formats.outlines.outline import Item
 from workgraph.formats.shared.common import unique
 from workgraph.formats.shared.prose import Listed, created_files, guess_paths, listed_files, without_bullet
 from workgraph.lazy import regex
 from workgraph.paths import covering, looks_like_path, read_entry
+from workgraph.paths.entry import is_plain_file
 from workgraph.wording import shorten
 
 _ONLY_LOOKS = regex(
     r"(?i)[\W_]*+(?:use|reuse|see|read|follow|import|ref(?:erence)?|call|run|verify|ensure|check|confirm|assert|mirror"
     r"|do not|don't|note|source|spec|design|depends|requirements|validates|git)\b"
 )
+_PLACE = regex(r"(?i)[\W_]*+(?:scope|changes|location|tests?|also \w+)[*_]*+:[*_]*+ ++(.*)")
+_GIT_ADD = regex(r"\bgit add ([^&;|#`]*+)")
 
 
 class Files(NamedTuple):
@@ -24,12 +29,14 @@ class Files(NamedTuple):
     outputs: tuple[str, ...] | None
 
 
-def files_of(item: Item, title: str, sentences: Sequence[str]) -> Files:
-    lists = [listed_files(field.prose, field.label) for field in item.labelled("files", "verb") if field.prose]
+def files_of(item: Item, title: str, sentences: Sequence[str], reads_edits: bool) -> Files:
+    fields = item.labelled("files", "verb")
+    lists = [listed_files(entries, field.label) for field in fields if (entries := _entries(field))]
     written: tuple[str, ...] | None
     if lists:
-        guessed = _unlisted(title, lists)
-        written = unique([*(path for listed in lists for path in listed.written), *guessed])
+        guessed = _unlisted(_guessed([re.sub(r"\b(?:for|of) \S++", "", title)]) if "." in title else (), lists)
+        more = _unlisted(unique(_declared_elsewhere(item)), lists)
+        written = unique([*(path for listed in lists for path in listed.written), *more, *guessed])
         outputs = [path for listed in lists for path in listed.created] or _tests(item)
     else:
         on_work = [sentences[0], *(each for each in sentences[1:] if not _ONLY_LOOKS.match(each))]
@@ -39,9 +46,27 @@ def files_of(item: Item, title: str, sentences: Sequence[str]) -> Files:
     if not item.fields:
         return Files(written, bool(guessed), None, unique(outputs) or None)
     inputs = unique([*_artifacts(item, "inputs"), *(path for listed in lists for path in listed.read)])
+    if reads_edits:
+        inputs = unique([*inputs, *(path for listed in lists for path in listed.edited)])
     says_none = any(field.label == "consumes" for field in item.fields)
     outputs += _artifacts(item, "outputs")
     return Files(written, bool(guessed), inputs if inputs or says_none else None, unique(outputs) or None)
+
+
+def _entries(field: Field) -> list[str]:
+    """A code block counts if it holds nothing but paths."""
+    code = [line.text.strip() for line in field.values if line.fence]
+    return field.prose + (code if all(map(looks_like_path, code)) else [])
+
+
+def _declared_elsewhere(item: Item) -> Iterator[str]:
+    """The files under a label such as "Location:", and those that the task's own `git add` commits."""
+    listed = {line.number for field in item.labelled("files") for line in field.values}
+    for line in (line for line in item.body if line.number not in listed):
+        if "git add " in line.text:
+            yield from filter(is_plain_file, " ".join(_GIT_ADD.findall(line.text)).split())
+        elif not line.fence and ":" in line.text and (found := _PLACE.match(line.text)) and looks_like_path(found[1]):
+            yield from filter(is_plain_file, read_entry(found[1]).paths)
 
 
 def _tests(item: Item) -> list[str]:
@@ -68,13 +93,13 @@ def _without_commands(sentence: str) -> str:
     return "`".join(parts)
 
 
-def _unlisted(title: str, lists: Sequence[Listed]) -> tuple[str, ...]:
-    """The files that a title is about to write, and that no list of the task names. They put the lists in doubt."""
-    if not (named := _guessed([re.sub(r"\b(?:for|of) \S++", "", title)]) if "." in title else ()):
+def _unlisted(named: Sequence[str], lists: Sequence[Listed]) -> tuple[str, ...]:
+    """Those of the files that no list of the task names."""
+    if not named:
         return ()
     entries = [entry for listed in lists for entry in (*listed.written, *listed.read)]
-    covers = covering(entries)
-    return tuple(path for path in named if not covers(path) and not any(path in entry for entry in entries))
+    others = [path for path in named if not any(path in entry for entry in entries)]
+    return tuple(filterfalse(covering(entries), others)) if others else ()
 
 
 def _artifacts(item: Item, kind: str) -> Iterator[str]:

@@ -14,12 +14,13 @@ Kind = Literal[
 
 _VERB = "(?:create|add|new|modify|edit|update|delete|remove|rename|move)"
 _LABELS: dict[Kind, str] = {
-    "waits": r"(?:also |task |hard )?(?:depend(?:s|s?[ _-]?(?:up)?on|ent on|enc(?:y|ies))?|deps?|pre-?req\w*|requires"
-    r"|needs|blocked[ _-]?by|blockers?|(?:starts? )?after|waits? (?:for|on)|predecessors?)|depende de|依[赖存賴]\w*",
+    "waits": r"(?:also |task |hard |soft )?(?:depend(?:s|s?[ _-]?(?:up)?on|ent on|enc(?:y|ies))?|deps?|pre-?req\w*"
+    r"|requires|needs|blocked[ _-]?by|blockers?|(?:starts? )?after|waits? (?:for|on)|predecessors?|upstream|follows)"
+    r"|depende de|dépend de|abhängig(?: von|keiten)|依[赖存賴]\w*",
     "blocks": r"(?:un)?blocks|blocking|enables|depend[ae]nts|(?:required|needed) by",
     "inputs": r"consumes|inputs?|reads|read first|files to (?:read|examine|reference)",
     "files": r"(?:(?:target|output|key|primary|test|new|expected|\w+ed) )?files?(?: to \w+| (?:likely )?\w+ed)?"
-    r"(?:(?: ?[/&] ?| or | and )\w+)*|touches|owns|write ?set|\w*(?:ファイル|文件)",
+    r"(?:(?: ?[/&] ?| or | and )\w+)*|(?:also )?touches|owns|write ?set|dateien|fichiers|archivos|\w*(?:ファイル|文件)",
     "verb": rf"{_VERB}s?(?:(?:/| or ){_VERB})*",
     "outputs": r"produces|outputs?|deliverables?|artifacts?",
     "check": r"verif(?:y|ication).*|validat(?:e|ion)|acceptance.*|done when|definition of done|success criteria"

@@ -8,7 +8,7 @@ from functools import lru_cache
 from workgraph.fields import loose_id
 from workgraph.formats.outlines.labels import Field, Kind
 from workgraph.formats.reader import File, Sureness
-from workgraph.formats.syntax.markdown import Line
+from workgraph.formats.syntax.markdown import Fence, Line
 from workgraph.lazy import cached_property, regex
 
 PHASE = regex(r"\W*+(?:(?:phase|stage|epic|wave|batch|user story) \w{1,3}\b|US\d)", re.IGNORECASE)
@@ -105,6 +105,7 @@ class Outline:
     sections: list[Section] = field(default_factory=list)
     loose: list[tuple[Line, Section]] = field(default_factory=list)  # the lines that belong to no task
     sureness: Sureness = Sureness.TOOL
+    unclosed: Fence | None = None  # a code block that runs to the end of the file
 
     @property
     def title(self) -> str | None:

@@ -36,6 +36,8 @@ def parse(file: File, shape: re.Pattern[str], sureness: Sureness = Sureness.TOOL
     item: Item | None = None
     reader = FieldReader()
     for line in scan(file.text, file.first_line):
+        if line.fence and not line.fence.closed:
+            outline.unclosed = line.fence
         if not line.text:
             continue
         task = None if line.fence else shape.match(line.text)

@@ -1,8 +1,9 @@
 """An outline as any model writes one: headings or a numbered list, with labels such as "Depends on" and "Files"."""
 
+import math
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from workgraph.formats.outlines.order import Order, Stage, top_to_bottom
@@ -10,10 +11,19 @@ from workgraph.formats.outlines.outline import Item, Outline
 from workgraph.formats.outlines.parsing import parse
 from workgraph.formats.outlines.reading import Dialect
 from workgraph.formats.outlines.references import VERB, References, sentences, stated_in
-from workgraph.formats.outlines.shapes import NAME, NUMBER, NUMBERED_BOX, WORK_PACKAGE, headings, shape
+from workgraph.formats.outlines.shapes import (
+    NAME,
+    NUMBER,
+    NUMBERED_BOX,
+    OTHER_TASK_WORDS,
+    WORK_PACKAGE,
+    headings,
+    shape,
+)
 from workgraph.formats.outlines.waits import NOTHING, written_on
 from workgraph.formats.reader import File, Sureness
 from workgraph.formats.shared.common import natural_order
+from workgraph.formats.shared.waves import WAVE_TITLE, read_wave
 from workgraph.lazy import regex
 from workgraph.model import Task
 
@@ -38,6 +48,7 @@ _SHAPES = [
     (shape(rf"{_DRESS}\[?(?P<id>{_CODE}){_END}", r"(?=#)"), "plan"),
     (shape(rf"{_DRESS}\[?(?P<id>{_CODE}){_END}", r"(?=\s*+[-*+\d])"), None),
     (headings("Step|Item|PR"), "plan"),
+    (headings(f"{OTHER_TASK_WORDS}|Agent"), None),
     (_numbers(rf"(?P<hashes>#{{2,6}}) {_DRESS}(?=\d++(?:\.\d|[a-z]))", "[.:)]?"), "tasks.md"),
     (_numbers(rf"(?P<hashes>#{{2,6}}) {_DRESS}", "[.:)]"), "tasks.md"),
     (_numbers(r"(?P<hashes>)(?:- )?\**+", r"(?:[.)]|(?<=\.\d))"), None),
@@ -46,7 +57,9 @@ _SHAPES = [
 _LABELS = regex(r"(?i)depend|blocked by|prereq|\bdeps\b|\bfiles?\b[\w /()*]{0,20}:|\bafter\b|依|文件|ファイル")
 _NO_PLAN = regex(r"(?i)(?:^|/)(?:readme|changelog|contributing|agents|claude|skill)[^/]*$|templates?[./]")
 _SPEC_KIT = regex(r"^[^\w\n]*+(?:[xX]\][^\w\n]*+)?T(?:ASK)?-?\d{3}|\[[ xX]\] [*`\[]*+T-?\d", re.MULTILINE)
-_WAVE = regex(r"(?i)\W*+(?:wave|batch) (\d{1,9})\b")
+_ALL_TASKS = regex(r"(?i)\b(?:all|both|these)(?: \w+)? tasks (?:can|may|run|are)\b")
+_SAYS_YES = regex(r"(?i)\W*+(?:can run in )?parallel\w*+\W++(?:yes|true)\b")
+_SIDE_BY_SIDE = regex(r"(?i)\W*+(?:workstream|agent)")  # the name of a task that is meant for a worker of its own
 
 
 def _outline(file: File) -> Outline | None:
@@ -131,8 +144,9 @@ def _order(outline: Outline, order: Order) -> None:
     for item in order.work:
         names = [*(f"wave {text}" for field in item.labelled("wave") for text in field.prose[:1])]
         names += [section.title for section in item.section.with_parents]
-        if wave := next(filter(None, map(_WAVE.match, names)), None):
-            waves[int(wave[1])].append(order.tasks[item])
+        wave = next(map(read_wave, filter(WAVE_TITLE.match, names)), None)
+        if wave and wave.rank < math.inf:
+            waves[int(wave.rank)].append(order.tasks[item])
     order.in_waves(sorted(waves.items()))
     _mark_parallel(outline, order)
     top_to_bottom(order)
@@ -173,8 +187,9 @@ def _has_graph(outline: Outline) -> bool:
 def _mark_parallel(outline: Outline, order: Order) -> None:
     """For a heading such as "Phase 2 (parallel)", and a sentence such as "Tasks 2 and 3 can run in parallel"."""
     references = References(outline)
-    said: set[str] = set()
+    said = {item.id for item in order.work if _SIDE_BY_SIDE.match(item.head[0])}
     lines = [(line.text, "") for line, _ in outline.loose if not line.fence]
+    said.update(_all_in_parallel(outline))
     lines += [(text, item.id) for item in order.work for text in (item.rest, *(line.text for line in item.prose))]
     for text, owner in lines:
         for sentence in sentences(text) if _is_parallel(text) else ():
@@ -182,10 +197,19 @@ def _mark_parallel(outline: Outline, order: Order) -> None:
             ids = [
                 id for run in runs if not VERB.search(sentence[max(0, run.start - 12) : run.start]) for id in run.ids
             ]
-            said.update([owner, *ids] if len(ids) + bool(owner) > 1 else ())
+            said.update([owner, *ids] if len(ids) + bool(owner) > 1 or _SAYS_YES.match(sentence) else ())
     for item in order.work:
         if not order.tasks[item].parallel_claim and (item.id in said or _is_parallel(item.section.title)):
             order.tasks[item] = replace(order.tasks[item], parallel_claim="said to run in parallel")
+
+
+def _all_in_parallel(outline: Outline) -> Iterator[str]:
+    """The tasks under a heading where it says "All tasks can run in parallel"."""
+    lines = (each for each in outline.loose if _ALL_TASKS.search(each[0].text) and _is_parallel(each[0].text))
+    sections = {section for _, section in lines}
+    for item in outline.items if sections else ():
+        if item.section in sections or not sections.isdisjoint(item.section.with_parents):
+            yield item.id
 
 
 def _is_parallel(text: str) -> bool:

@@ -9,7 +9,7 @@ from functools import partial
 from workgraph.formats.outlines.order import Order, top_to_bottom
 from workgraph.formats.outlines.outline import Item, Outline, Section
 from workgraph.formats.outlines.references import References
-from workgraph.formats.outlines.remarks import read_statements, warn_of_lost_tasks
+from workgraph.formats.outlines.remarks import read_statements, warn_of_lost_tasks, warn_of_remarks
 from workgraph.formats.outlines.status import BOXES
 from workgraph.formats.outlines.tasks import tasks_of
 from workgraph.formats.outlines.waits import in_fields, in_phrases
@@ -33,6 +33,7 @@ class Dialect:
     outline: Callable[[File], Outline | None]  # None for a file that is not this tool's
     order: Callable[[Outline, Order], None] = lambda outline, order: top_to_bottom(order)
     boxes: Mapping[str, State] = field(default_factory=lambda: BOXES)  # what each mark in a checkbox means
+    reads_what_it_edits: bool = False  # whether a file under "Modify:" is an input too
     # How to add a dependency to a task that has none.
     waits_label: str | None = None  # a line with `{}` for the ids, or None for "(depends on …)" in its title
 
@@ -54,7 +55,7 @@ class Dialect:
     def read(self, outline: Outline, revise: Callable[[list[Task], Notes], list[Task]] | None = None) -> Plan:
         """`revise` adds what the tool keeps in other files."""
         file, notes, references = outline.file, Notes(), References(outline)
-        tasks = list(tasks_of(outline, self.boxes, references, notes))
+        tasks = list(tasks_of(outline, self.boxes, references, notes, self.reads_what_it_edits))
         order = Order(outline.items, _with_parents(outline.items, revise(tasks, notes) if revise else tasks), notes)
         _from_relatives(references, order)
         _from_sections(outline, references, order)
@@ -69,7 +70,9 @@ class Dialect:
         if guessed := next((task for task in tasks if task.write_set_guessed), None):
             notes.add(_GUESSED, guessed.location)
         title = re.sub(r"(?i)^(?:implementation (?:plan|tasks)|tasks)\s*[:–—-]", "", outline.title or "")
-        return finish(self.name, order.result(), notes, [file], text_of(title))
+        tasks = order.result()
+        warn_of_remarks(order, tasks, references)
+        return finish(self.name, tasks, notes, [file], text_of(title))
 
 
 def _with_parents(items: Sequence[Item], tasks: Sequence[Task]) -> list[Task]:

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from workgraph import limits
 from workgraph.formats.outlines.outline import Item, Outline, id_key
+from workgraph.formats.outlines.shapes import OTHER_TASK_WORDS
 from workgraph.formats.shared.common import unique
 from workgraph.lazy import regex
 
 _GROUPS = "phase|epic|stage|wave|batch|milestone|part|chunk|sprint|group|section|user stor(?:y|ie)"
+_TASKS = f"task|stor(?:y|ie)|step|ticket|{OTHER_TASK_WORDS}"
 # A word such as "Task" or "Phase", if any, and then what may be an id, a range such as 1-3, or a lone letter.
 _TOKEN = regex(
-    rf"(?<![A-Za-z0-9])(?<!\w\.)(?:(?P<noun>(?i:(?P<group>{_GROUPS})|task|stor(?:y|ie)|step|ticket)s?)[ *#`]++|#)?"
+    rf"(?<![A-Za-z0-9])(?<!\w\.)(?:(?P<noun>(?i:(?P<group>{_GROUPS})|{_TASKS})s?)[ *#`]++|#)?"
     r"(?P<id>(?P<prefix>(?:[A-Z]{1,5}+|Task)-?)?\d++(?:[A-Za-z]\d?|[._-]\d++|(?<=\d{3})[.-][A-Za-z])*"
     r"(?:-[A-Z]{2,}+\d?)?|[A-Za-z])(?![A-Za-z0-9])"
 )

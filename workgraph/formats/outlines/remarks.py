@@ -9,10 +9,11 @@ from workgraph.formats.outlines.outline import Item, Outline, Section
 from workgraph.formats.outlines.references import SIDE_BY_SIDE, VERB, References, Run, sentences, stated_in
 from workgraph.formats.outlines.shapes import MORE_IDS
 from workgraph.formats.outlines.status import CHECKBOX
-from workgraph.formats.outlines.waits import ASIDE
+from workgraph.formats.outlines.waits import ASIDE, NOTHING
 from workgraph.formats.shared.common import Notes
 from workgraph.formats.shared.prose import guess_paths, without_bullet
-from workgraph.formats.syntax.markdown import Line, fences
+from workgraph.formats.shared.remarks import Remarks
+from workgraph.formats.syntax.markdown import Line
 from workgraph.lazy import cached_property, regex
 from workgraph.model import Location, Task
 from workgraph.wording import quote
@@ -113,12 +114,23 @@ def _warn_of_lost_order(
         if reach.beside(ids):
             order.notes.not_read(_UNCLEAR, place, quote(text), *ids, may_hide_edge=True)
     for item, task in order.tasks.items():
-        for number, id in _mentions(item, task, references):
+        for number, id in _mentions(item, task, references) if reach.beside([task.id]) else ():
             if reach.beside([task.id], [id]):
                 place = Location(outline.file.name, number)
                 order.notes.not_read(
                     _NO_EDGE, place, f"{quote(task.id)} names {quote(id)}", task.id, may_hide_edge=True
                 )
+
+
+def warn_of_remarks(order: Order, tasks: Sequence[Task], references: References) -> None:
+    """A task that follows no list may name what it waits for by title, as in "None, but it needs the schema"."""
+    remarks = Remarks(tasks, order.notes)
+    for item, task in order.tasks.items():
+        if item.id in order.free:
+            fields = (line for field in item.labelled("waits") for line in field.values if NOTHING.match(line.text))
+            for line in (*fields, *item.prose):
+                if not references.named_in(line.text):
+                    remarks.check_order(line.text, task.location._replace(line=line.number), task.id)
 
 
 def _speaks_of_order(sentence: str, section: Section, runs: int) -> bool:
@@ -204,14 +216,13 @@ def _damage(outline: Outline, references: References) -> Iterator[tuple[int, str
     if conflict := _CONFLICT_MARK.search(text):
         number = first_line + text.count("\n", 0, conflict.start())
         yield number, "A merge conflict is not resolved, so both of its sides were read: {}."
+    if outline.unclosed:
+        yield outline.unclosed.line, "A code block is never closed, so nothing below it is read: {}."
     swallowed = []
-    for fence in fences(text, first_line):
-        if not fence.closed:
-            yield fence.line, "A code block is never closed, so nothing below it is read: {}."
-            break
-        for number, code in enumerate(text[fence.start : fence.end].split("\n"), fence.line + 1):
-            if code.lstrip().startswith(("#", "- [")) and (task := outline.shape.match(code)):
-                swallowed.append((number, task["id"]))
+    lines = [*(line for item in outline.items for line in item.body), *(line for line, _ in outline.loose)]
+    for number, code, fence, _ in (line for line in lines if line.fence):
+        if fence != outline.unclosed and code.lstrip().startswith(("#", "- [")) and (task := outline.shape.match(code)):
+            swallowed.append((number, task["id"]))
     following = _next_ids([item.id for item in outline.items]) if swallowed else ()
     for number, id in swallowed:
         if id in following and not references.knows(id):

@@ -3,9 +3,10 @@
 import re
 from functools import cache
 
-# 3, 2a, 1.10, 1B.2
 from workgraph.lazy import regex
 
+OTHER_TASK_WORDS = "aufgabe|tâche|tarea|tarefa|задача|任务|タスク|workstream"
+# 3, 2a, 1.10, 1B.2
 NUMBER = r"\d++[A-Za-z]?(?:\.\d++[A-Za-z]?)*+"
 # The same, and after a word such as "Task" also T3, API-2, 1-2 and B.
 NAME = r"(?:(?:[A-Z]{1,5}+-?)?\d++[A-Za-z]?(?:(?:\.|-(?=\d++[:.]))\d++[A-Za-z]?)*+|(?<= )[A-Z](?=[:.*]| [-–—]))"

@@ -1,11 +1,11 @@
 """How far a task of an outline has come: by its checkbox, its "Status:", its title or its steps."""
 
-import re
 from collections.abc import Mapping
 
 from workgraph.formats.outlines.labels import Field
 from workgraph.formats.outlines.outline import Item
-from workgraph.formats.shared.common import Notes
+from workgraph.formats.shared.common import UNKNOWN_STATUS, Notes
+from workgraph.formats.shared.statuses import status_word
 from workgraph.formats.shared.values import State, state_named
 from workgraph.lazy import regex
 from workgraph.model import Location
@@ -20,9 +20,8 @@ BOXES: Mapping[str, State] = {
 _WORDS = "done|completed?|in progress|blocked|deferred|on hold"
 STATUS_IN_TITLE = regex(
     rf"(?=[BCDIO(\[✅])(?:(?<!NOT )\b({_WORDS.upper()})\b(?! [A-Za-z]{{2}})|[(\[]((?i:{_WORDS}))[)\]]"
-    r"|(✅|\[[xX]\])(?! ?(?i:ready)))"
+    r"|(✅|\[[xX]\])(?! ?(?i:ready))(?!(?<=[a-z] ✅) [a-z]))"  # not in "Show ✅ on success"
 )
-UNKNOWN_STATUS = "A status that is not known counts as pending: {}."
 
 
 def state_of(item: Item, boxes: Mapping[str, State], is_latest: bool, file: str, notes: Notes) -> State:
@@ -48,9 +47,9 @@ def status_fields(item: Item) -> list[Field]:
 
 def _said(item: Item, file: str, notes: Notes) -> State | None:
     for field in status_fields(item):
-        words = re.split(r"\s[-–—(]|[,.;]|\s\d", "".join(field.prose[:1]))[0]
-        if state := state_named(words):
-            return state
+        words = "".join(field.prose[:1]).partition(". ")[0]
+        if word := status_word(words):
+            return state_named(word)
         if words and field.stressed:
             notes.not_read(UNKNOWN_STATUS, Location(file, field.line), quote(words), item.id)
             return State("pending")

@@ -26,7 +26,7 @@ def _outline(file: File) -> Outline | None:
     return None
 
 
-SUPERPOWERS = Dialect("superpowers", _outline, waits_label="**Depends on:** {}")
+SUPERPOWERS = Dialect("superpowers", _outline, reads_what_it_edits=True, waits_label="**Depends on:** {}")
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:

@@ -23,7 +23,9 @@ _STORY_MARK = regex(r"\[(US ?\d+)")
 _FIELD_NAMES = {"waits": "dependsOn", "files": "writeSet", "verb": "writeSet", "check": "check", "time": "duration"}
 
 
-def tasks_of(outline: Outline, boxes: Mapping[str, State], references: References, notes: Notes) -> Iterator[Task]:
+def tasks_of(
+    outline: Outline, boxes: Mapping[str, State], references: References, notes: Notes, reads_edits: bool
+) -> Iterator[Task]:
     name, lines = outline.file.name, [""] * outline.file.first_line + outline.file.text.split("\n")
     latest = next((item for item in reversed(outline.items) if item.box is None and any(steps_of(item))), None)
     above: list[str] = []
@@ -31,7 +33,7 @@ def tasks_of(outline: Outline, boxes: Mapping[str, State], references: Reference
         mentions = written_on(item, references, above)
         whole, title, marks = _head(item, mentions)
         sentences = [whole, *(without_bullet(line.text) for line in item.prose)]
-        files = files_of(item, title, sentences)
+        files = files_of(item, title, sentences, reads_edits)
         status, hold = state_of(item, boxes, item is latest, name, notes)
         mark = "[P]" if item.box == "P" else (found := PARALLEL_MARK.search(item.head.string)) and found[0]
         yield Task(
@@ -76,7 +78,8 @@ def _tidy(words: str) -> str:
 def _description(head: str, item: Item, lines: list[str]) -> str | None:
     below = lines[item.line + len(item.wrapped) + 1 : item.last_line + 1]
     closing = [lines[item.last_line + 1]] if below and item.body[-1].fence and item.body[-1].fence.closed else []
-    body = textwrap.dedent("\n".join(below + closing)).strip().removesuffix("---") if below else ""
+    body = "\n".join(below + closing)
+    body = (textwrap.dedent(body) if body.lstrip("\n")[:1].isspace() else body).strip().removesuffix("---")
     return text_of(f"{head}\n{body}") if head or body else None
 
 

@@ -20,7 +20,7 @@ _OPENING_PHRASE = regex(rf"(?i)[\W_]*+(?:this (?:task|story|step) )?(?:{_VERBS}|
 ASIDE = regex(
     r" ?\((?:depends|dependent|deps|blocked by)\b(?: (?:only )?on\b)?:? *+((?:[^();]|\([^()]*+\))*+)[;)]", re.I
 )
-NOTHING = regex(r"(?i)[\W_]*+(?:$|(?:none|nothing|no|n/a|nil)\b|无|なし)")
+NOTHING = regex(r"(?i)(?!\?)[\W_]*+(?:$|(?:none|nothing|no|n/a|nil)\b|无|なし)")
 _OTHER_MATTER = regex(r"(?i)\b(?:(?:can run )?(?:in )?parallel|blocks|not|before|independent|see)\b")
 _ALL_ABOVE = regex(
     r"(?i)\b(?:(?:all|every)(?: of)?(?: the)? (?:(?:previous|prior|preceding|earlier|other|above)(?: \w+)?|tasks)"
@@ -43,7 +43,11 @@ class Mention(NamedTuple):
     @property
     def is_loose(self) -> bool:
         """Whether it names no task, under a label that is as often about tools and settings."""
-        return bool(self.field and not self.ids and re.match("after|requires|needs|prereq", self.field.label))
+        return bool(
+            self.field
+            and not self.ids
+            and re.match("after|requires|needs|prereq|upstream|follows|soft", self.field.label)
+        )
 
 
 def in_fields(fields: Sequence[Field], references: References, above: Sequence[str]) -> Iterator[Mention]:

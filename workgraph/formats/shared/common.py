@@ -26,6 +26,7 @@ from workgraph.rules.rule import Rule
 from workgraph.wording import listing, quote
 
 NO_TIME = Duration(0, False, "0")
+UNKNOWN_STATUS = "A status that is not known counts as pending: {}."
 
 
 class _Folded(NamedTuple):
@@ -95,7 +96,7 @@ def duration_of(text: str | None, location: Location, notes: Notes, id: str) -> 
 def state_of(word: str | None, location: Location, notes: Notes, id: str) -> State:
     state = state_named(word or "pending")
     if word and not state:
-        notes.not_read("A status that is not known counts as pending: {}.", location, quote(word), id)
+        notes.not_read(UNKNOWN_STATUS, location, quote(word), id)
     return state or State("pending")
 
 

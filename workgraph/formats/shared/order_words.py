@@ -5,9 +5,13 @@ import re
 _LOOKS_BACK = (
     r"after|once|until|follow(?:s|ing)|needs?|requires?|uses|consumes|depend(?:s|ent|ing)?(?: (?:up)?on)?|deps|"
     r"dependenc(?:y|ies)|blocked(?: by| on)?|blockers?|wait(?:s|ing)?(?: for| on)?|prereq\w*|predecessors?|"
-    r"(?:builds?|built|based|relies) on|conflicts with|nach|après|después de"
+    r"(?:builds?|built|based|rel(?:y|ies)|stacked|gated) (?:(?:up)?on|by)|imports|conflicts with|"
+    r"nach|hängt von|abhängig von|après|dépend de|después de|depende de|依[赖存賴]于?"
 )
-_LOOKS_AHEAD = r"before|then|first|followed by|precedes|prior to|(?:un)?blocks|blocking|(?:needed|required) (?:by|for)"
+_LOOKS_AHEAD = (
+    r"before|then|first|followed by|precedes|prior to|(?:un)?blocks|blocking|(?:needed|required) (?:by|for)|"
+    r"gates|enables|unlocks|feeds"
+)
 _ARROW = r"->|=>|[→⟶⇒►▶]"
 _ORDER_WORD = rf"(\b(?:{_LOOKS_AHEAD}|{_LOOKS_BACK})\b|{_ARROW}|←)"
 _BESIDE = r"(?:parallel|concurrent|simultaneous|independent|alongside|beside|same time|together)"
@@ -21,12 +25,14 @@ _REWORDINGS = (
 )
 # A part of every order word. Looking for these first is many times faster than the expressions are.
 _STEMS = (
-    "after,once,until,follow,need,requir,uses,consumes,dep,block,wait,prereq,prede,s on,d on,t on,conflicts,nach,"
-    "après,después,before,then,first,prece,prior,not ,n't,never,>,→,⟶,⇒,►,▶,←"
+    "after,once,until,follow,need,requir,uses,consumes,dep,block,wait,prereq,prede,s on,d on,t on,y on,upon,d by,"
+    "imports,conflicts,nach,häng,après,dépend,después,依,before,then,first,prece,prior,gates,enables,locks,feeds,"
+    "not ,n't,never,>,→,⟶,⇒,►,▶,←"
 ).split(",")
 
 
 def may_state_order(folded: str) -> bool:
+    """`folded` is text in lower case."""
     return any(map(folded.__contains__, _STEMS))
 
 

@@ -37,6 +37,7 @@ _TO_CREATE = regex(
     r"(?i)^\W*+(?:create|new)\b(?!/| or|[.-]\w)|[(\[–—] ?\**(?:new|create)(?: file)?\**(?:[)\],;:]|$| [–—-])"
 )
 _TO_CREATE_ALL = regex(r"(?i)^\W*+(?:files? (?:to )?)?(?:created?|new)(?: files?)?\W*+$")
+_TO_EDIT = regex(r"(?i)\W*+(?:modify|edit|update)\**+:(?!.*\b(?:create|new|if)\b)")
 _TO_CHANGE = regex(r"(?i)\b(?:modif|edit|updat|delet|existing)")
 _CREATES = regex(
     r"\W*+(?i:create) (?:(?:(?!for |from )[^\s./]++ ){0,8}?(?:in|at|as|file|new):? )?"
@@ -85,6 +86,7 @@ class Listed(NamedTuple):
     written: tuple[str, ...]  # an entry that is no path stays as it is, and the analysis reports it
     created: tuple[str, ...]
     read: tuple[str, ...]
+    edited: tuple[str, ...]  # those of `written` that must exist already
 
 
 def listed_files(entries: Iterable[str], label: str = "") -> Listed:
@@ -92,6 +94,7 @@ def listed_files(entries: Iterable[str], label: str = "") -> Listed:
     written: list[str] = []
     created: list[str] = []
     read: list[str] = []
+    edited: list[str] = []
     verb = label
     for line in _entries(entries):
         if line.endswith((":", ":**")) and not _PATH_SIGN.search(line):  # "Create:" above a list of its own
@@ -107,7 +110,9 @@ def listed_files(entries: Iterable[str], label: str = "") -> Listed:
             written += paths if clear else [text]
             if clear and (_TO_CREATE.search(text) or (_TO_CREATE_ALL.search(verb) and not _TO_CHANGE.search(text))):
                 created += filter(_is_one_file, paths)
-    return Listed(unique(written), unique(created), unique(read))
+            elif clear and _TO_EDIT.match(text):
+                edited += filter(_is_one_file, paths)
+    return Listed(unique(written), unique(created), unique(read), unique(edited))
 
 
 def _entries(lines: Iterable[str]) -> list[str]:

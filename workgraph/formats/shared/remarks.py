@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from workgraph import graph
 from workgraph.formats.shared.common import Notes
@@ -18,10 +18,17 @@ from workgraph.wording import quote
 _LONGEST_REMARK = 200  # characters; in a longer text, only ids and numbers are looked for
 _SENTENCE_END = regex(r"[.!?;](?:\s+|$)|\n|\s\|\s")
 _PUNCTUATION = str.maketrans(dict.fromkeys(".,;:!?()`\"'", " "))
-_WRITES = regex(r"\b(?:files?\W*:|(?:modif|edit|creat|touch|writ|updat|chang|delet|renam|add)(?:[a-z]{0,4})\b)")
+_WRITES = regex(r"\b(?:files?\W*:|(?:modif|edit|creat|touch|writ|updat|chang|delet|renam|add|append)(?:[a-z]{0,4})\b)")
 MAY_HOLD_PATH = regex(r"\.\w|/")
 _WORD = regex(r"[\w.@][\w./*@-]*+")
 _LONGEST_SENTENCE = 2_000
+_MOST_SUBJECTS = 20  # one warning is enough
+_NAMES_A_WAIT = regex(
+    r"(?<!not )(?<!n't )\b(?:depends on|blocked by|requires|after|waits? for):? (?:tasks? #?|#)\d[\d.]*+"
+    r"(?:(?:,|,? and) (?:task )?#?\d[\d.]*+)*+"
+)
+# "T3", "#3" or "task 3". A number alone, in a long text, is more likely a count or a code.
+_NUMBERED_NAME = regex(r"[0-9](?:(?<=[a-z#-]\d)|(?<=task \d)|(?<=step \d))")
 
 
 class Remarks:
@@ -64,11 +71,19 @@ class Remarks:
             late += (id for id in wave if not mask & ordered[nodes[id]])
         return late
 
+    def check_texts(self, field: str, texts: Sequence[tuple[Task, str]]) -> None:
+        """`check_order` for one field of many tasks. One look at all its texts together mostly settles it."""
+        short = "\n".join([text for _, text in texts if len(text) <= _LONGEST_REMARK]).casefold()
+        long = "\n".join([text for _, text in texts if len(text) > _LONGEST_REMARK]).casefold()
+        if may_state_order(short) or (long and self._has_id(long)):
+            for task, text in texts:
+                self.check_order(text, task.place_of(field), task.id)
+
     def check_order(self, text: str, place: Location, subject: str | None = None, implied: str = "") -> None:
         """`subject` is the task that the text is about, and `implied` an order word that goes without saying."""
         folded = text.casefold()
         is_long = len(text) > _LONGEST_REMARK
-        if not (implied or may_state_order(folded)) or (is_long and not self._has_id(folded)):
+        if (is_long and not self._has_id(folded)) or not (implied or may_state_order(folded)):
             return
         for sentence in _SENTENCE_END.split(text):
             folded = f"{implied} {sentence[:_LONGEST_SENTENCE].casefold()}"
@@ -78,12 +93,13 @@ class Remarks:
                     self.report_order(sentence, place, late)
 
     def _has_id(self, folded: str) -> bool:
-        has_number = any(map(folded.__contains__, "0123456789"))
-        return has_number or not self._folded_ids.isdisjoint(folded.translate(_PUNCTUATION).split())
+        if _NUMBERED_NAME.search(folded):
+            return True
+        return bool(self._other_ids) and not self._other_ids.isdisjoint(folded.translate(_PUNCTUATION).split())
 
     @cached_property
-    def _folded_ids(self) -> set[str]:
-        return {id.casefold() for id in self.by_id}
+    def _other_ids(self) -> set[str]:
+        return set(filterfalse(_NUMBERED_NAME.search, map(str.casefold, self.by_id)))
 
     def report_order(self, said: str, place: Location, late: Iterable[str]) -> None:
         wording = "This may state an order that the plan does not have: {}. If it does, add the dependency."
@@ -107,6 +123,18 @@ class Remarks:
                 yield ids[1:], ids[:1]
         for (_, left), (word, right) in pairwise(groups):
             yield (right, left) if looks_ahead(word) else (left, right)
+
+    def check_descriptions(self) -> None:
+        """For a tool that reads only its own field of dependencies, while its tasks' text may name more."""
+        for task in self.tasks:
+            text = (task.description or "").casefold()
+            for clause in _NAMES_A_WAIT.findall(text) if "task" in text or "#" in text else ():
+                self.check_order(clause, task.place_of("description"), task.id)
+
+    def check_shared_files(self, text: str, place: Location, ids: Sequence[str]) -> None:
+        """For text about several tasks, as in "both tasks also update a.py"."""
+        for id in self.unordered(ids[:_MOST_SUBJECTS], ids):
+            self.check_files(text, place, id)
 
     def check_files(self, text: str, place: Location, subject: str) -> None:
         for sentence in _SENTENCE_END.split(text) if MAY_HOLD_PATH.search(text) else ():

@@ -87,6 +87,8 @@ def read_text(value: Any) -> str | None:
 
 def _read_prose(value: Any) -> str | None:
     """Text that is written as a list or a mapping, as in `{goal: …, steps: […]}`, gets a line for each entry."""
+    if isinstance(value, str):
+        return read_text(value)
     lines = []
     pending = [("", value)]
     while pending:
@@ -213,9 +215,8 @@ def letters_of(status: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", status))).casefold()
 
 
-def status_named(text: str) -> Status | None:
-    state = state_named(text)
-    return state.status if state else None
+def says_completed(text: str | None) -> bool:
+    return state_named(text or "") == State("completed")
 
 
 def read_duration(value: Any) -> Duration | None:

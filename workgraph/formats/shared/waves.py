@@ -13,7 +13,9 @@ from workgraph.lazy import regex
 from workgraph.model import Task
 
 WAVE_WORD = "wave|batch|welle|vague|onda|oleada|волна|波次|批次"
-WAVE_KEY = regex(rf"(?:execution|parallel)?(?:{WAVE_WORD})(?:#|no\.?|number|id)?")  # for a plain key
+WAVE_KEY = regex(  # for a plain key
+    rf"(?:exec(?:ution)?|parallel|run|phase/)?(?:{WAVE_WORD})(?:#|no\.?|number|id|/(?:phase|batch|group))?"
+)
 WAVE_TITLE = regex(rf"\W*(?:{WAVE_WORD}) ?#?(?:\d|[a-z]\b|final\b)", re.IGNORECASE)
 _WAVE = regex(rf"\W*(?:(?:{WAVE_WORD}|[wb](?=\d))[ _-]?#?)?(?:(\d{{1,6}}(?:\.\d+)?)|([a-z])\b|final\b|last\b)(.*)")
 _SAYS_MORE = regex(r"^[a-z]\b|^ ?(?:[-–/,+&]|or|and|to) ?\d++(?! ?[a-z])|sequen|serial|in order|one at a time")

@@ -107,7 +107,8 @@ def _prose(lines: list[str], first_line: int) -> Iterator[Line]:
 
 def _spans(text: str, line: int) -> Iterator[_Span]:
     position = counted = 0
-    while opening := _OPENING.search(text, position):
+    has_marks = "```" in text or "~~~" in text or "<!--" in text
+    while has_marks and (opening := _OPENING.search(text, position)):
         position = opening.end()
         if opening["mark"]:
             line, counted = line + text.count("\n", counted, position), position

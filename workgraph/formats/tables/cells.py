@@ -5,7 +5,8 @@ from typing import Any
 
 from workgraph.errors import LimitError, ReadError
 from workgraph.fields import LIST_TYPES, Field
-from workgraph.formats.shared.values import NO_ENTRIES, NOT_KNOWN, split_list, split_paths, state_named
+from workgraph.formats.shared.statuses import status_word
+from workgraph.formats.shared.values import NO_ENTRIES, NOT_KNOWN, split_list, split_paths
 from workgraph.formats.syntax.document import parse_json
 from workgraph.formats.tables.headings import COMPLETED_AT, DONE_HEADINGS, POINTS, Column
 from workgraph.lazy import regex
@@ -24,17 +25,6 @@ _FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
 _QUOTED_LIST = regex(r"""\[\s*["'].*\]""", re.DOTALL)
 _BULLET = regex(r"^(?:[-*•] +)")
 
-_MARKS = {"completed": "✅✓✔☑", "pending": "⬜☐🔲⏳⚪", "running": "🔄🚧", "blocked": "⛔🚫"}
-_STATUS_MARKS = {mark: word for word, marks in _MARKS.items() for mark in marks} | {
-    "[x]": "completed",
-    "[ ]": "pending",
-}
-_STATUS_END = regex(r"[(:,;—–#\d]| - | (?:by|on|in|at|for|until)\b(?! hold)")
-_STAMP = regex(r"(?:\b(?:[\da-f]{4,40}|pr)\b|[\W\d_])*+")  # a date, a commit or a pull request
-_NOT_QUITE = regex(
-    r"\[ \]|[?❌]|(?<!100)%|\b(?:except|but|not|no|partial|partly|pending|needs?|await|wait|unless|mostly|almost|"
-    r"remain|todo|missing|locally|failing|revert|reopen|un(?:merged|tested|verified))"
-)
 _DONE = {"completed": "yes y true x 1 100 100%", "pending": "no n false 0 0%"}
 _DONE_WORDS = {word: status for status, words in _DONE.items() for word in words.split()}
 
@@ -72,21 +62,13 @@ def is_size_in_words(column: Column, text: str) -> bool:
 
 
 def status_in(column: Column, text: str) -> str | None:
-    """The status word of a cell, which people tick or add a remark to. None if it is in doubt."""
+    """The status word of a cell. None if it is in doubt."""
     if column.key == COMPLETED_AT:
         return "completed"
-    text = text.casefold().replace("\ufe0f", "")
+    text = text.casefold()
     if column.key in DONE_HEADINGS and (text in _DONE_WORDS or re.fullmatch(r"0[.,]\d+|\d\d?%?", text)):
         return _DONE_WORDS.get(text, "running")
-    mark = next((mark for mark in (text[:3], text[:1]) if mark in _STATUS_MARKS), "")
-    words = text.removeprefix(mark)
-    if re.match(r"\W*waiting (?:on|for)\b", words):
-        return "blocked"
-    word = next(filter(state_named, (words, _STATUS_END.split(words, maxsplit=1)[0])), None)
-    if not word and mark and _STAMP.fullmatch(words):
-        word = _STATUS_MARKS[mark]
-    is_done = word is not None and state_named(word) == ("completed", None)
-    return None if is_done and _NOT_QUITE.search(text) else word
+    return status_word(text)
 
 
 def read_cell(column: Column, text: str) -> Any:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from workgraph.formats.shared.remarks import Remarks
+from workgraph.formats.shared.remarks import MAY_HOLD_PATH, Remarks
 from workgraph.formats.shared.waves import WAVE_TITLE, in_waves, read_wave
 from workgraph.formats.syntax.markdown import Line
 from workgraph.lazy import regex
@@ -13,9 +13,12 @@ from workgraph.wording import quote
 _BULLET = regex(r"\W*+(?:\[[ xX]\] |\d++[.)] )?\W*+")
 _LEAD = regex(r"((?:task |step )?[\w.-]{1,40}?)(?:[:.,]?(?: |$)|:)", re.IGNORECASE)
 _CODE = regex(r"([A-Za-z-]{1,20})\d+")
-_ON_ORDER = regex(r"depend|order|sequenc", re.IGNORECASE)
+_ON_ORDER = regex(r"depend|order|sequenc|critical path", re.IGNORECASE)
+_IN_TURN = regex(r"(?i)sequential|serially|in (?:this |that )?(?:order|sequence)(?! to)|one (?:at a time|by one|after)")
+_NO_ORDER = regex(r"(?i)parallel|independent|concurrent|any order|\b(?:no|not|none)\b|n't")
+_EVERY_TASK = regex(r"(?i)\b(?:both|all|each|every)(?: of the| \w+)? tasks?\b")
 _ON_FILES = regex(r"\bfiles?\b", re.IGNORECASE)
-_DIAGRAMS = ("", "text", "txt", "mermaid")
+_DIAGRAMS = ("", "text", "txt", "mermaid", "yaml", "json")
 
 
 def check_prose(lines: Iterable[Line], file: str, remarks: Remarks) -> None:
@@ -24,6 +27,7 @@ def check_prose(lines: Iterable[Line], file: str, remarks: Remarks) -> None:
     heading, topic = "", None  # the topic is the task that a heading, or the item of a list, is about
     ranks: dict[str, float] = {}
     first_wave = None
+    prose: list[tuple[str, Location, str]] = []
     for line in lines:
         if not line.text or (line.fence and line.fence.language not in _DIAGRAMS):
             continue
@@ -45,6 +49,15 @@ def check_prose(lines: Iterable[Line], file: str, remarks: Remarks) -> None:
         if lead and own and lead[0].strip().endswith(":") and _ON_ORDER.search(heading):
             text = f"{own} after {text[lead.end() :]}" if names.listed(text[lead.end() :]) else text
         remarks.check_order(text, place, own or topic)
+        prose.append((whole, place, heading))
+        if _EVERY_TASK.search(text):
+            remarks.check_shared_files(text, place, list(remarks.by_id))
+        elif (
+            whole.startswith("|")
+            and MAY_HOLD_PATH.search(whole)
+            and len(ids := names.mentioned(whole.replace("|", ","))) > 1
+        ):
+            remarks.check_shared_files(f"files: {whole.replace('|', ',')}", place, ids)
         if subject := own or topic:
             is_listed = _ON_FILES.search(heading) or (
                 topic and whole.lstrip().startswith(("-", "*")) and " " not in text
@@ -52,3 +65,22 @@ def check_prose(lines: Iterable[Line], file: str, remarks: Remarks) -> None:
             remarks.check_files(f"files: {text}" if is_listed else text, place, subject)
     if first_wave and (late := remarks.ahead_of_their_wave(in_waves(ranks))):
         remarks.report_order(*first_wave, late)
+    if not first_wave and not any(task.depends_on or task.implied_depends_on for task in remarks.tasks):
+        _check_only_order(prose, remarks)
+
+
+def _check_only_order(prose: list[tuple[str, Location, str]], remarks: Remarks) -> None:
+    """Where a table has no dependencies at all, a list or a drawing of its tasks may be all the order that it has."""
+    listed: set[str] = set()
+    on_order = False
+    for text, place, heading in prose:
+        label, colon, _ = text.partition(":")
+        on_order = bool(_ON_ORDER.search(label)) or on_order if colon else on_order and text.startswith((" ", "-"))
+        if _NO_ORDER.search(text):
+            continue
+        named = remarks.names.mentioned(text) if on_order or _ON_ORDER.search(heading) or "└" in text else []
+        listed.update(named)
+        if _IN_TURN.search(text) or (named and ("└" in text or len(listed) > 1)):
+            if late := remarks.unordered(remarks.by_id, remarks.by_id):
+                remarks.report_order(text.strip(), place, late)
+            return

@@ -11,7 +11,7 @@ from workgraph.formats.native.reverse import is_reverse
 from workgraph.formats.native.strays import NO_ORDER_KEY
 from workgraph.formats.shared.common import time_of
 from workgraph.formats.shared.names import Names
-from workgraph.formats.shared.values import NO_ENTRIES, split_list, state_named
+from workgraph.formats.shared.values import NO_ENTRIES, says_completed, split_list
 from workgraph.formats.shared.waves import WAVE_KEY
 from workgraph.formats.syntax.document import Record
 from workgraph.formats.tables.cells import read_cell
@@ -88,6 +88,10 @@ class References:
         for record in self._records:
             for key in ("dependsOn", "impliedDependsOn", *reverse):
                 if isinstance(text := record.get(key), str) and (self.row_numbers or text not in ids):
+                    if not self.row_numbers and ids.issuperset(plain := text.split(", ")):  # nearly every cell
+                        record[key] = plain
+                        edges += len(plain)
+                        continue
                     entries: list[str] = []
                     lags: list[str] = []
                     for entry in self._entries(text, record):
@@ -216,4 +220,4 @@ class References:
 
 
 def _is_done(record: Record) -> bool:
-    return state_named(str(record.get("status"))) == ("completed", None)
+    return says_completed(str(record.get("status")))

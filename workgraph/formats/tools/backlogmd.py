@@ -14,6 +14,7 @@ from workgraph.formats.shared.entries import with_other_fields
 from workgraph.formats.shared.front_matter import FrontMatter, fronts_by_folder
 from workgraph.formats.shared.hierarchy import nest
 from workgraph.formats.shared.prose import acceptance_criteria
+from workgraph.formats.shared.remarks import Remarks
 from workgraph.formats.shared.values import State, state_named
 from workgraph.formats.syntax.markdown import without_comments
 from workgraph.lazy import regex
@@ -79,6 +80,7 @@ def _read(fronts: Sequence[FrontMatter], config: File | None) -> Plan:
         if parent in known and parent != id:
             parents[id] = [parent]
     tasks = nest(tasks, parents, notes, inherit_waits=False, inherit_completion=False)
+    Remarks(tasks, notes).check_descriptions()
     return finish("backlogmd", tasks, notes, source, settings.text("project_name") or "Backlog")
 
 

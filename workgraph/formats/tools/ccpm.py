@@ -15,7 +15,8 @@ from workgraph.formats.shared.entries import with_other_fields
 from workgraph.formats.shared.file_lists import with_listed_files
 from workgraph.formats.shared.front_matter import FrontMatter, fronts_by_folder
 from workgraph.formats.shared.prose import acceptance_criteria, first_heading, section
-from workgraph.formats.shared.values import status_named
+from workgraph.formats.shared.remarks import Remarks
+from workgraph.formats.shared.values import says_completed
 from workgraph.graph import ancestors, descendants, mask_of
 from workgraph.lazy import regex
 from workgraph.model import Duration, Plan, Task, shared_files
@@ -43,7 +44,7 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
         epic = next((front for front in fronts if base_name(front.file) == "epic.md"), None)
         claimed = [front.file.name for front in tasks]
         claimed += [file.name for file in members if re.match(r"\d+-|epic\.|github-mapping\.", base_name(file))]
-        finished = all(status_named(front.text("status") or "") == "completed" for front in tasks)
+        finished = all(says_completed(front.text("status")) for front in tasks)
         epics.append((finished, folder_plan(folder, claimed, partial(_read, tasks, epic))))
     return unfinished_first(epics)
 
@@ -94,6 +95,7 @@ def _read(fronts: Sequence[FrontMatter], epic: FrontMatter | None) -> Plan:
                 for id in pair:
                     shared[id].append(shared_files(*pair))
     tasks = [replace(task, resources=unique(shared[task.id])) if task.id in shared else task for task in tasks]
+    Remarks(tasks, notes).check_descriptions()
     _warn_of_company(tasks, fronts, notes)
 
     source = [front.file for front in fronts]

@@ -9,7 +9,8 @@ from workgraph.errors import LimitError, ReadError
 from workgraph.formats.reader import Candidate, File, folder_plan
 from workgraph.formats.shared.common import Notes, base_name, by_folder, finish, joined, state_of, text_of, unique
 from workgraph.formats.shared.entries import lines_of, references, with_other_fields
-from workgraph.formats.shared.file_lists import with_listed_files
+from workgraph.formats.shared.file_lists import with_listed_files, with_named_files
+from workgraph.formats.shared.remarks import Remarks
 from workgraph.formats.syntax.document import Record
 from workgraph.lazy import regex
 from workgraph.model import Location, Plan, Task
@@ -44,6 +45,7 @@ def _read(files: Sequence[File]) -> Plan:
                 place = Location(file.name, entry.line_of("blocks"))
                 notes.not_read("blocks names a task that is not in this folder: {}.", place, quote(blocked), id)
     tasks = [_task(id, entry, file, unique(blockers[id]), ids, notes) for id, entry, file in entries]
+    Remarks(tasks, notes).check_descriptions()
     return finish("claude", tasks, notes, files, "Task list")
 
 
@@ -71,13 +73,15 @@ def _task(id: str, entry: Record, file: File, blockers: Sequence[str], ids: Coll
         id,
         text_of(entry.get("subject")),
         depends_on=tuple(other for other in blockers if other in ids),
-        implied_depends_on=tuple(
-            other for other in blockers if other not in ids
-        ),  # its file may have been cleared away
+        # The file of a finished task may have been cleared away, and a missing implied task is only a warning.
+        implied_depends_on=tuple(other for other in blockers if other not in ids),
         status=status,
         hold=hold,
         description=description,
         location=location,
         lines=lines_of(entry, id="id", dependsOn="blockedBy", impliedDependsOn="blockedBy", status="status"),
     )
-    return with_other_fields(with_listed_files(task, description or "", notes), entry, _READ_KEYS, notes)
+    task = with_listed_files(task, description or "", notes)
+    if task.write_set is None:
+        task = with_named_files(task, [task.title or "", *(description or "").split("\n")[:1]], notes)
+    return with_other_fields(task, entry, _READ_KEYS, notes)

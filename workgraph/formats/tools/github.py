@@ -31,7 +31,7 @@ _REFERENCE = r"(?:(?<![\w.-])([\w.-]++/[\w.-]++))?(?:#|/issues/|/pull/|\bGH-)(\d
 _URL_START = regex(r"https?://[^/\s]++/")
 # What follows each phrase is, to the issue: what it waits for, what waits for it, its parent, or its children.
 _PHRASES = {
-    "waits": r"blocked[ -]by|depends?[ -](?:up)?on|dependent on|depende (?:de|d[ao])"
+    "waits": r"blocked[ -](?:by|on)|depends?[ -](?:up)?on|dependent on|depende (?:de|d[ao])"
     r"|dependenc(?:y|ies)|deps|requires|needs|after|prerequisites?|waiting (?:on|for)|waits for|blockers?",
     "blocks": r"(?:un)?blocks|blocking|required by",
     "parent": r"parent(?: issue| epic)?|part of|sub-?(?:issue|task) of|epic",

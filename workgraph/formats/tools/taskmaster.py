@@ -15,6 +15,7 @@ from workgraph.formats.shared.common import Notes, finish, joined, state_of, tex
 from workgraph.formats.shared.entries import identified, lines_of, references, report_repeats, with_other_fields
 from workgraph.formats.shared.hierarchy import nest
 from workgraph.formats.shared.keys import layout
+from workgraph.formats.shared.remarks import Remarks
 from workgraph.formats.syntax.document import Record
 from workgraph.lazy import regex
 from workgraph.model import Location, Plan, Task
@@ -113,6 +114,7 @@ def _read(file: File, tag: str | None) -> Plan:
         limits.WORKERS.enforce(len(tasks), file.name)
     tasks = nest(tasks, parents, notes)
     warn_behind_cancelled(tasks, cancelled, "Task Master", notes)
+    Remarks(tasks, notes).check_descriptions()
     about = holder.get("metadata") or holder.get("meta")
     title = text_of(about.get("projectName")) if isinstance(about, Record) else None
     source, others = file, {"tasks" if other is None else other for other in tags if other != tag}

@@ -1,0 +1,163 @@
+"""What people write around a path, a status or a list of tasks is read or reported, and harmless words are let be."""
+
+import json
+
+import pytest
+
+from tests.formats.shapes import read, workbook
+from tests.formats.test_losses import FILES, doubts, waits
+from workgraph import analyze
+from workgraph.formats import read_bytes
+
+
+def rules(plan):
+    return {finding.rule for finding in analyze(plan).findings if finding.severity != "info"}
+
+
+def writers(*write_sets):
+    return read(json.dumps([{"id": f"t{at}", "writeSet": paths} for at, paths in enumerate(write_sets)]))
+
+
+def outline(depends="none", line="", title="Api"):
+    first = "### Task 1: Schema\n**Depends on:** none\n**Files:** `a.py`\n\n"
+    return read(f"{first}### Task 2: {title}\n**Depends on:** {depends}\n**Files:** `b.py`\n{line}\n", "plan.md")
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        *(f"src/a.tsx{mark}" for mark in ("@L10", "[10:20]", "†", "!", "\u200b", "\uff08新規\uff09", "—add a route")),
+        *("修改\uff1asrc/a.tsx", "src/b.py、src/a.tsx", "«src/a.tsx»", "src/a.ts(x)", "src/b.py <- src/a.tsx"),
+        "src/b.py (split from src/a.tsx)",
+    ],
+)
+def test_marks_around_a_path_hide_no_conflict(entry):
+    assert rules(writers([entry], ["src/a.tsx"])) == {"write-conflict"}
+
+
+@pytest.mark.parametrize("entry", ["repo-wide", "https://example.com/blob/main/a.py"])
+def test_an_entry_that_may_be_any_file_is_reported(entry):
+    assert rules(writers([entry], ["a.py"])) == {"not-read"}
+
+
+@pytest.mark.parametrize("entries", [["Tweak Assets/x.cs"], ["Assets/w.cs", "x.cs"], ["Assets/w.cs and x.cs"]])
+def test_an_entry_is_doubted_only_if_its_other_reading_is_contested(entries):
+    assert rules(writers(entries, ["Assets/x.cs"])) == {"likely-conflict"}
+    assert rules(writers(entries, ["Assets/y.cs"])) == set()
+
+
+@pytest.mark.parametrize(
+    ("status", "is_done"),
+    [
+        *((text, False) for text in ("Done?", "Done (pending review)", "Done: 2/5", "~~Done~~", "Done - API only")),
+        *((text, False) for text in ("Complete by Friday", "Completed 0 of 3", "✅ 2/5")),
+        *((text, True) for text in ("✅", "Done (5/5)", "Done by Ann", "✅ Complete (2026-01-02)", "Done 1/2/2026")),
+    ],
+)
+def test_tables_and_outlines_agree_on_a_status(status, is_done):
+    for plan in (read(f"|ID|Status|Files|\n|-|-|-|\n|2|{status}|a.py|\n"), outline(line=f"**Status:** {status}")):
+        assert (plan.tasks[-1].status == "completed", not doubts(plan)) == (is_done, is_done)
+
+
+def test_a_tick_within_a_title_is_no_status():
+    assert outline(title="Show ✅ on success").tasks[1].status == "pending"
+    assert outline(title="Show it ✅").tasks[1].status == "completed"
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        *("Order: T1, T2", "## Execution order\n- T1\n- T2", "Do these sequentially.", "```\nT1\n └── T2\n```"),
+        *("```yaml\ndependencies:\n  T2: [T1]\n```", "T2 relies upon T1.", "T1 gates T2.", "T2 依赖 T1。"),
+        *("All tasks also update `package.json`.", "|File|Tasks|\n|-|-|\n|d.py|T1, T2|"),
+    ],
+)
+def test_prose_that_a_table_lacks_is_reported(prose):
+    assert [finding.rule for finding in doubts(read(FILES + prose))] == ["not-read"]
+
+
+@pytest.mark.parametrize(
+    "prose", ["## Dependencies\nNone: T1, T2 and T3 are independent.", "I split it in order to go faster."]
+)
+def test_prose_that_states_no_order_is_let_be(prose):
+    assert not doubts(read(FILES + prose))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ID,Phase\nT1,A\nT2,B",
+        "ID,Parallel group\nT1,I\nT2,II",
+        "ID,Est\nT1,half a day",
+        "- {id: a}\n- {id: b, relations: [{type: blocked_by, id: a}]}",
+        "- {id: a, writeSet: [b.py], steps: [Edit a.py]}",
+    ],
+)
+def test_an_own_field_that_may_matter_is_reported(text):
+    assert doubts(read(text))
+
+
+def test_a_sheet_or_a_block_with_other_tasks_is_reported_unless_one_was_chosen():
+    def book(id):
+        return {"p.xlsx": workbook({"A": [["ID", "Files"], ["T1", "a.py"]], "B": [["ID", "Files"], [id, "a.py"]]})}
+
+    blocks = {"p.md": b"```yaml\n- {id: a, writeSet: [a.py]}\n```\n\n```yaml\n- {id: b, writeSet: [a.py]}\n```\n"}
+    assert rules(read_bytes(book("T2"))) == rules(read_bytes(blocks)) == {"not-read"}
+    assert rules(read_bytes(book("T2"), "A")) == rules(read_bytes(book("T1"))) == set()
+
+
+@pytest.mark.parametrize(
+    ("depends", "line"),
+    [("None (after 1)", ""), ("None, but needs the Schema", ""), ("?", ""), ("none", "Start after the Schema.")],
+)
+def test_a_remark_in_an_outline_that_may_be_an_order_is_reported(depends, line):
+    plan = outline(depends, line)
+    assert "2<1" in waits(plan) or doubts(plan)[0].may_hide_edge
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "**Tests:** `a.py`",
+        "**Also touches:** a.py",
+        "```sh\ngit add a.py b.py\n```",
+        "**Files to delete:**\n```\na.py\n```",
+    ],
+)
+def test_files_that_an_outline_declares_apart_from_its_list_count(line):
+    assert rules(outline(line=line)) == {"write-conflict"}
+
+
+@pytest.mark.parametrize(
+    ("start", "noun", "line"),
+    [
+        ("All tasks can run in parallel.", "Task", ""),
+        ("", "Task", "Parallel: yes"),
+        ("## Wave A", "Task", ""),
+        ("", "Agent", ""),
+    ],
+)
+def test_tasks_that_are_meant_to_run_together_are_not_chained(start, noun, line):
+    tasks = "".join(f"### {noun} {number}: Work\n{line}\nFiles: a.py\n" for number in (1, 2))
+    assert rules(read(f"# Plan\n{start}\n{tasks}", "plan.md")) == {"write-conflict"}
+
+
+def claude(description, blocked_by=()):
+    entries = [("Create a.py", "", []), ("Api", description, list(blocked_by))]
+    return read_bytes(
+        {
+            f"{id}.json": json.dumps({"id": id, "subject": subject, "description": text, "blockedBy": ids}).encode()
+            for id, (subject, text, ids) in zip("12", entries, strict=True)
+        }
+    )
+
+
+def test_a_wait_that_only_a_description_names_is_reported():
+    assert doubts(claude("It depends on task 1."))[0].tasks == ("2",)
+    assert not doubts(claude("It depends on task 1.", "1"))
+    assert not doubts(claude("It does not depend on task 1. Retry after 1 second."))
+
+
+def test_a_claude_code_task_has_the_files_of_its_subject():
+    task = claude("").tasks[0]
+    assert (task.write_set, task.write_set_guessed, task.outputs) == (("a.py",), True, ("a.py",))
