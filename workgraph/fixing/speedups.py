@@ -107,7 +107,7 @@ class _Ideas:
         durations, supplied = self.estimate.durations, self.supplies
         for first, then in sorted(pairwise(self.critical), key=lambda edge: -min(durations[node] for node in edge)):
             # What is not declared may be just what the dependency is for.
-            if self.tasks[then].inputs is None or self.relations.undeclared & (1 << first | 1 << then):
+            if _hides_inputs(self.tasks[then]) or self.relations.undeclared & (1 << first | 1 << then):
                 continue
             needed = any(supply.earlier >> first & 1 for supply in supplied.get(then, ()))
             needed |= any(supply.later >> then & 1 for supply in supplied.get(first, ()))
@@ -183,6 +183,11 @@ def _untie(relations: Relations, indexes: Sequence[int], first: int, then: int) 
             edits.append(add_dependency(indexes[then], id, field))
     afters = (after for after in graph.successors[then] if not reach(after, then) >> first & 1)
     return edits + [add_dependency(indexes[after], tasks[first].id) for after in afters]
+
+
+def _hides_inputs(task: Task) -> bool:
+    """To list only the files that it edits says nothing of what else it needs."""
+    return task.inputs is None or (bool(task.inputs) and set(task.inputs) <= set(task.write_set or ()))
 
 
 def _file(entry: str) -> str:
