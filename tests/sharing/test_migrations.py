@@ -10,8 +10,10 @@ from alembic.migration import MigrationContext
 from sqlalchemy import inspect
 
 from tests.sharing.samples import AUTHOR, AWKWARD, FIXTURES, plan
+from workgraph.model import Source
 from workgraph.sharing import migrations, schema
-from workgraph.sharing.reviews import Author, StoreError
+from workgraph.sharing.reviews import Author, StoreError, Topic
+from workgraph.sharing.snapshot import Snapshot
 from workgraph.sharing.store import Store
 
 
@@ -56,6 +58,40 @@ def test_a_version_1_request_for_changes_is_lifted_by_its_address_under_any_name
     assert store.review(review_id).last_decision(renamed).revision == 3
     store.decide(review_id, 1, renamed, "approved")
     assert store.review(review_id).verdict(1) == "approved"
+
+
+NUMBERED = """# Tasks
+
+## Notes
+- [ ] Ask about the budget
+
+## 1. Storage
+- [ ] 1.1 Add the table
+<!--
+- [ ] Dropped
+-->
+```
+- [ ] A sample
+```
+- [ ] 1.2 Fill it
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (NUMBERED, ["1.1", "T002", "1.2", None]),
+        ("# Tasks\n- [ ] T003 First\n- [ ] T001 Second\n", ["T001", "T002", "T003", None]),
+    ],
+)
+def test_threads_on_made_up_ids_follow_their_tasks(store, engine, url, text, expected):
+    review_id = store.create("Storage", Snapshot(Source({"tasks.md": text})), AUTHOR).id
+    for task in ("T001", "T002", "T003", None):
+        store.start_thread(review_id, 1, Topic(task, None), AUTHOR, "Why?")
+    with engine.begin() as connection:
+        connection.exec_driver_sql("UPDATE workgraph_version SET version_num = '2'")
+    with closing(Store(url)) as upgraded:
+        assert [thread.topic.task for thread in upgraded.review(review_id).threads] == expected
 
 
 def test_a_cut_off_upgrade_leaves_version_1_as_it_was(store, kept, engine, monkeypatch):

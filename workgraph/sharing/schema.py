@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import Boolean, Column, DateTime, ForeignKey, Integer, LargeBinary, MetaData, String, Table, Text
 
-VERSION = "2"
+VERSION = "3"
 VERSION_TABLE = "workgraph_version"  # every name has this prefix, so that the database can hold other things too
 
 metadata = MetaData()
