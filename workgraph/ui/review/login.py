@@ -40,6 +40,7 @@ def admit() -> bool:
         if error.error_id != "no-secrets-found":
             return _bar_entry(f"Login is not working: secrets.toml cannot be read. {_ASK} mend it.")
         settings = None
+    st.session_state.no_login = settings is None
     if settings is None:
         unguarded = f"{access.ALLOWED_EMAILS} is set, but login is not, so nobody can come in. {_ASK} set up login."
         return _bar_entry(unguarded) if allowed.strip() else True
@@ -80,7 +81,8 @@ def _login() -> Login | None:
 
 
 def _logged_in() -> bool:
-    return st.user.get("is_logged_in") is True
+    """Where there is no secrets.toml, each look at `st.user` searches the disk for it, while other visitors wait."""
+    return not st.session_state.get("no_login") and st.user.get("is_logged_in") is True
 
 
 def _bar_entry(reason: str) -> bool:
