@@ -240,3 +240,24 @@ def test_merge_conflicts_agree_with_gits_own_merge_of_every_pair(tmp_path, seed)
         repo.git("reset", "--hard")
     repo.git("checkout", "main")
     assert {each for each in raised(repo.verify()) if each[0] == "merge-conflict"} == expected != set()
+
+
+@pytest.mark.parametrize("subject", ["Add it (#4)", "api: add it (#4)"])
+def test_a_stacked_branch_does_not_own_a_dependency_that_was_squashed_and_deleted(repo, subject):
+    repo.branch("api", {"api/a.py": "first\n" + LINES})
+    repo.git("checkout", "api")
+    repo.commit("More", {"api/b.py": ""})
+    repo.branch("docs", {"docs/a.md": ""}, start="api")
+    repo.commit("Move on", {"api/a.py": LINES + "last\n"})
+    repo.git("merge", "--squash", "api")
+    repo.commit(subject, {})
+    repo.git("branch", "-D", "api")
+    report = repo.verify()
+    assert changed(report) == {"api": ["api/a.py", "api/b.py"], "docs": ["docs/a.md"]}
+    assert (raised(report), report["mergeOrder"]) == (set(), ["docs"])
+
+
+def test_a_branch_that_was_just_started_from_another_has_no_work_yet(repo):
+    repo.branch("api", {"api/a.py": ""})
+    repo.git("branch", "web", "api")
+    assert changed(repo.verify()) == {"api": ["api/a.py"]}

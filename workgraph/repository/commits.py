@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from workgraph.graph import mask_of, members
 from workgraph.relations import Relations
@@ -16,21 +17,8 @@ def waits_for(relations: Relations, task: str, other: str) -> bool:
     return task != other and bool(relations.ancestors[relations.node_of[task]] >> relations.node_of[other] & 1)
 
 
-def carried_dependencies(
-    history: History, ids: Names, relations: Relations, branches: Mapping[str, Branch]
-) -> dict[str, Branch]:
-    """By task with no branch of its own: its last commit in the branch of a task that waits for it."""
-    found = {}
-    for task, branch in branches.items():
-        for number in members(history.unmerged(branch.tip)):
-            said = ids.in_subject(history.subjects[number])
-            if len(said) == 1 and (other := min(said)) not in branches and waits_for(relations, task, other):
-                found[other] = Branch(history.ids[number][:7], history.ids[number])
-    return found
-
-
 def unmerged_commits(
-    history: History, ids: Names, relations: Relations, branches: Mapping[str, Branch]
+    git: Git, history: History, ids: Names, relations: Relations, branches: Mapping[str, Branch]
 ) -> dict[str, int]:
     """By task: the commits of its branch, less those that came with the base or with another task's branch."""
     reach = {task: history.unmerged(branch.tip) for task, branch in branches.items()}
@@ -43,13 +31,19 @@ def unmerged_commits(
     def is_stacked_on(task: str, other: str) -> bool:
         return reach[other] != reach[task] and not reach[other] & ~reach[task]
 
+    @cache
+    def inherited(task: str) -> int:
+        """What its branch held when it was created, if its log still tells."""
+        return next((history.reach(id) for id, action in _reflog(git, branches[task]) if "Created from" in action), 0)
+
     def owners(number: int, tasks: list[str]) -> list[str]:
         """Each sign narrows the choice, unless it would leave nobody. If none tells, the commit counts for each."""
         said = ids.in_subject(history.subjects[number])
         earliest = [task for task in tasks if not any(waits_for(relations, task, other) for other in tasks)]
         tasks = [task for task in tasks if task in said] or earliest or tasks
         tasks = [task for task in tasks if made_on[task] >> number & 1] or tasks
-        return [task for task in tasks if not any(is_stacked_on(task, other) for other in tasks)]
+        tasks = [task for task in tasks if not any(is_stacked_on(task, other) for other in tasks)]
+        return [task for task in tasks if len(tasks) > 1 and not inherited(task) >> number & 1] or tasks
 
     owned = dict.fromkeys(branches, 0)
     for number, tasks in holders.items():
@@ -77,7 +71,7 @@ def merged_commits(
             merges[number] = task_at[parents[1]]
     rebased = []
     for task, branch in branches.items():
-        if branch.ref and not history.unmerged(branch.tip):
+        if not history.unmerged(branch.tip):
             for commits, is_certain in _from_reflog(git, history, branch):
                 if is_certain:
                     owner |= dict.fromkeys(members(commits), task)
@@ -96,13 +90,20 @@ def merged_commits(
     return {task: mask_of(numbers) for task, numbers in owned.items()}
 
 
+def _reflog(git: Git, branch: Branch) -> list[tuple[str, str]]:
+    """Each commit that the branch has pointed at, with how it got there."""
+    if not branch.ref:
+        return []
+    lines = git.run("log", "--walk-reflogs", "--format=%H %gs", branch.ref, "--", may_fail=True).splitlines()
+    return [line.partition(" ")[::2] for line in lines]
+
+
 def _from_reflog(git: Git, history: History, branch: Branch) -> Iterator[tuple[int, bool]]:
     """After a fast-forward, only the branch's own log tells which commits were made on it.
 
     Each mask comes with whether that is certain, since a rebase may also have moved another task's commits.
     """
-    for line in git.run("log", "--walk-reflogs", "--format=%H %gs", branch.ref, "--", may_fail=True).splitlines():
-        id, _, action = line.partition(" ")
+    for id, action in _reflog(git, branch):
         if id in history.number and history.reach(branch.tip) >> history.number[id] & 1:
             if action.startswith(("commit", "cherry-pick", "revert", "am:")):
                 yield 1 << history.number[id], True

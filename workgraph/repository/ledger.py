@@ -1,11 +1,13 @@
 """What each task has changed, and how much of that has yet to reach the base."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import takewhile
 
-from workgraph.graph import mask_of, members
+from workgraph.graph import members
+from workgraph.paths import covering
 from workgraph.relations import Relations
 from workgraph.repository.branches import Branch
-from workgraph.repository.commits import carried_dependencies, merged_commits, unmerged_commits, waits_for
+from workgraph.repository.commits import merged_commits, unmerged_commits, waits_for
 from workgraph.repository.git import Git
 from workgraph.repository.history import Change, History, union
 from workgraph.repository.merging import has_copy, replayed
@@ -29,9 +31,10 @@ class Ledger:
         self._plan_files, self._plan_folders = set(plan_files), tuple(f"{path}/" for path in plan_files)
         off_base = {task: branch for task, branch in branches.items() if branch.local_name != base.local_name}
         self.merged = merged_commits(git, history, ids, relations, off_base, history.since(plan_files))
-        carried = carried_dependencies(history, ids, relations, branches)
-        self.branches = {**branches, **{task: each for task, each in carried.items() if self._may_be_its(task, each)}}
-        self.unmerged = unmerged_commits(history, ids, relations, self.branches)
+        self.branches = dict(branches)
+        for task, branch in branches.items():
+            self.branches |= self._carried_dependencies(task, branch, ids)
+        self.unmerged = unmerged_commits(git, history, ids, relations, self.branches)
         # One run of git reads all that will be needed.
         lacked = (history.in_base & ~history.reach(self.branches[task].tip) for task in self._with_commits())
         history.load_changes(union([*self.unmerged.values(), *self.merged.values(), *lacked]))
@@ -60,23 +63,50 @@ class Ledger:
     def _with_commits(self) -> list[str]:
         return [task for task, commits in self.unmerged.items() if commits]
 
-    def _may_be_its(self, task: str, carried: Branch) -> bool:
-        """Once a task is merged, a commit that names it but is not in the base merely mentions it."""
-        changes = self.changes(self.history.unmerged(carried.tip))
-        return task not in self.merged or has_copy(self.git, self.history, self.base.tip, carried.tip, changes)
+    def _carried_dependencies(self, task: str, branch: Branch, ids: Names) -> dict[str, Branch]:
+        """A stacked branch still holds the commits of a dependency whose own branch is gone. The last stands for it."""
+        history, relations = self.history, self.relations
+        gone = [id for id in relations.ids(relations.ancestors[relations.node_of[task]]) if id not in self.branches]
+        if not gone:
+            return {}
+        last = {}
+        for number in members(history.unmerged(branch.tip)):
+            said = ids.in_subject(history.subjects[number])
+            # Once a task is merged, a further commit that names it merely mentions it.
+            if len(said) == 1 and min(said) in gone and min(said) not in self.merged:
+                last[min(said)] = number
+        for number, paths in self._squashed(branch):
+            if makers := [other for other in gone if self._is_about(other, paths)]:
+                last[makers[-1]] = number
+                break
+        return {other: Branch(history.ids[number][:7], history.ids[number]) for other, number in last.items()}
+
+    def _squashed(self, branch: Branch) -> Iterator[tuple[int, Collection[str]]]:
+        """Each commit below the tip up to which the base has a copy of the branch, the latest first, with the paths."""
+        history = self.history
+        lacked = history.in_base & ~history.reach(branch.tip)
+        below_tip = history.behind(history.parents[history.number[branch.tip]]) if history.unmerged(branch.tip) else 0
+        below_tip &= ~history.in_base
+        history.load_changes(below_tip and below_tip | lacked)
+
+        def meets_base(number: int) -> bool:
+            return all(history.touching(path) & lacked for path in self.changes(1 << number))
+
+        for number in reversed(list(takewhile(meets_base, members(below_tip)))):
+            changes = self.changes(history.unmerged(history.ids[number]))
+            if has_copy(self.git, history, self.base.tip, history.ids[number], changes):
+                yield number, changes.keys()
+
+    def _is_about(self, task: str, paths: Collection[str]) -> bool:
+        declared = self.relations.tasks[self.relations.node_of[task]].write_set or ()
+        merged = self.changes(self.merged.get(task, 0))
+        return any(map(covering(declared), paths)) or any(path in merged for path in paths)
 
     def _without_copies(self, task: str) -> dict[str, Change]:
-        """A stacked branch still carries the old commits of a dependency that has since been rebased or squashed."""
+        """A stacked branch still holds the old commits of a dependency that has since been rebased."""
         commits, tip = self.unmerged[task], self.branches[task].tip
-        sharing = [other for other in self.awaited(task) if self.on_branch[task].keys() & self.paths_of(other)]
-        for other in sharing:
-            home = self.branches[other] if self.unmerged.get(other) else self.base
-            commits &= ~replayed(self.git, self.history, tip, home.tip)
-            commits &= ~mask_of(self._squashed(commits, self.in_base.get(other, {})))
+        for other in self.awaited(task):
+            if not self.on_branch[task].keys().isdisjoint(self.paths_of(other)):
+                home = self.branches[other] if self.unmerged.get(other) else self.base
+                commits &= ~replayed(self.git, self.history, tip, home.tip)
         return self.changes(commits)
-
-    def _squashed(self, commits: int, squash: Mapping[str, Change]) -> Sequence[int]:
-        """The first of these commits, as far as they come to just what the squash did."""
-        numbers = list(members(commits)) if squash else []
-        prefixes = (numbers[:length] for length in range(1, len(numbers) + 1))
-        return next((prefix for prefix in prefixes if self.changes(mask_of(prefix)) == squash), [])
