@@ -1,9 +1,11 @@
 """Changes, in the shapes in which chat models give them."""
 
 import pytest
+from click.testing import CliRunner
 
 from tests.editing.samples import read
-from workgraph import ReadError, update
+from workgraph import ReadError, load, update
+from workgraph.cli.changes import update as update_command
 
 PLAN = read("- id: a\n- id: b\n")
 A, B = "- id: a\n  writeSet: [x.py]\n", "- id: b\n  writeSet: [y.py]\n"
@@ -49,3 +51,10 @@ def test_every_change_in_an_answer_is_taken(shape):
 def test_an_answer_that_would_be_taken_in_part_is_refused(answer, says):
     with pytest.raises(ReadError, match=says):
         update(PLAN, answer)
+
+
+def test_an_answer_in_the_plans_folder_is_not_taken_for_the_plan(tmp_path):
+    (tmp_path / "flow.mmd").write_text("graph TD\n  a --> b\n")
+    (answer := tmp_path / "answer.md").write_text(fenced(A))
+    assert CliRunner().invoke(update_command, [str(tmp_path), str(answer), "--write"]).exit_code == 0
+    assert load(tmp_path / "flow.mmd").tasks[0].write_set == ("x.py",)

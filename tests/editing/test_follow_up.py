@@ -1,8 +1,14 @@
+import json
+
+import pytest
+
 from tests.editing.samples import read
-from workgraph import analyze
+from workgraph import analyze, update
 from workgraph.editing.applying import apply_edits
 from workgraph.fixing.fixes import fixes_for
 from workgraph.fixing.prices import outcome_of, price
+from workgraph.formats import read_source
+from workgraph.model import Source
 
 PLAN = """\
 - {id: T08, duration: 1h, writeSet: [src/add.ts, src/cli.ts]}
@@ -31,3 +37,16 @@ def test_it_is_not_offered_for_a_file_that_is_itself_the_work():
     assert follow_ups(PLAN.replace("cli.ts", "parser.ts"))[1] == []
     assert follow_ups(PLAN.replace("src/add.ts, ", ""))[1] == []
     assert follow_ups(PLAN.replace("id: T08,", "id: T08, status: running,"))[1] == []
+
+
+@pytest.mark.parametrize(("ids", "new"), [(("1.1", "1.2"), "1.3"), (("1.2", "2"), "3")])
+def test_it_takes_a_place_that_task_master_can_hold(ids, new):
+    def entry(id, **more):
+        return {"id": id, "title": f"Work {id}", "status": "pending", "dependencies": [], **more}
+
+    tasks = [entry(1, subtasks=[entry(1), entry(2)]), entry(2, subtasks=[])]
+    plan = read_source(Source({"tasks.json": json.dumps({"master": {"tasks": tasks}}, indent=1)}))
+    analysis = analyze(update(plan, [{"id": id, "writeSet": [f"{id}.ts", "index.ts"]} for id in ids]))
+    [fix] = [fix for fix in fixes_for(analysis.context, analysis.errors[0]) if "follow-up" in fix.label]
+    after = analyze(apply_edits(analysis.plan, fix.edits))
+    assert after.ok and [task.id for task in after.plan.tasks if task.write_set == ("index.ts",)] == [new]

@@ -11,7 +11,7 @@ from workgraph.cli import console
 from workgraph.cli.console import Refusal, analyse, read_plan, tell, working, write_text
 from workgraph.errors import UnwritableError
 from workgraph.model import Plan
-from workgraph.wording import count, listing
+from workgraph.wording import count, listing, quote
 
 write_option = click.option("--write", "in_place", is_flag=True, help="Save the changes in the plan's own files.")
 
@@ -81,10 +81,24 @@ def update(
         raise Refusal(f"{changes_path} is a folder. CHANGES is a file, or - for standard input.")
     data = console.input_files(changes_path)["stdin" if changes_path == "-" else Path(changes_path).name]
     changes = formats.decode_text(data)[0] if data else ""
+    tag = tag or _other_than(Path(changes_path), path, source_format)
     before, after = _change(path, tag, source_format, lambda plan: api.update(plan, changes), in_place)
     if not in_place:
         write_text(api.diff(before, after))
     _tell_outcome(before, after, in_place, repo)
+
+
+def _other_than(changes: Path, path: str, source_format: str | None) -> str | None:
+    """An answer that was saved in the plan's folder looks like a plan too. If it would be taken, gives the next one."""
+    if not (Path(path).is_dir() and changes.resolve().is_relative_to(Path(path).resolve())):
+        return None
+    plan = formats.load(path, None, source_format)
+    if Path(plan.source.path_of(plan.location.file)).resolve() != changes.resolve():
+        return None
+    if not (other := next((choice for choice in plan.choices if choice != plan.source.choice), None)):
+        raise Refusal(f"{path} holds no plan but the changes themselves.")
+    tell(f"Took {quote(other)}. Move {changes} away afterwards, or other commands will take it for the plan.")
+    return other
 
 
 @click.command()

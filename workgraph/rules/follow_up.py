@@ -59,13 +59,17 @@ def _waiting_for(context: Context, indexes: Sequence[int]) -> list[int]:
     ancestors = context.lookup.ancestors
     group = mask_of(indexes)
     later = mask_of(index for index, mask in enumerate(ancestors) if mask & group)
+    # A parent's dependencies count for its subtasks too, which would make a cycle.
+    tasks = context.plan.tasks
+    parents = {tasks[index].id.rpartition(".")[0] for index in indexes}
+    later &= ~mask_of(index for index in members(later) if tasks[index].id in parents)
     after = mask_of(index for index in members(later) if not any(ancestors[each] >> index & 1 for each in indexes))
     return [at for at in members(after) if ancestors[at] & after == 1 << at and not context.lookup.has_started(at)]
 
 
 def _new_task(everyone: Sequence[Task], tasks: Sequence[Task], path: str) -> dict[str, Any]:
     new: dict[str, Any] = {
-        "id": _next_id([task.id for task in everyone if not task.is_milestone], {task.id for task in everyone}),
+        "id": _next_id(_model_id(tasks), {task.id for task in everyone}),
         "title": f"Update {path} for {listing((task.id for task in tasks), most=20)}",
         "writeSet": [path],
     }
@@ -75,9 +79,14 @@ def _new_task(everyone: Sequence[Task], tasks: Sequence[Task], path: str) -> dic
     return new
 
 
-def _next_id(like: Sequence[str], taken: set[str]) -> str:
+def _model_id(tasks: Sequence[Task]) -> str:
+    """One of the highest level, since a subtask may be unable to wait for a whole task."""
+    return min((task.id for task in reversed(tasks)), key=lambda id: id.count("."))
+
+
+def _next_id(like: str, taken: set[str]) -> str:
     """In the plan's own numbering, if it has one, since a tool may know no other."""
-    numbered = re.fullmatch(r"(.*?)(\d{1,9})", like[-1])
+    numbered = re.fullmatch(r"(.*?)(\d{1,9})", like)
     prefix, width = (numbered[1], len(numbered[2]) * numbered[2].startswith("0")) if numbered else ("follow-up-", 0)
     endings = (id.removeprefix(prefix) for id in taken if id.startswith(prefix))
     last = max((int(ending) for ending in endings if re.fullmatch("[0-9]{1,9}", ending)), default=0)
