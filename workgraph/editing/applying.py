@@ -1,6 +1,7 @@
 """Edits → a new plan, by way of its text. The plan stays in its own format."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from operator import attrgetter
 from typing import Any
 
 from workgraph import graph
@@ -20,7 +21,9 @@ __all__ = ["BLANK", "apply_edits", "converted", "is_native"]
 BLANK = Source({"plan.yaml": "tasks: []\n"})
 _NEW_SIDE_FILE = "# What workgraph adds to the plan beside this file. Keep the two together.\ntasks: []\n"
 # A reader works these out from the text and from other tasks, so they may move with any edit.
-_DERIVED = frozenset({"description", "impliedDependsOn", "group", "status"})
+# A file to create is an output, for one, and in CrewAI each dependency is an input.
+_DERIVED = frozenset({"description", "impliedDependsOn", "group", "status", "inputs", "outputs"})
+_SETTINGS = attrgetter("agents", "budget", "shared_writes")
 
 
 def apply_edits(plan: Plan, edits: Iterable[Edit]) -> Plan:
@@ -37,11 +40,12 @@ def apply_edits(plan: Plan, edits: Iterable[Edit]) -> Plan:
         return edit_native(plan, changes)
     expected, before = changed_plan(plan, changes), plan.without_side or plan
     # The agents stand wholly in one place, and an edit counts them from there.
-    agents_aside = changes["agents"] if plan.agents != before.agents else SectionChanges()
-    own = edit_own_files(before, {**changes, "agents": SectionChanges()} if agents_aside else changes)
+    agents_are_in_side = plan.agents != before.agents
+    own = edit_own_files(before, {**changes, "agents": SectionChanges()} if agents_are_in_side else changes)
     side = read_side_file(plan.side_file, plan.source.files.get(plan.side_file, _NEW_SIDE_FILE))
-    side_edits = [*_task_edits(side, own, plan, expected, changes), *_setting_edits(own, changes)]
-    side_changes = {**gather(side, side_edits), "agents": changes["agents"] if not own.agents else agents_aside}
+    side_changes = dict(gather(side, [*_task_edits(side, own, plan, expected, changes), *_setting_edits(own, changes)]))
+    if agents_are_in_side or not own.agents:
+        side_changes["agents"] = changes["agents"]
     if any(side_changes.values()):
         edited = lay_over(own, edit_native(side, side_changes))
     else:
@@ -65,11 +69,13 @@ def _task_edits(side: Plan, own: Plan, plan: Plan, expected: Plan, changes: Chan
         if index is not None and old and is_for(side.tasks[index], old):
             yield from (SetField("tasks", index, name, value) for name, value in (fields | identity).items())
         elif any(value is not None for value in fields.values()):
-            yield from [] if index is None else [RemoveEntry("tasks", index)]  # it was made for another task
+            if index is not None:  # it was made for another task
+                yield RemoveEntry("tasks", index)
             yield AddEntry("tasks", identity | fields)
 
 
 def _side_value(written: Task, wanted: Task, name: str, values: Mapping[str, Any]) -> Any:
+    """What the side file must hold, so that the task as `written` in its own files reads as `wanted`."""
     if name not in FIELDS["tasks"] or name in wanted.unreadable:
         return values[name]
     if name == "check":
@@ -86,6 +92,7 @@ def _setting_edits(own: Plan, changes: Changes) -> Iterator[Edit]:
 
 
 def _content(task: Task, name: str) -> Any:
+    """The field's value, less what may differ once it is written: the order of a list, and the spelling."""
     value = getattr(task, FIELDS["tasks"][name].attribute)
     if name == "status":
         return value, task.hold is None
@@ -106,12 +113,8 @@ def _confirm(edited: Plan, expected: Plan, plan: Plan, changes: Changes) -> None
     for id in (id for id in wanted if id in got and got[id] != wanted[id]):
         for name in FIELDS["tasks"]:
             if _content(got[id], name) != _content(wanted[id], name):
-                _explain(got[id], wanted[id], name, name in asked.get(id, ()), id in added, edited)
-    if (edited.agents, edited.budget, edited.shared_writes) != (
-        expected.agents,
-        expected.budget,
-        expected.shared_writes,
-    ):
+                _refuse_difference(got[id], wanted[id], name, name in asked.get(id, ()), id in added, edited)
+    if _SETTINGS(edited) != _SETTINGS(expected):
         raise UnwritableError(f"This {label} plan has settings of its own, which workgraph cannot change.")
     if edited.title != expected.title:
         raise UnwritableError(f"This {label} plan has a title of its own, which workgraph cannot change.")
@@ -121,30 +124,24 @@ def _confirm(edited: Plan, expected: Plan, plan: Plan, changes: Changes) -> None
         _confirm_order(edited, expected)
 
 
-def _explain(got: Task, wanted: Task, name: str, is_asked: bool, is_new: bool, edited: Plan) -> None:
+def _refuse_difference(got: Task, wanted: Task, name: str, is_asked: bool, is_new: bool, edited: Plan) -> None:
     """Raises EditError, unless the difference is one that the reader had to make."""
-    place = edited.source.locate(got.place_of(name))
+    has, should_have = _content(got, name), _content(wanted, name)
     if name == "check" and set(wanted.check or ()) <= set(got.check or ()):
         return  # the plan's own checks stay beside the added ones
-    if name == "dependsOn" and _content(got, name) <= _content(wanted, name) <= {
-        *got.depends_on,
-        *got.implied_depends_on,
-    }:
+    if name == "dependsOn" and has <= should_have <= has.union(got.implied_depends_on):
         return
+    place = edited.source.locate(got.place_of(name))
     if is_asked:
         what = f"workgraph cannot set {name} of {quote(got.id)} in this {FORMAT_NAMES[edited.format]} plan"
-        stays = _content(got, name)
-        if isinstance(stays, set) and (kept := sorted(stays - (_content(wanted, name) or set()))):
-            what += f", which itself names {listing(kept, most=3)}. Keep that in the list, or change"
-        else:
-            what += ". Change"
-        raise UnwritableError(f"{what} it in the plan itself.", *place)
-    if name == "title" and not is_asked and (wanted.title or "").startswith(got.title or ""):
+        if isinstance(has, set) and (kept := sorted(has - (should_have or set()))):
+            advice = "Keep that in the list, or change it in the plan itself."
+            raise UnwritableError(f"{what}, which itself names {listing(kept, most=3)}. {advice}", *place)
+        raise UnwritableError(f"{what}. Change it in the plan itself.", *place)
+    if name == "title" and (wanted.title or "").startswith(got.title or ""):
         return  # a dependency that was dropped stood in its words
-    guess = name.startswith("writeSet") and (wanted.write_set_guessed or wanted.write_set is None)
-    # A change to the files may change the outputs, since a file to create is one.
-    # In CrewAI, each dependency is also an input.
-    if not (is_new or guess or name in _DERIVED or name in ("inputs", "outputs")):
+    is_guess = name.startswith("writeSet") and (wanted.write_set_guessed or wanted.write_set is None)
+    if not (is_new or is_guess or name in _DERIVED):
         raise EditError(f"Nothing was changed: {name} of {quote(got.id)} would not read back as it was.", *place)
 
 

@@ -44,9 +44,13 @@ def to_text(verification: Verification, paint: Paint = unpainted) -> str:
     rows = []
     for work in survey.work:
         stray = len(verification.stray[work.task])
-        facts = [f"{count(len(work.changed), 'file')} changed", *[f"{stray:,} stray"] * bool(stray)]
-        facts += ["merged"] * work.merged + ["not all committed"] * work.uncommitted
-        rows.append(printable(f"{work.task} ({work.ref}): {', '.join(facts)}"))
+        facts = [
+            f"{count(len(work.changed), 'file')} changed",
+            f"{stray:,} stray" if stray else "",
+            "merged" if work.merged else "",
+            "not all committed" if work.uncommitted else "",
+        ]
+        rows.append(printable(f"{work.task} ({work.ref}): {', '.join(filter(None, facts))}"))
     order = [printable(f"Merge in this order: {', '.join(survey.merge_order)}.")] if survey.merge_order else []
     sections = [
         [printable(summary.plan_name(verification.context.plan))],

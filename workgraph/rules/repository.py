@@ -14,6 +14,12 @@ def _did_you_mean(near: str, otherwise: str) -> str:
 
 
 def _missing_paths(context: Context) -> Iterator[Finding]:
+    yield from _missing_inputs(context)
+    if context.facts:
+        yield from _mistyped_writes(context)
+
+
+def _missing_inputs(context: Context) -> Iterator[Finding]:
     relations = context.relations
     for node, inputs in context.evidence.missing_inputs.items():
         task = relations.tasks[node]
@@ -26,9 +32,14 @@ def _missing_paths(context: Context) -> Iterator[Finding]:
             yield MISSING_PATH.finding(
                 message, (task.id,), place, entry, field="inputs", value=entry, suggestion=near or None
             )
-    for task, written in zip(relations.tasks, relations.writes.by_node, strict=True) if context.facts else ():
+
+
+def _mistyped_writes(context: Context) -> Iterator[Finding]:
+    for task, written in zip(context.relations.tasks, context.relations.writes.by_node, strict=True):
+        if task.write_set_guessed:
+            continue
         paths = {pattern.text: entry for pattern, entry in written.items() if pattern.kind == "file"}
-        for path, entry in () if task.write_set_guessed else paths.items():
+        for path, entry in paths.items():
             if (near := context.facts.ask("slip", path)) and near not in paths:  # with both, it is a rename
                 message = f"{quote(task.id)} writes {path}, which would be a new file. Did you mean {near}?"
                 place = task.place_of("writeSet")
@@ -62,9 +73,10 @@ def _busy_files(context: Context) -> Iterator[Finding]:
     relations = context.relations
     silent = relations.undeclared if context.facts else 0
     together = [node for node in members(silent) if relations.together(node, silent)]
-    for busy in filter(None, context.facts.ask("busy").split("\0")) if together else ():
-        path, _, commits = busy.rpartition(" ")
-        path, _, changes = path.rpartition(" ")
+    if not together:
+        return
+    for busy in filter(None, context.facts.ask("busy").split("\0")):
+        path, changes, commits = busy.rsplit(" ", 2)
         if not relations.writes.is_merged(path):
             message = (
                 f"{changes} of the last {commits} commits changed {path}, and {count(len(together), 'task')} with "
