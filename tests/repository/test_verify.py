@@ -37,6 +37,7 @@ def test_a_stacked_branch_owns_only_its_own_work(repo):
     report = repo.verify()
     assert changed(report) == {"api": ["api/a.py", "api/{i}.py"], "web": ["web/a.ts"], "docs": ["docs/a.md"]}
     assert (raised(report), report["mergeOrder"]) == (set(), ["api", "docs", "web"])
+    assert list(changed(report)) == ["api", "web", "docs"]
 
 
 def test_strays_conflicts_and_a_stale_base_with_whose_file_it_was(repo):

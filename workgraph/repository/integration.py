@@ -27,7 +27,7 @@ def clashes(ledger: Ledger) -> Iterator[Clash]:
     trials = [(ledger.base.tip, tips[task]) for task in behind] + [(tips[one], tips[other]) for one, other in pairs]
     merges = merge_all(ledger.git, trials)
     with_base = dict(zip(behind, merges, strict=False))
-    landed = [task for task in ledger.relations.node_of if task not in pending]
+    landed = [task.id for task in ledger.relations.tasks if task.id not in pending]
     for task, merge in with_base.items():
         if (paths := _conflicts(ledger, merge)) is not None:
             others = (other for other in landed if not set(merge.conflicts).isdisjoint(ledger.paths_of(other)))

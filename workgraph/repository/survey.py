@@ -90,7 +90,7 @@ def _plan_files(git: Git, relations: Relations, branches: Sequence[Branch]) -> l
 
 
 def _work(ledger: Ledger) -> Iterator[Work]:
-    for task in ledger.relations.node_of:
+    for task in dict.fromkeys(task.id for task in ledger.relations.tasks):
         branch = ledger.branches.get(task)
         loose = [path for path in branch.uncommitted if not ledger.is_plan_file(path)] if branch else []
         changed = [shown(path) for path in sorted({*ledger.paths_of(task), *loose})]
