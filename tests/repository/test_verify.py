@@ -153,7 +153,14 @@ def test_an_unclear_branch_is_said_and_can_be_settled(repo):
 
 @pytest.mark.parametrize(
     ("text", "found"),
-    [("task-1.2-login", {"1.2"}), ("t1/x", {"T001"}), ("feat(03-01): x", {"03-01"}), ("v1.7", set()), ("rapid", set())],
+    [
+        ("task-1.2-login", {"1.2"}),
+        ("t1/x", {"T001"}),
+        ("feat(03-01): x", {"03-01"}),
+        ("v1.7", set()),
+        ("rapid", set()),
+        ("epic/phase-1-engine", set()),
+    ],
 )
 def test_an_id_is_a_whole_word(text, found):
     assert Names(["1", "1.2", "T001", "03", "03-01", "api"]).in_text(text) == found

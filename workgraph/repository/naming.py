@@ -14,6 +14,8 @@ _PART_OF_A_NUMBER = regex(r"\d\.\d")
 _AFTER_A_LABEL = regex(r"\b(?:task|issue|story|plan|wp)[ :#/_-]*$", re.IGNORECASE)  # Task 3
 _AFTER_AN_OPENING = regex(r"(?:^\W*|[(\[])$")  # api: …, feat(api), [api]
 _BEFORE_A_CLOSING = regex(r"[:.)\],]| [-–—]|$")  # which `3 more tests` and `(3 files)` lack
+# A number after one of these counts something else, as in `epic/phase-2-engine`.
+_AFTER_ANOTHER_COUNT = regex(r"\b(?:phase|sprint|stage|milestone|release|version|week|wave|round|part|attempt)[ /_-]$")
 _MERGED_BRANCH = regex(r"Merge (?:(?:remote-tracking )?branch '([^']+)'|pull request #\d+ from [^/ ]+/(\S+))")
 _MADE_BY_A_BOT = regex(r"(?:^|/)(?:dependabot|renovate)/")  # its numbers are versions
 
@@ -55,7 +57,9 @@ class Names:
                 start, end = words[at].start(), words[at + length - 1].end()
                 edges = (text[max(0, start - 2) : start + 1], text[end - 1 : end + 2])
                 if key in self._ids and not any(map(_PART_OF_A_NUMBER.fullmatch, edges)):
-                    yield from ((id, text[:start], text[start:end], text[end:]) for id in self._ids[key])
+                    before, spelling = text[:start], text[start:end]
+                    if not (is_number(spelling) and _AFTER_ANOTHER_COUNT.search(before)):
+                        yield from ((id, before, spelling, text[end:]) for id in self._ids[key])
                     at += length - 1
                     break
             at += 1
