@@ -26,14 +26,17 @@ def _next(folder: Path) -> Rows:
 async def _calls(folder: Path, where: str) -> Rows:
     figures = []
     async with Client(StdioServerParameters(command=_COMMAND, args=["mcp", "plan.json"], cwd=folder)) as client:
-        for tool in ("check", "next"):
+        for changes in (False, True):
             taken = []
             for _ in range(_CALLS):
+                if changes:
+                    with (folder / "plan.json").open("a") as plan:
+                        plan.write("\n")
                 start = time.perf_counter()
-                assert not (await client.call_tool(tool, {})).is_error
+                assert not (await client.call_tool("check", {})).is_error
                 taken.append(time.perf_counter() - start)
             figures.append(f"{min(taken) * 1000:.0f} ms")
-    return [(f"MCP `check` and `next`, 300 tasks, {where}", ", ".join(figures))]
+    return [(f"MCP `check`, 300 tasks, {where}: plan as before, plan changed", ", ".join(figures))]
 
 
 def _make_repository(folder: Path) -> None:
