@@ -161,3 +161,35 @@ def test_a_wait_that_only_a_description_names_is_reported():
 def test_a_claude_code_task_has_the_files_of_its_subject():
     task = claude("").tasks[0]
     assert (task.write_set, task.write_set_guessed, task.outputs) == (("a.py",), True, ("a.py",))
+
+
+@pytest.mark.parametrize("cell", ["after T1 and T2", "T1/T2", "T1+T2", "T1、T2", "T1 ✅, T2."])
+def test_a_cell_of_dependencies_sheds_the_words_around_its_ids(cell):
+    plan = read(f"|ID|Depends on|\n|-|-|\n|T1||\n|T2||\n|T3|{cell}|\n")
+    assert (waits(plan), rules(plan)) == ({"T3<T1", "T3<T2"}, set())
+
+
+def test_an_agent_is_a_task_only_where_the_tasks_are_called_so():
+    assert waits(read("### Agent 1: A\nFiles: a.py\n### Agent 2: B\nDepends on: Agent 1\n", "plan.md")) == {"2<1"}
+    assert doubts(outline("Agent 1"))
+
+
+def test_kiro_waves_run_by_number_and_hold_a_task_once():
+    def kiro(*waves):
+        block = json.dumps({"waves": [{"id": id, "tasks": list(tasks)} for id, tasks in waves]})
+        return read(f"- [ ] 1. A\n- [ ] 2. B\n\n```json\n{block}\n```\n", "tasks.md")
+
+    assert waits(kiro((1, "2"), (0, "1"))) == {"2<1"}
+    assert "two waves" in doubts(kiro((0, "12"), (1, "2")))[0].message
+
+
+def test_files_under_a_key_that_the_tool_ignores_are_reported():
+    def gsd(created):
+        return read(f"---\nwave: 1\nfiles_modified: [a.py]\nfiles_created: [{created}]\n---\n", "03-01-PLAN.md")
+
+    assert (len(doubts(gsd("b.py"))), len(doubts(gsd("a.py")))) == (1, 0)
+
+
+def test_a_cursor_todo_that_names_a_wait_is_reported():
+    todos = "- {id: a, content: A}\n- {id: b, content: B, dependencies: [a]}\n- {id: c, content: Ship after b}\n"
+    assert doubts(read(f"---\ntodos:\n{todos}---\n"))[0].tasks == ("c",)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any
 
 from workgraph.errors import ReadError
@@ -39,7 +40,7 @@ def _order(outline: Outline, order: Order) -> None:
         place = Location(outline.file.name, block.line)
         try:
             document = parse_json(outline.file.text[block.start : block.end], place.file, block.line + 1)
-            order.in_waves(list(_waves(document, order, place)))
+            order.in_waves(sorted(_waves(document, order, place), key=itemgetter(0)))
         except ReadError as error:
             order.notes.lost(f"The waves cannot be read. {error.cause}", place._replace(line=error.line or block.line))
     for task in (order.tasks[item] for item in order.work if order.free and item.id not in order.free):
@@ -57,7 +58,10 @@ def _waves(document: Any, order: Order, block: Location) -> Iterator[tuple[int, 
     listed: list[Any] = [wave.get("tasks") if isinstance(wave, Record) else wave for wave in waves]
     if not all(isinstance(ids, list) and all(isinstance(id, str) for id in ids) for ids in listed):
         raise ReadError('Each wave must have a list of ids under "tasks".')
-    wave_of = {id.rstrip("."): at for at, ids in enumerate(listed) for id in ids}
+    wave_of: dict[str, int] = {}
+    for at, id in ((at, id.rstrip(".")) for at, ids in enumerate(listed) for id in ids):
+        if wave_of.setdefault(id, at) != at:
+            order.notes.not_read("A task is in two waves, and only the first counts: {}.", block, quote(id))
     stages: list[Stage] = [[] for _ in waves]
     for item in order.work:
         own = [wave_of[id] for id in (item.id, item.parent and item.parent.id) if id in wave_of]

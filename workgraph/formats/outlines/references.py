@@ -12,7 +12,7 @@ from workgraph.formats.shared.common import unique
 from workgraph.lazy import regex
 
 _GROUPS = "phase|epic|stage|wave|batch|milestone|part|chunk|sprint|group|section|user stor(?:y|ie)"
-_TASKS = f"task|stor(?:y|ie)|step|ticket|{OTHER_TASK_WORDS}"
+_TASKS = f"task|stor(?:y|ie)|step|ticket|agent|{OTHER_TASK_WORDS}"
 # A word such as "Task" or "Phase", if any, and then what may be an id, a range such as 1-3, or a lone letter.
 _TOKEN = regex(
     rf"(?<![A-Za-z0-9])(?<!\w\.)(?:(?P<noun>(?i:(?P<group>{_GROUPS})|{_TASKS})s?)[ *#`]++|#)?"
@@ -61,7 +61,7 @@ class References:
         self._positions = {id_key(item.id): at for at, item in reversed(list(enumerate(self._items)))}
         self._ids = {item.id for item in self._items}
         self._prefixes = {_prefix(key) for key in self._positions}
-        self._steps = any("step" in item.head[0].casefold() for item in self._items[:1])
+        self._called = self._items[0].head[0].casefold() if self._items else ""  # such as "### step 1"
         marks = {_prefix(item.id) for item in self._items if not item.id.isalpha()} - {""}
         # Most lines lack this, and then name no task. It leaves out first letters, which may be of either case.
         self._sign = re.compile("|".join([r"(?:ask|tor[yi]|tep|icket|ASK)\w*[ *#`-]*[\dA-Z]|T-?\d", *marks]))
@@ -145,7 +145,8 @@ class References:
         if id.isalpha():
             return id.isupper() and bool(token["group"] or ((token["noun"] or bare) and self.knows(id)))
         if token["noun"]:
-            return self._steps or bare or not token["noun"].casefold().startswith("step")
+            noun = token["noun"].casefold().removesuffix("s")
+            return noun in self._called or (noun != "agent" and (bare or noun != "step"))
         if token["prefix"]:
             prefix = _prefix(id_key(id))
             return prefix in self._prefixes or prefix == "us" or (prefix == "t" and self.knows(id_key(id)[1:]))

@@ -1,13 +1,16 @@
 """A task as an entry in another tool's JSON or YAML: its id, its references, and the fields that are left over."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from workgraph.fields import Field
 from workgraph.formats.reader import File
 from workgraph.formats.shared.common import Notes, duration_of, text_of, unique
 from workgraph.formats.shared.keys import layout
+from workgraph.formats.shared.remarks import undeclared
 from workgraph.formats.shared.values import READERS, BadValue, split_list
 from workgraph.formats.syntax.document import Record
 from workgraph.model import NOTHING, Location, Task
@@ -84,8 +87,18 @@ def with_other_fields(task: Task, entry: Mapping[str, Any], read: Collection[str
             if value is not None:
                 added[field.attribute], lines[field.name] = value, place.line or 1
                 del own[key]
+    for key in (key for key in own if _lists_writes(key) and isinstance(own[key], list)):
+        if undeclared(task, [path for path in own[key] if isinstance(path, str)]):
+            notes.not_read(
+                "The files under {} are not read, as the tool ignores them.", task.location, quote(key), task.id
+            )
     guessed = task.write_set_guessed and "write_set" not in added
     return replace(task, **added, write_set_guessed=guessed, own_fields=own or None, lines=lines)
+
+
+@lru_cache(maxsize=1024)
+def _lists_writes(key: str) -> bool:
+    return "file" in key.casefold() and bool(re.search("(?i)creat|add|new|modif|chang|touch|delet|edit|updat", key))
 
 
 def _added_value(task: Task, field: Field, value: Any, place: Location, notes: Notes) -> Any:

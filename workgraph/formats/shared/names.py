@@ -11,6 +11,7 @@ _NOUN = regex(r"^(?:(?:task|step|row)s?[ -]?)?#?(?=\d)|^tasks? ", re.IGNORECASE)
 _LABEL = regex(r"(?:task |step )?[a-z-]{0,12}\d[\w.-]{0,12}?(?=[:.]? )", re.IGNORECASE)  # T1, in "T1: Models"
 _NUMBERED = regex(r"(?<=[a-z])[ _-]?(\d{1,6})$")
 _RANGE = regex(r"(\D{0,20}?)(\d{1,6}) ?(?:[-–—]|\.\.|to|through) ?\1?(\d{1,6})")
+_BETWEEN = regex(r"(?i)\b(?:task|step)s? |[\uff0c、]|(?<=\d)[+/](?=[a-z])")
 _JOINERS = frozenset({"and", "&", "+", "|", "/", "-", "*", "•"})
 # In prose, "3" and "api" may be anything. "T3", "#3" and "task 3" can only be tasks.
 _CODE = regex(r"(?:\b(?:task|step) |#)\d[\w.]*+|(?<![\w/.])(?=[\w-]{0,30}\d)[^\W\d][\w.-]*+", re.IGNORECASE)
@@ -82,7 +83,7 @@ class Names:
         if (span := _RANGE.fullmatch(entry)) and 0 < int(span[3]) - int(span[2]) < len(self.ids):
             names = [span[1] + str(number).zfill(len(span[2])) for number in range(int(span[2]), int(span[3]) + 1)]
         else:
-            names = [word for word in re.sub(r"(?i)\b(?:task|step)s? ", "", entry).split() if word not in _JOINERS]
+            names = [word for word in _BETWEEN.sub(" ", entry).split() if word not in _JOINERS]
         ids = list(filter(None, map(self.one, names)))
         return ids if ids and len(ids) == len(names) else None
 

@@ -22,6 +22,7 @@ from workgraph.model import Location
 from workgraph.wording import number, quote
 
 _REMARK = regex(r" \(([^()]*)\)")
+_AROUND_ID = regex(r"(?i)^(?:after|needs|requires|depends on|blocked by) | ?[✅✓✔.]\ufe0f?$")
 _PAGE_LINK = regex(r" \((?:https?://[^()\s]*+|[^()\s]*?\.(?:md|html|csv))\)")  # Notion puts one after each title
 # As in Microsoft Project: finish-to-start and its three siblings, also in German, and then a lag.
 _LINK = regex(r"(.*?\d) ?(FS|SS|FF|SF|EA|AA|EE|AE)?(?: ?\(?([+-]) ?([\d.,]++ ?[A-Za-z%]++)\.?\??\)?)?")
@@ -152,6 +153,8 @@ class References:
         if entry in self.row_numbers:
             return [self.row_numbers[entry]]
         place = Location(record.file, record.line)
+        if not self._names.one(entry):
+            entry = _AROUND_ID.sub("", entry)
         if ids := self._names.several(entry):
             number = loose_id(entry).removesuffix(".0").rpartition(" ")[2].lstrip("#")
             if ids[0] != entry and self._names.one(entry) and number not in loose_id(ids[0]):

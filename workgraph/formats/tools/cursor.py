@@ -8,6 +8,7 @@ from workgraph.formats.shared.common import Notes, finish, one_after_another, st
 from workgraph.formats.shared.entries import dependency_key, identified, lines_of, references, with_other_fields
 from workgraph.formats.shared.file_lists import with_named_files
 from workgraph.formats.shared.front_matter import FrontMatter
+from workgraph.formats.shared.remarks import Remarks
 from workgraph.formats.syntax.document import Record
 from workgraph.lazy import regex
 from workgraph.model import Location, Plan, Task
@@ -40,6 +41,7 @@ def _read(front: FrontMatter) -> Plan:
         notes.add("Some todos name their dependencies, so the order of the list adds none.", front.location)
     else:
         tasks = one_after_another(tasks)
+    Remarks(tasks, notes).check_texts("title", [(task, task.label) for task in tasks])
     return finish("cursor", tasks, notes, [file], front.text("name"))
 
 
