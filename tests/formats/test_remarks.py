@@ -7,7 +7,7 @@ import pytest
 from tests.formats.shapes import read, workbook
 from tests.formats.test_losses import FILES, doubts, waits
 from workgraph import analyze
-from workgraph.formats import read_bytes
+from workgraph.formats import load, read_bytes
 
 
 def rules(plan):
@@ -28,7 +28,7 @@ def outline(depends="none", line="", title="Api"):
     [
         *(f"src/a.tsx{mark}" for mark in ("@L10", "[10:20]", "†", "!", "\u200b", "\uff08新規\uff09", "—add a route")),
         *("修改\uff1asrc/a.tsx", "src/b.py、src/a.tsx", "«src/a.tsx»", "src/a.ts(x)", "src/b.py <- src/a.tsx"),
-        "src/b.py (split from src/a.tsx)",
+        *("src/b.py (split from src/a.tsx)", "**Create room**: `src/a.tsx` — mock it"),
     ],
 )
 def test_marks_around_a_path_hide_no_conflict(entry):
@@ -193,3 +193,26 @@ def test_files_under_a_key_that_the_tool_ignores_are_reported():
 def test_a_cursor_todo_that_names_a_wait_is_reported():
     todos = "- {id: a, content: A}\n- {id: b, content: B, dependencies: [a]}\n- {id: c, content: Ship after b}\n"
     assert doubts(read(f"---\ntodos:\n{todos}---\n"))[0].tasks == ("c",)
+
+
+def test_libraries_under_dependencies_are_no_lost_order_in_a_chain():
+    text = "### Task 1: A\nFiles: a.rs\n### Task 2: B\nDependencies: `std::fs`, `anyhow`\nFiles: b.rs\n"
+    assert not doubts(read(text, "plan.md"))
+
+
+def test_what_yaml_takes_for_a_tag_stays_text():
+    [task] = read("- id: a\n  writeSet:\n  - src/\n  - !src/a.py\n  check: ! grep -r TODO src\n").tasks
+    assert (task.write_set, task.check) == (("src/", "!src/a.py"), ("! grep -r TODO src",))
+
+
+def test_a_file_called_plan_needs_only_ids_among_other_files():
+    assert read_bytes({"plan.yaml": b"- {id: a}\n", "data.yaml": b"- {id: b}\n"}).tasks[0].id == "a"
+
+
+def test_files_beside_a_plan_are_not_taken_through_a_linked_folder(tmp_path):
+    for number, folder in enumerate(("project/backlog/tasks", "elsewhere"), 1):
+        (tmp_path / folder).mkdir(parents=True)
+        text = f"---\nid: TASK-{number}\ntitle: Work\nstatus: To Do\n---\n"
+        (tmp_path / folder / f"task-{number} - Work.md").write_text(text)
+    (tmp_path / "project/backlog/completed").symlink_to(tmp_path / "elsewhere")
+    assert [task.id for task in load(tmp_path / "project/backlog/tasks").tasks] == ["TASK-1"]

@@ -39,4 +39,6 @@ def _companions(root: Path) -> tuple[Path, list[Path]] | None:
 
 
 def _matching(folder: Path, *globs: str) -> list[Path]:
-    return [path for glob in globs for path in folder.glob(glob) if path.is_file() and not path.is_symlink()]
+    """No link is followed, whether it is the file or a folder on the way to it."""
+    found = (path for glob in globs for path in folder.glob(glob) if path.is_file())
+    return [path for path in found if path.resolve() == folder.resolve() / path.relative_to(folder)]

@@ -33,6 +33,7 @@ _JOINERS = _ARROWS | {",", ";", "and", "&", "+", "|"}
 _SPACE = "\x1f"  # stands for a space within quotes, so that the name stays one word
 _LINK = r"\[((?:[^\[\]]|\[[^\[\]]*+\])++)\]\(((?:[^()\s]|\([^()\s]*+\))++)\)(?![\w/])"
 _BOLD = r"~~|(?<![^ ])\*\*(\w[^ *]*/[^ *]*)\*\*(?![^ ,;:])"  # where it cannot be part of a glob
+_BOLD_LABEL = r"^\*\*([A-Za-z][\w -]*+)\*\*(?=: )"
 _BOLD_CODE = r"\*\*(`[^`]++`:?)\*\*"
 _QUOTED = r"""(?<![\w/])(?:`++([^`]++)`++|"([^"]++)"|'([^']++)'(?!\w)|“([^”]++)”|<code>([^<]++)</code>)"""
 _GIT_RENAME = r"\{([^{}=]*) => ([^{}]*)\}"
@@ -103,7 +104,7 @@ def undress(text: str) -> Entry:
 def _without_markdown(text: str) -> str:
     text = re.sub(_BULLET, "", " ".join(text.replace("\n", ", ").split()))
     text = re.sub(_LINK, lambda link: link[1] if _is_path(_bare(link[1])) else link[2], text)
-    text = re.sub(_BOLD, r"\1", re.sub(_BOLD_CODE, r"\1", text))
+    text = re.sub(_BOLD, r"\1", re.sub(_BOLD_CODE, r"\1", re.sub(_BOLD_LABEL, r"\1", text)))
     text = re.sub(_QUOTED, lambda quoted: _as_one_word(quoted[quoted.lastindex or 0]), text)
     text = re.sub(_GIT_RENAME, r"{\1,\2}", text)
     return re.sub(_LINES, "-", re.sub(_ARROW, " → ", text))

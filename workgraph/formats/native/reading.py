@@ -22,6 +22,7 @@ _TELLING_KEY = regex(
     _KEY.format("tasks|work[ _-]?items|depends[ _-]?on|dependencies|deps|needs|blocked[ _-]?by|write[ _-]?set|writes"),
     re.IGNORECASE | re.MULTILINE,
 )
+_PLAIN_NAMES = ("plan.yaml", "plan.yml", "plan.json")  # among other files, these need no more than ids
 _GLANCE = 200_000  # characters: a large file of data is not searched to its end, let alone parsed
 _SHORT_GLANCE = 10_000  # where the text does not even start like data
 _SAMPLE = 200  # tasks
@@ -34,7 +35,8 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
         starts_well = bool(_DATA_START.match(file.text))
         glance = _GLANCE if starts_well else _SHORT_GLANCE
         signs = [sign for sign in (_ID_KEY, _TELLING_KEY) if sign.search(file.text, 0, glance)]
-        if file.alone:
+        is_named = file.name.rpartition("/")[2] in _PLAIN_NAMES and starts_well and _ID_KEY in signs
+        if file.alone or is_named:
             worth_parsing = starts_well or bool(signs)
         else:
             worth_parsing = starts_well and (len(signs) == 2 or (bool(signs) and "tasks" in file.text[:_GLANCE]))
@@ -49,7 +51,7 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
                 yield damaged(file, error, doubtful=not evident)
             continue
         evident = _is_evident(document)
-        if evident or (file.alone and _could_be_plan(document)):
+        if evident or ((file.alone or is_named) and _could_be_plan(document)):
             yield Candidate(file.name, (file.name,), partial(_read, file, document), doubtful=not evident)
 
 

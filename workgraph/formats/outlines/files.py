@@ -9,6 +9,7 @@ from workgraph.formats.outlines.labels import Field
 from workgraph.formats.outlines.outline import Item
 from workgraph.formats.shared.common import unique
 from workgraph.formats.shared.prose import Listed, created_files, guess_paths, listed_files, without_bullet
+from workgraph.formats.shared.values import SAYS_NONE
 from workgraph.lazy import regex
 from workgraph.paths import covering, looks_like_path, read_entry
 from workgraph.paths.entry import is_plain_file
@@ -109,6 +110,6 @@ def _artifacts(item: Item, kind: str) -> Iterator[str]:
         if field.kind == kind and (field.stressed or field.label in ("consumes", "produces")):
             for line in field.values:
                 text = without_bullet(line.text)
-                if not line.fence and not re.match(r"(?i)\W*+(?:none|nothing|n/a|$)", text):
+                if not line.fence and not (SAYS_NONE.match(text) and not looks_like_path(text)):
                     is_path = looks_like_path(text) and not re.search(r"(?:^|[ `])/", text)  # `/admin` is a route
                     yield from read_entry(text).paths if is_path else [shorten(text, 200)]

@@ -20,9 +20,10 @@ from workgraph.formats.outlines.shapes import (
     headings,
     shape,
 )
-from workgraph.formats.outlines.waits import NOTHING, written_on
+from workgraph.formats.outlines.waits import written_on
 from workgraph.formats.reader import File, Sureness
 from workgraph.formats.shared.common import natural_order
+from workgraph.formats.shared.values import SAYS_NONE
 from workgraph.formats.shared.waves import WAVE_TITLE, read_wave
 from workgraph.lazy import regex
 from workgraph.model import Task
@@ -106,7 +107,7 @@ def _labelled(outline: Outline) -> set[Item]:
         item
         for item in outline.items
         if item.labelled("files")
-        or any(NOTHING.match(text) for field in item.labelled("waits") for text in field.prose)
+        or any(SAYS_NONE.match(text) for field in item.labelled("waits") for text in field.prose)
         or any(mention.ids for mention in written_on(item, references, ()))
     }
 
@@ -163,7 +164,7 @@ def free_tasks(tasks: Mapping[Item, Task]) -> tuple[set[Item], set[Item]]:
         fields = [field for field in item.labelled("waits") if field.prose]
         if fields and all(field.label.startswith("also") for field in fields):
             continue
-        is_none = not task.depends_on and any(NOTHING.match(field.prose[0]) for field in fields)
+        is_none = not task.depends_on and any(SAYS_NONE.match(field.prose[0]) for field in fields)
         says_none |= is_none
         if is_none or task.depends_on or item.parent in stating:
             stating.add(item)

@@ -9,10 +9,11 @@ from workgraph.formats.outlines.outline import Item, Outline, Section
 from workgraph.formats.outlines.references import SIDE_BY_SIDE, VERB, References, Run, sentences, stated_in
 from workgraph.formats.outlines.shapes import MORE_IDS
 from workgraph.formats.outlines.status import CHECKBOX
-from workgraph.formats.outlines.waits import ASIDE, NOTHING
+from workgraph.formats.outlines.waits import ASIDE
 from workgraph.formats.shared.common import Notes
 from workgraph.formats.shared.prose import guess_paths, without_bullet
 from workgraph.formats.shared.remarks import Remarks
+from workgraph.formats.shared.values import SAYS_NONE
 from workgraph.formats.syntax.markdown import Line
 from workgraph.lazy import cached_property, regex
 from workgraph.model import Location, Task
@@ -127,7 +128,7 @@ def warn_of_remarks(order: Order, tasks: Sequence[Task], references: References)
     remarks = Remarks(tasks, order.notes)
     for item, task in order.tasks.items():
         if item.id in order.free:
-            fields = (line for field in item.labelled("waits") for line in field.values if NOTHING.match(line.text))
+            fields = (line for field in item.labelled("waits") for line in field.values if SAYS_NONE.match(line.text))
             for line in (*fields, *item.prose):
                 if not references.named_in(line.text):
                     remarks.check_order(line.text, task.location._replace(line=line.number), task.id)

@@ -8,6 +8,7 @@ from workgraph.formats.outlines.labels import Field
 from workgraph.formats.outlines.outline import Item
 from workgraph.formats.outlines.references import References, Run
 from workgraph.formats.shared.prose import without_bullet
+from workgraph.formats.shared.values import SAYS_NONE
 from workgraph.formats.syntax.markdown import Line
 from workgraph.lazy import regex
 
@@ -17,10 +18,11 @@ _PHRASE = regex(
     rf"(?<!not )(?<!no )(?<!n't )(?<!longer )(?:\b(?:{_VERBS}|after|depende de)|依[赖存賴]于?)[\s:\uff1a*`]*+$", re.I
 )
 _OPENING_PHRASE = regex(rf"(?i)[\W_]*+(?:this (?:task|story|step) )?(?:{_VERBS}|(?:starts?|runs?) after)\b")
+_LOOSE_LABEL = regex("after|requires|needs|prereq|upstream|follows|soft")
+_CODE_NAMES = regex(r"`[^`]++`(?:, `[^`]++`)++\.?")
 ASIDE = regex(
     r" ?\((?:depends|dependent|deps|blocked by)\b(?: (?:only )?on\b)?:? *+((?:[^();]|\([^()]*+\))*+)[;)]", re.I
 )
-NOTHING = regex(r"(?i)(?!\?)[\W_]*+(?:$|(?:none|nothing|no|n/a|nil)\b|无|なし)")
 _OTHER_MATTER = regex(r"(?i)\b(?:(?:can run )?(?:in )?parallel|blocks|not|before|independent|see)\b")
 _ALL_ABOVE = regex(
     r"(?i)\b(?:(?:all|every)(?: of)?(?: the)? (?:(?:previous|prior|preceding|earlier|other|above)(?: \w+)?|tasks)"
@@ -42,12 +44,11 @@ class Mention(NamedTuple):
 
     @property
     def is_loose(self) -> bool:
-        """Whether it names no task, under a label that is as often about tools and settings."""
-        return bool(
-            self.field
-            and not self.ids
-            and re.match("after|requires|needs|prereq|upstream|follows|soft", self.field.label)
-        )
+        """Whether it names no task, and its label or its backticks say that it may be about tools and libraries."""
+        if not self.field or self.ids:
+            return False
+        is_code = self.field.label == "dependencies" and _CODE_NAMES.fullmatch(self.text)
+        return bool(is_code or _LOOSE_LABEL.match(self.field.label))
 
 
 def in_fields(fields: Sequence[Field], references: References, above: Sequence[str]) -> Iterator[Mention]:
@@ -102,7 +103,7 @@ def _in_scope(id: str, item: Item, references: References) -> str:
 
 def _listed(text: str, references: References, above: Sequence[str]) -> tuple[tuple[str, ...], bool, tuple[int, int]]:
     """The tasks in a list of dependencies, whether it holds nothing else, and where they stand."""
-    if NOTHING.match(text):
+    if SAYS_NONE.match(text):
         return (), True, (0, len(text))
     if ids := references.exactly(text):
         return ids, True, (0, len(text))

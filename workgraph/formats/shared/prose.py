@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from workgraph.formats.shared.common import text_of, unique
+from workgraph.formats.shared.values import SAYS_NONE
 from workgraph.formats.syntax import markdown
 from workgraph.lazy import regex
 from workgraph.paths import is_clearly_file, looks_like_path, read_entry
@@ -27,7 +28,6 @@ _ONLY_READ = frozenset({"from", "per", "see", "using", "like", "against", "follo
 _PATH_SIGN = regex(r"\.[a-z{]|/\W*$|file\b")
 
 _NEXT_FILE = regex(r"(?:(?<=\)),|(?<=\)) and|;) (?=(?:\w+:? )?`[^` ]+`|[\w./-]+\.\w+(?: \(|$))(?![^()]*+\))")
-_NO_FILES = regex(r"(?i)\W*+(?:no|none|nothing|n/a)\b")
 _TO_READ = regex(
     r"(?i)^\W*+(?:read(?:[- ]only)?|ref(?:erence)?s?|see|inspect|review|check|verify|verification \w+|run|context"
     r"|unchanged|do not \w+)\b[\w ()-]{0,20}\**:"
@@ -102,7 +102,7 @@ def listed_files(entries: Iterable[str], label: str = "") -> Listed:
             continue
         for text in _NEXT_FILE.split(line) if "(" in line or ";" in line else [line]:
             paths, clear = read_entry(text)
-            if _NO_FILES.match(text) and not paths:
+            if SAYS_NONE.match(text) and not paths:
                 continue
             if _TO_READ.search(text):
                 read += paths

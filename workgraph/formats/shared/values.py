@@ -16,6 +16,8 @@ from workgraph.paths import looks_like_path, read_entry
 from workgraph.wording import quote
 
 NO_ENTRIES = frozenset("none - -- – — n/a [] (none) keine aucune ninguna 无 なし".split())
+# For `match`: a line that says there is nothing, whatever follows. A lone "?" does not.
+SAYS_NONE = regex(r"(?i)(?!\?)[\W_]*+(?:$|(?:none|nothing|no|n/a|nil|keine|aucune|ninguna)\b|无|なし)")
 NOT_KNOWN = frozenset({"?", "??", "???", "tbd", "tbc", "unknown"})
 _LARGEST = 1e15
 _LONGEST_DURATION = 100

@@ -75,6 +75,8 @@ def _build(loader: Any, file: str, first_line: int) -> Any:
             if kind is scalar:
                 value = event.value
                 if not event.style:
+                    if event.tag and event.tag[0] == "!":  # `!src/a.py` and `! grep …` are meant as text
+                        value = f"{event.tag} {value}".strip()
                     value = BARE_WORDS[value] if value in BARE_WORDS else Bare(value)
             elif kind in _STARTS:
                 values, lines = [], []

@@ -17,7 +17,7 @@ from workgraph.formats.shared.file_lists import with_listed_files
 from workgraph.formats.shared.hierarchy import nest
 from workgraph.formats.shared.keys import layout
 from workgraph.formats.shared.prose import acceptance_criteria
-from workgraph.formats.shared.values import NO_ENTRIES, state_named
+from workgraph.formats.shared.values import SAYS_NONE, state_named
 from workgraph.formats.syntax import markdown
 from workgraph.formats.syntax.document import Record, make_record
 from workgraph.lazy import regex
@@ -153,7 +153,7 @@ def _mentions(id: str, issue: Record, location: Location, notes: Notes) -> Itera
     for relation, text, is_labelled in _in_body(text_of(issue.get("body")) or ""):
         if re.search(_REFERENCE, text):
             yield relation, text
-        elif relation == "waits" and is_labelled and not _says_none(text):
+        elif relation == "waits" and is_labelled and not SAYS_NONE.match(text):
             wording = "A dependency that names no issue by its number is not read: {}."
             notes.not_read(wording, location._replace(line=issue.line_of("body")), quote(text), id, may_hide_edge=True)
 
@@ -195,11 +195,6 @@ def _in_body(body: str) -> Iterator[tuple[str, str, bool]]:
 
 def _relation(phrase: re.Match[str]) -> str:
     return next(relation for relation in _PHRASES if phrase[relation])
-
-
-def _says_none(text: str) -> bool:
-    words = text.strip("_*` .").casefold()
-    return not words or words in NO_ENTRIES or bool(re.match(r"(?:none|nothing|no|n/a)\b", words))
 
 
 def _task(id: str, issue: Record, depends_on: tuple[str, ...], file: File, notes: Notes) -> Task:
