@@ -12,6 +12,7 @@ NAMES = (
     "updates",
     "repository",
     "verify",
+    "agents",
     "page",
     "reviews",
     "hard_input",

@@ -156,3 +156,11 @@ def test_a_script_is_looked_for_where_it_runs(tmp_path, check, missing):
     )
     found = analyze([{"id": "a", "writeSet": ["a.py"], "check": check}], repo=tmp_path).findings
     assert [finding.path for finding in found] == missing
+
+
+def test_a_shallow_clone_says_that_busy_files_may_be_missed(tmp_path):
+    whole = Repo(tmp_path / "whole", FILES)
+    whole.git("clone", "--depth=1", whole.root.as_uri(), tmp_path / "clone")
+    for folder, said in (("whole", False), ("clone", True)):
+        findings = analyze([{"id": "a"}, {"id": "b"}], repo=tmp_path / folder).findings
+        assert any("shallow" in each.message for each in findings) == said

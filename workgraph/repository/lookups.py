@@ -14,6 +14,7 @@ from workgraph.lazy import regex
 from workgraph.paths import covering, patterns
 from workgraph.repository.facts import LOCK_FILES, Facts, Question
 from workgraph.repository.files import Repository
+from workgraph.repository.git import is_shallow
 from workgraph.repository.scripts import scripts_in
 
 _SCRIPT_BARRELS = ("index.ts", "index.tsx", "index.js", "index.mjs")
@@ -42,6 +43,7 @@ def look_up(repository: Repository, own_files: Collection[str], question: Questi
         "lock file": lock_file,
         "barrel": barrel,
         "busy": partial(_busy, own_files),
+        "shallow": lambda repository, _: "yes" if is_shallow(repository.git) else "",
     }
     return answers[question](repository, subject)
 

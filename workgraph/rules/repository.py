@@ -75,6 +75,9 @@ def _busy_files(context: Context) -> Iterator[Finding]:
     together = [node for node in members(silent) if relations.together(node, silent)]
     if not together:
         return
+    if context.facts.ask("shallow"):
+        message = "This clone is shallow, so busy files may be missed. `git fetch --unshallow` gets the rest."
+        yield BUSY_FILE.finding(message, (), context.plan.location)
     for busy in filter(None, context.facts.ask("busy").split("\0")):
         path, changes, commits = busy.rsplit(" ", 2)
         if not relations.writes.is_merged(path):
