@@ -10,6 +10,7 @@ KINDS = {
     "command": [
         "pytest",
         "pipenv run pytest",
+        *('echo "$(app)" | grep ok', "echo 2 | python square.py --expect 4", "test -d dist", 'test -n "$(app)"'),
         "uv run --with ruff ruff check",
         "npx some-linter src",
         "make lint test build",
@@ -43,6 +44,7 @@ KINDS = {
     ],
     "weak": [
         "pytest || true",
+        *("echo ok | grep -q ok", "test -d .", "[ 1 = 1 ]", 'test -n "yes"'),
         "pytest && echo ok || echo failed",
         "pytest; echo done",
         "pytest > out.log 2>&1; cat out.log",

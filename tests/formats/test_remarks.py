@@ -35,6 +35,32 @@ def test_marks_around_a_path_hide_no_conflict(entry):
     assert rules(writers([entry], ["src/a.tsx"])) == {"write-conflict"}
 
 
+@pytest.mark.parametrize(
+    ("entry", "meets", "misses"),
+    [
+        ("db/XXX_users.sql", "db/007_users.sql", "db/XXX_orders.sql"),
+        ("db/NNNN-users.sql", "db/0007-users.sql", "db/0007-orders.sql"),
+        ("db/YYYYMMDD_HHMMSS_users.rb", "db/20260102_030405_users.rb", "db/20260102_030405_orders.rb"),
+        ("docs/YYYY-MM-DD-plan.md", "docs/2026-01-02-plan.md", "docs/2026-01-02-notes.md"),
+        ("ui/XXXLarge.tsx", "ui/XXXLarge.tsx", "ui/Large.tsx"),
+        ("src/**.py", "src/deep/er/a.py", "src/deep/a.ts"),
+    ],
+)
+def test_a_name_with_a_part_left_open_meets_what_it_may_become(entry, meets, misses):
+    assert rules(writers([entry], [meets])) == {"write-conflict"}
+    assert rules(writers([entry], [misses])) == set()
+
+
+@pytest.mark.parametrize(("title", "status"), [("Mark the order as DONE", "pending"), ("Orders - DONE", "completed")])
+def test_a_title_may_speak_of_done_without_being_so(title, status):
+    assert outline(title=title).tasks[-1].status == status
+
+
+def test_a_table_in_html_beside_the_plan_is_reported():
+    text = "|ID|Files|\n|-|-|\n|T1|a.py|\n\n<table><tr><td>Two</td><td>a.py</td></tr></table>\n"
+    assert rules(read(text, "plan.md")) == {"not-read"}
+
+
 @pytest.mark.parametrize("entry", ["repo-wide", "https://example.com/blob/main/a.py"])
 def test_an_entry_that_may_be_any_file_is_reported(entry):
     assert rules(writers([entry], ["a.py"])) == {"not-read"}
@@ -50,7 +76,7 @@ def test_an_entry_is_doubted_only_if_its_other_reading_is_contested(entries):
     ("status", "is_done"),
     [
         *((text, False) for text in ("Done?", "Done (pending review)", "Done: 2/5", "~~Done~~", "Done - API only")),
-        *((text, False) for text in ("Complete by Friday", "Completed 0 of 3", "✅ 2/5")),
+        *((text, False) for text in ("Complete by Friday", "Completed 0 of 3", "✅ 2/5", "Done for backend")),
         *((text, True) for text in ("✅", "Done (5/5)", "Done by Ann", "✅ Complete (2026-01-02)", "Done 1/2/2026")),
     ],
 )

@@ -1,12 +1,21 @@
 """Whether a task's check can fail. The text is only ever read, never run."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from workgraph.checks.programs import Proof, is_plainly_a_check, proof_of, reads_as_prose, runs_tests
-from workgraph.checks.shell import Command, Rehearsal, Script, TooIntricate, commands_in, parse, with_inner_scripts
+from workgraph.checks.shell import (
+    Command,
+    Group,
+    Rehearsal,
+    Script,
+    TooIntricate,
+    commands_in,
+    parse,
+    with_inner_scripts,
+)
 from workgraph.lazy import regex
 
 
@@ -87,6 +96,7 @@ def _judge_script(check: str, script: Script) -> Judgement:
     proofs = {
         command: Proof.UNCLEAR if reads_as_prose(command) else proof_of(command) for command in commands_in(script)
     }
+    proofs |= dict.fromkeys(_fed_fixed_text(script), Proof.NONE)
     tests = {command: proof for command, proof in proofs.items() if proof == Proof.JUDGES and runs_tests(command)}
     try:
         if tests and _deciding(script, tests) == Proof.JUDGES:
@@ -110,6 +120,17 @@ def _judge_script(check: str, script: Script) -> Judgement:
     if proof == Proof.EXISTENCE:
         return Judgement("unclear", check, "only shows that a file is there")
     return Judgement("weak", check, "cannot fail")
+
+
+def _fed_fixed_text(script: Script) -> Iterator[Command]:
+    """The searches that see nothing of the work, as in `echo ok | grep ok`."""
+    match script:
+        case Group("|", [Command(("echo" | "printf", *text)), Command(("grep", *_)) as search]):
+            if not re.search(r"[$`*]", "".join(text)):
+                yield search
+        case Group(_, parts):
+            for part in parts:
+                yield from _fed_fixed_text(part)
 
 
 def _deciding(script: Script, proofs: Mapping[Command, Proof], *options: str) -> Proof:

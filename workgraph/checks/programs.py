@@ -73,6 +73,7 @@ _ASKS_ABOUT_ITSELF = regex(r"\S+ (?:-V|-h|-?version)|(?:node|npm|pnpm|yarn|bun|d
 _MAKE_WITHOUT_FAILING = _words("-i -n --dry-run --just-print")
 _GIT_ACTIONS = _words("add checkout commit fetch pull push reset stash switch")
 _TRIVIAL_CODE = regex(r"(?:(?:print|console\.log|puts)\b[^;\n]*|pass|(?:import sys; *)?(?:\w+\.)?exit\(0?\));?")
+_ALWAYS_TRUE = regex(r"-[de] (?:\./?|/)|-n [\w .-]+|([\w.]+) (?:==?|-eq) \1")  # as the arguments of `test`
 # They run text that is not read here, or whatever a variable holds.
 _RUNS_UNSEEN = regex(r"ssh|pwsh|powershell|cmd|eval|\$.*")
 # A server or a watcher never ends, and a listing or an installation judges nothing.
@@ -166,6 +167,8 @@ def proof_of(command: Command) -> Proof:
         is_listing = program in ("git", "gofmt") or given & {"ps", "logs", "get", "describe", "list", "images"}
         return Proof.JUDGES if _JUDGE_ONLY_WITH[program] & given else Proof.NONE if is_listing else Proof.UNCLEAR
     if program == "test":
+        if _ALWAYS_TRUE.fullmatch(" ".join(arguments)):
+            return Proof.NONE
         return Proof.JUDGES if len(arguments) > 1 and not arguments[0].isalpha() else Proof.UNCLEAR
     return Proof.UNCLEAR if _gives_no_verdict(program, arguments) else Proof.JUDGES
 

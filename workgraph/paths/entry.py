@@ -14,6 +14,8 @@ _FOLDERS = rf"(?:\.?(?:{_NAME}\.?)++/)*+"
 _FILES = regex(rf"(?:{_FOLDERS}(?:{_NAME}\.)++(?!(?:{'|'.join(FOLDER_ENDINGS)})\0)[a-z][a-z0-9]*+\0)*+")
 # Two or more segments of words, single dots and stars, with no `**/**`.
 _TIDY = regex(r"(?=.*/)(?:(?:\*\*(?!/\*\*)|\.?(?:(?:[\w-]++|\*(?!\*))\.?)++)(?:/|\Z))++(?<!\.)")
+# A part of a name that is not known yet, as in `XXX_add_users.sql`. The letters come first, which is quick to search.
+STAND_IN = regex(r"(?:XXX|xxx|NNN|YYY)(?<![A-Za-z]...)[XxNY]*+(?:[-_]?(?:MM|DD|HH|mm|SS|ss))*+(?![A-Za-z])")
 
 
 def is_plain_file(entry: str) -> bool:
@@ -23,7 +25,8 @@ def is_plain_file(entry: str) -> bool:
 
 def are_plain_files(entries: Iterable[str]) -> bool:
     """The same for a whole list in one step, which spares a large plan most of the work on each entry."""
-    return bool(_FILES.fullmatch("\0".join([*entries, ""])))
+    text = "\0".join([*entries, ""])
+    return bool(_FILES.fullmatch(text)) and not STAND_IN.search(text)
 
 
 def is_tidy(entry: str) -> bool:

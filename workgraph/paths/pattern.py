@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from workgraph import limits
 from workgraph.lazy import regex
-from workgraph.paths.entry import is_plain_file, is_tidy, read_entry
+from workgraph.paths.entry import STAND_IN, is_plain_file, is_tidy, read_entry
 from workgraph.paths.names import fixed_ends, is_clearly_file, is_wild
 
 ANY_DEPTH = "**"
@@ -62,10 +62,11 @@ def has_placeholder(entry: str) -> bool:
 def patterns(entry: str) -> tuple[Pattern, ...]:
     """One for each path in the entry, and each choice in braces; none for an exclusion. Raises past a limit."""
     limits.NAME_LENGTH.enforce(len(entry))
-    if is_plain_file(entry):
-        return (Pattern(entry, tuple(entry.split("/")), "file"),)
-    if is_tidy(entry):
-        return (_pattern(entry, entry.rstrip("/"), entry.rstrip("/").split("/")),)
+    if not STAND_IN.search(entry):
+        if is_plain_file(entry):
+            return (Pattern(entry, tuple(entry.split("/")), "file"),)
+        if is_tidy(entry):
+            return (_pattern(entry, entry.rstrip("/"), entry.rstrip("/").split("/")),)
     return _expand([path for path in read_entry(entry).paths if not path.startswith("!")])
 
 
@@ -94,7 +95,8 @@ def _choices(entry: str) -> list[str]:
 
 def _normalised(choice: str) -> Pattern:
     text = posixpath.normpath(re.sub("//+", "/", choice))
-    segments = [] if text == "." else [_segment(written) for written in text.rstrip("/").split("/")]
+    spelt_out = re.sub(r"(?<![^/])\*\*(?=\.)", "**/*", text.rstrip("/"))  # `**.py`, as GitHub Actions reads it
+    segments = [] if text == "." else [_segment(written) for written in spelt_out.split("/")]
     pattern = _pattern(choice, text, segments)
     runs = groupby(pattern.segments)
     kept = tuple(one for segment, run in runs for one in ([segment] if segment == ANY_DEPTH else run))
@@ -117,4 +119,4 @@ def _pattern(typed: str, text: str, segments: list[str]) -> Pattern:
 
 
 def _segment(written: str) -> str:
-    return written if written == ANY_DEPTH else re.sub(r"\*\*+", "*", _PLACEHOLDER.sub("*", written))
+    return written if written == ANY_DEPTH else re.sub(r"\*\*+", "*", STAND_IN.sub("*", _PLACEHOLDER.sub("*", written)))

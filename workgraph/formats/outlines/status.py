@@ -19,7 +19,8 @@ BOXES: Mapping[str, State] = {
 }
 _WORDS = "done|completed?|in progress|blocked|deferred|on hold"
 STATUS_IN_TITLE = regex(
-    rf"(?=[BCDIO(\[✅])(?:(?<!NOT )\b({_WORDS.upper()})\b(?! [A-Za-z]{{2}})|[(\[]((?i:{_WORDS}))[)\]]"
+    r"(?=[BCDIO(\[✅])(?!(?<=[a-z] )(?:DONE|COMPLETE))"  # not in "Mark the order as DONE"
+    rf"(?:(?<!NOT )\b({_WORDS.upper()})\b(?! [A-Za-z]{{2}})|[(\[]((?i:{_WORDS}))[)\]]"
     r"|(✅|\[[xX]\])(?! ?(?i:ready))(?!(?<=[a-z] ✅) [a-z]))"  # not in "Show ✅ on success"
 )
 

@@ -14,7 +14,7 @@ _STATUS_END = regex(r"[(:,;—–#\d]| - | (?:by|on|in|at|for|until)\b(?! hold)"
 _STAMP = regex(r"(?:\b(?:[\da-f]{4,40}|pr)\b|[\W\d_])*+")  # a date, a commit or a pull request
 _NOT_QUITE = regex(
     r"\[ \]|[?❌]|(?<!100)%|\b(?:except|but|not|no|partial|partly|pending|needs?|await|wait|unless|mostly|almost|"
-    r"remain|todo|missing|locally|failing|revert|reopen|un(?:merged|tested|verified)|only\b|until\b)"
+    r"remain|todo|missing|locally|failing|revert|reopen|un(?:merged|tested|verified)|(?:only|until|for)\b)"
     r"|~~|^\W*+complete by\b"
     r"|(?<![\d/])(\d{1,2})(?:/| of )(?!\1\b)\d{1,2}(?![\d/])"  # "2/5", though it may be a date
 )

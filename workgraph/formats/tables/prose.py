@@ -40,6 +40,9 @@ def check_prose(lines: Iterable[Line], file: str, remarks: Remarks) -> None:
         if lead and not own and (code := _CODE.fullmatch(lead[1])) and code[1] in prefixes:
             wording = "This may be a task, but it is in no row of the table: {}."
             remarks.notes.not_read(wording, place, quote(text), may_hide_edge=True)
+        if re.search(r"(?i)<td\b", text):
+            wording = "A table in HTML is not read, and may hold tasks or an order. Write it in Markdown."
+            remarks.notes.not_read(wording, place, may_hide_edge=True)
 
         title = text if WAVE_TITLE.match(text) else heading if own and WAVE_TITLE.match(heading) else ""
         if wave := title and read_wave(title):
