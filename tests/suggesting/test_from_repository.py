@@ -75,6 +75,19 @@ def test_a_short_path_is_likely_only_where_it_can_be_placed(shop, text, meant):
     assert likely(suggested(shop, {"description": text}, {"description": "Create src/shop/db/store.py"})) == meant
 
 
+def test_a_file_in_the_title_is_likely_unless_the_task_only_tests_it(shop):
+    assert likely(suggested(shop, {"title": "Round in billing.py"})) == ["src/shop/billing.py"]
+    assert likely(suggested(shop, {"title": "Speed up the test in test_login.py"})) == ["tests/test_login.py"]
+    found = suggested(shop, {"title": "Unit tests for login.py"})
+    assert not likely(found) and "tests/test_login.py" in list(found)[:2]
+
+
+def test_a_document_comes_first_only_where_the_title_asks_for_one(shop):
+    shop.commit("More", {"guide/coupons.md": "Coupons expire.\n", "src/shop/coupons.py": "def expire(coupons): ...\n"})
+    assert next(iter(suggested(shop, {"title": "Let coupons expire"}))) == "src/shop/coupons.py"
+    assert next(iter(suggested(shop, {"title": "Document in the guide that coupons expire"}))) == "guide/coupons.md"
+
+
 def test_nothing_ignored_or_outside_is_suggested_or_read(shop, tmp_path):
     (tmp_path / "private.py").write_text("zanzibar\n")
     (shop.root / "link.py").symlink_to(tmp_path / "private.py")
@@ -101,6 +114,8 @@ def test_a_commit_with_a_similar_subject_shows_its_files(shop):
 def test_a_write_set_is_shown_the_lock_file_that_it_forgets_unless_that_is_covered(shop):
     task = {"description": "Run pnpm add zod.", "writeSet": ["web/package.json"]}
     assert likely(suggested(shop, task)) == ["web/pnpm-lock.yaml"]
+    unsure = suggested(shop, task | {"description": "Add a script."})
+    assert "lock file of web/package.json" in unsure["web/pnpm-lock.yaml"].why and not likely(unsure)
     assert "web/pnpm-lock.yaml" not in suggested(shop, task, sharedWrites=["**/*.yaml"])
     assert "web/pnpm-lock.yaml" not in suggested(shop, task | {"writeSet": ["web/package.json", "web/"]})
     assert not suggested(shop, task | {"writeSet": []})

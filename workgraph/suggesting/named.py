@@ -14,6 +14,7 @@ from workgraph.suggesting.layout import Layout, test_name
 _WORD = re.compile(r"(?:[\w.@$~/+-]|(?<=/)(?:\([\w-]++\)|\[[\w.]++\]))++")  # with folders such as (auth) and [id]
 _PATH = re.compile(r"(?:(?!\.\.?/|\.git/)[\w.()\[\]+-]++/)*+\.?\w[\w.+-]*+")
 _LIBRARY = re.compile(r"[A-Z][a-z]+\.js")  # Node.js
+_TESTS = re.compile(r"\b(?:tests?|testing|e2e)\b", re.IGNORECASE)
 _LONGEST_PATH = 200
 _MOST_READINGS = 3  # of a short name
 
@@ -32,6 +33,10 @@ class TaskFiles(NamedTuple):
 
 def text_of(task: Task) -> str:
     return f"{task.title or ''}\n{task.description or ''}"
+
+
+def is_about_tests(task: Task) -> bool:
+    return bool(_TESTS.search(task.title or ""))
 
 
 def files_of_tasks(
@@ -55,7 +60,9 @@ def files_of_tasks(
 
     by_id = {}
     for task in tasks:
-        says_edit = {*files_edited_in(text_of(task)), *_named_in(task.title or "", files), *_promised(task, files)}
+        # "Unit tests for cart.py" leaves cart.py as it is.
+        in_title = (name for name in _named_in(task.title or "", files) if test_name(name) or not is_about_tests(task))
+        says_edit = {*files_edited_in(text_of(task)), *in_title, *_promised(task, files)}
         named: dict[str, float] = {}
         edited: dict[str, float] = {}
         for name in spelt[task.id]:

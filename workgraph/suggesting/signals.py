@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from math import sqrt
 from typing import NamedTuple, TypeVar
 
@@ -12,7 +13,7 @@ from workgraph.lazy import cached_property
 from workgraph.model import Task
 from workgraph.repository.facts import LOCK_FILES
 from workgraph.repository.files import Commit, Repository
-from workgraph.repository.lookups import barrel, lock_file
+from workgraph.repository.lookups import lock_file
 from workgraph.suggesting.layout import Layout, test_name
 from workgraph.suggesting.named import files_of_tasks, text_of
 from workgraph.suggesting.search import Index, Query, shares
@@ -142,21 +143,25 @@ class Evidence:
 
     def from_files(self, task: Task, core: Strengths) -> dict[str, Signal]:
         """What tends to change along with the `core` files: the declared ones, or else the best guesses."""
-        manifests = dict.fromkeys(self.repository.nearest_above(path, list(LOCK_FILES)) for path in core)
-        package = [path for each in manifests for path in (each, lock_file(self.repository, each)) if path]
-        installs = _INSTALLS.search(text_of(task))
         return {
-            "test": _signal(self._tests(core)),
-            "importing test": _signal(self._importing_tests(core)),
+            "test": _signal(chain(self._tests(core), self._importing_tests(core))),
             "companion": _signal(self._companions(core)),
-            "barrel": _signal(self._barrels(core)),
-            "lock file": _signal(
-                (lock_file(self.repository, path), strength, f"It is the lock file of {path}.")
-                for path, strength in {**self.of_task[task.id].named, **core}.items()
-            ),
-            "installs": _signal((path, 1, f"The task runs `{installs[0]}`.") for path in package if installs),
-            "package": Signal(dict.fromkeys(package, 1), lambda _: "A new dependency of its package would change it."),
+            "manifest": _signal(self._manifests(task, core)),
         }
+
+    def _manifests(self, task: Task, core: Strengths) -> Iterator[tuple[str, float, str]]:
+        """Manifests and lock files. Only a lock file that an install rewrites has strength 1, which makes it likely."""
+        installs = _INSTALLS.search(text_of(task))
+        for manifest in dict.fromkeys(self.repository.nearest_above(path, list(LOCK_FILES)) for path in core):
+            lock = lock_file(self.repository, manifest)
+            if installs:
+                yield manifest, 0.8, f"The task runs `{installs[0]}`."
+                yield lock, 1, f"The task runs `{installs[0]}`, which rewrites this lock file."
+            else:
+                for path in (manifest, lock):
+                    yield path, 0.3, "A new dependency of its package would change it."
+        for path, strength in {**self.of_task[task.id].named, **core}.items():
+            yield lock_file(self.repository, path), 0.6 * strength, f"It is the lock file of {path}."
 
     def _tests(self, core: Strengths) -> Iterator[tuple[str, float, str]]:
         for path, strength in core.items():
@@ -200,11 +205,3 @@ class Evidence:
         for age, folder in sorted({(age, posixpath.dirname(path)) for path, age in first.items()}):
             additions[folder].append(self._commits[age])
         return additions
-
-    def _barrels(self, core: Strengths) -> Iterator[tuple[str, float, str]]:
-        for path, strength in core.items():
-            yield barrel(self.repository, path), strength, f"It lists the files beside the new {path}."
-            folder = posixpath.dirname(path)
-            is_new_folder = path.endswith(".py") and folder not in self.repository.by_folder
-            if is_new_folder and self.repository.nearest_above(path, ["__init__.py"]):
-                yield f"{folder}/__init__.py", strength, f"It would make a package of the new folder of {path}."
