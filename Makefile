@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench pins
+.PHONY: run test test-browser lint bench pins
 
 run: .venv/.installed
 	$(BIN)/workgraph serve
 
 test: .venv/.installed
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal --ignore tests/browser
+
+test-browser: .venv/.installed
+	$(BIN)/pytest -n 2 --dist worksteal tests/browser
 
 lint: .venv/.linters
 	$(BIN)/ruff check

@@ -36,6 +36,7 @@ class Repository:
     def __init__(self, folder: str | Path) -> None:
         """Raises ReadError."""
         self.git = open_repository(folder)
+        self._folders: dict[str, Path | None] = {}  # resolving is slow, and thousands of files may be read
 
     @cached_property
     def files(self) -> frozenset[str]:
@@ -68,13 +69,24 @@ class Repository:
         try:
             if found is None or not found.is_file():
                 return ""
-            with found.open("rb") as stream:
+            with found.open("rb", buffering=0) as stream:
                 return stream.read(most).decode(errors="replace")
         except OSError:
             return ""
 
     def _inside(self, path: str) -> Path | None:
         """A plan must not learn of anything outside the repository, by `..` or through a link."""
+        folder, name = posixpath.split(path)
+        if folder not in self._folders:
+            self._folders[folder] = self._resolved(folder)
+        if name in ("..", ".git") or (parent := self._folders[folder]) is None:
+            return self._resolved(path)
+        try:
+            return self._resolved(path) if (found := parent / name).is_symlink() else found
+        except OSError:
+            return None
+
+    def _resolved(self, path: str) -> Path | None:
         try:
             found = (self.git.root / path).resolve()
         except (OSError, ValueError, RuntimeError):

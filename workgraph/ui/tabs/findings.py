@@ -66,9 +66,7 @@ def _show_findings(session: Session, analysis: Analysis, positions: Sequence[int
                     fix_button(session, fix, literal(fix.label) + cost, f"fix-{at}-{number}")
                 if finding.tasks:
                     key, show_around = f"show-{at}", session.show_around
-                    st.button(
-                        "Show in graph", key, on_click=show_around, args=(finding.tasks,), type="tertiary"
-                    )
+                    st.button("Show in graph", key, on_click=show_around, args=(finding.tasks,), type="tertiary")
 
 
 def fix_button(session: Session, fix: Fix, label: str, key: str) -> None:
