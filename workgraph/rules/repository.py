@@ -1,5 +1,6 @@
 """Rules that hold the plan to the files of a repository. Without one they find nothing."""
 
+import re
 from collections.abc import Iterator
 
 from workgraph.edits import SetListEntry
@@ -78,8 +79,7 @@ def _busy_files(context: Context) -> Iterator[Finding]:
     if context.facts.ask("shallow"):
         message = "This clone is shallow, so busy files may be missed. `git fetch --unshallow` gets the rest."
         yield BUSY_FILE.finding(message, (), context.plan.location)
-    for busy in filter(None, context.facts.ask("busy").split("\0")):
-        path, changes, commits = busy.rsplit(" ", 2)
+    for path, changes, commits in re.findall(r"(?:^|\0)([^\0]+) (\d+) (\d+)(?=\0|$)", context.facts.ask("busy")):
         if not relations.writes.is_merged(path):
             message = (
                 f"{changes} of the last {commits} commits changed {path}, and {count(len(together), 'task')} with "
