@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from hypothesis.internal.conjecture import providers
 
 
 @pytest.fixture(autouse=True)
@@ -19,3 +20,7 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("WORKGRAPH_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"This test may not be skipped here. {report.longrepr}"
     return report
+
+
+# Hypothesis also draws on the constants of whichever modules are loaded, so its cases would depend on the tests' order.
+providers._get_local_constants = providers.Constants

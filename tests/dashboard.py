@@ -20,9 +20,9 @@ _QUIET = "--disable-background-networking --disable-component-update --disable-s
 _ONE_MESSAGE_AT_A_TIME = """
   const listen = WebSocket.prototype.addEventListener
   window.queue = Promise.resolve()
-  WebSocket.prototype.addEventListener = function (type, take) {
+  WebSocket.prototype.addEventListener = function (type, take, options) {
     const later = (event) => (queue = queue.then(() => new Promise((go) => setTimeout(go, 15))).then(() => take(event)))
-    listen.call(this, type, type === "message" ? later : take)
+    listen.call(this, type, type === "message" ? later : take, options)
   }
 """
 
