@@ -28,7 +28,7 @@ _TAB_SHOWS = {
     "Findings": "[role=tabpanel] :is(.wg-finding, [data-testid=stAlert])",
     "Five questions": ".wg-answers",
     "Parallelism": ".wg-gantt",
-    "Progress": ".st-key-wg-briefs pre",
+    "Progress": ".wg-brief textarea",
     "Edit": ".wg-sheet [role=textbox]",
     "Graph": ".st-key-wg-graph .node",
 }
