@@ -62,11 +62,8 @@ def has_placeholder(entry: str) -> bool:
 def patterns(entry: str) -> tuple[Pattern, ...]:
     """One for each path in the entry, and each choice in braces; none for an exclusion. Raises past a limit."""
     limits.NAME_LENGTH.enforce(len(entry))
-    if not STAND_IN.search(entry):
-        if is_plain_file(entry):
-            return (Pattern(entry, tuple(entry.split("/")), "file"),)
-        if is_tidy(entry):
-            return (_pattern(entry, entry.rstrip("/"), entry.rstrip("/").split("/")),)
+    if pattern := _as_it_stands(entry):
+        return (pattern,)
     return _expand([path for path in read_entry(entry).paths if not path.startswith("!")])
 
 
@@ -75,11 +72,19 @@ def exclusions(entry: str) -> tuple[Pattern, ...]:
     return _expand([path[1:] for path in read_entry(entry).paths if path.startswith("!")]) if "!" in entry else ()
 
 
+def _as_it_stands(entry: str) -> Pattern | None:
+    """The quick way, for an entry with nothing to shed, to expand or to normalise."""
+    if STAND_IN.search(entry):
+        return None
+    if is_plain_file(entry):
+        return Pattern(entry, tuple(entry.split("/")), "file")
+    return _pattern(entry, entry.rstrip("/"), entry.rstrip("/").split("/")) if is_tidy(entry) else None
+
+
 def _expand(paths: list[str]) -> tuple[Pattern, ...]:
     slashed = (path.replace("\\", "/") for path in paths)
-    return tuple(
-        dict.fromkeys(_normalised(one) for path in slashed for one in (_choices(path) if "{" in path else [path]))
-    )
+    choices = (one for path in slashed for one in (_choices(path) if "{" in path else [path]))
+    return tuple(dict.fromkeys(_as_it_stands(one) or _normalised(one) for one in choices))
 
 
 def _choices(entry: str) -> list[str]:
