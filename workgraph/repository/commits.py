@@ -22,7 +22,7 @@ def unmerged_commits(
 ) -> dict[str, int]:
     """By task: the commits of its branch, less those that came with the base or with another task's branch."""
     reach = {task: history.unmerged(branch.tip) for task, branch in branches.items()}
-    made_on = {task: history.first_parents(branch.tip) for task, branch in branches.items()}
+    made_on = cache(lambda task: history.first_parents(branches[task].tip))
     holders: dict[int, list[str]] = defaultdict(list)
     for task, mask in reach.items():
         for number in members(mask):
@@ -41,7 +41,7 @@ def unmerged_commits(
         said = ids.in_subject(history.subjects[number])
         earliest = [task for task in tasks if not any(waits_for(relations, task, other) for other in tasks)]
         tasks = [task for task in tasks if task in said] or earliest or tasks
-        tasks = [task for task in tasks if made_on[task] >> number & 1] or tasks
+        tasks = [task for task in tasks if made_on(task) >> number & 1] or tasks
         tasks = [task for task in tasks if not any(is_stacked_on(task, other) for other in tasks)]
         return [task for task in tasks if len(tasks) > 1 and not inherited(task) >> number & 1] or tasks
 

@@ -12,7 +12,7 @@ from workgraph.repository.git import Git
 
 _MOST_MERGED = 2000  # of the base's latest commits
 _MOST_UNMERGED = 20_000
-_LOG = ("log", "--topo-order", "--reverse", "--format=%H%x00%P%x00%s", "-z", "--stdin")
+_LOG = ("log", "--topo-order", "--reverse", "--format=%H%x00%P%x00%s%x00%b", "-z", "--stdin")
 _RAW_DIFF = ("--raw", "--root", "--no-renames", "--no-abbrev", "--no-ext-diff", "--no-textconv")
 
 
@@ -31,15 +31,15 @@ class History:
         self._beyond_base = "\n".join([*tips, f"^{base}"])
         merged = git.run(*_LOG, f"--max-count={_MOST_MERGED}", input=base).split("\0")[:-1]
         unmerged = git.run(*_LOG, f"--max-count={_MOST_UNMERGED}", input=self._beyond_base).split("\0")[:-1]
-        if len(unmerged) == 3 * _MOST_UNMERGED:
+        if len(unmerged) == 4 * _MOST_UNMERGED:
             raise ReadError(
                 f"The branches are {_MOST_UNMERGED:,} commits or more ahead of the base. Is it the right one?"
             )
-        fields = merged + unmerged  # three for each commit
-        self.ids, self.subjects = fields[::3], fields[2::3]
+        fields = merged + unmerged  # four for each commit
+        self.ids, self.subjects, self.bodies = fields[::4], fields[2::4], fields[3::4]
         self.number = {id: number for number, id in enumerate(self.ids)}
-        self.parents = [[self.number.get(id) for id in parents.split()] for parents in fields[1::3]]  # None if older
-        self.in_base = (1 << len(merged) // 3) - 1
+        self.parents = [[self.number.get(id) for id in parents.split()] for parents in fields[1::4]]  # None if older
+        self.in_base = (1 << len(merged) // 4) - 1
         self._reach: list[int] = []
         for number, parents in enumerate(self.parents):
             self._reach.append(self.behind(parents) | 1 << number)
@@ -54,13 +54,16 @@ class History:
     def reach(self, id: str) -> int:
         return self.behind([self.number.get(id)])
 
+    def last(self, mask: int) -> str:
+        return self.ids[mask.bit_length() - 1]
+
     def unmerged(self, id: str) -> int:
         return self.reach(id) & ~self.in_base
 
     def first_parents(self, id: str) -> int:
-        """The unmerged commits that were made on this branch itself, or on one that it was started from."""
+        """The commits that were made on this branch itself, or on one that it was started from."""
         numbers, number = [], self.number.get(id)
-        while number is not None and not self.in_base >> number & 1:
+        while number is not None:
             numbers.append(number)
             number = next(iter(self.parents[number]), None)
         return mask_of(numbers)

@@ -8,7 +8,7 @@ from workgraph.repository.branches import Branch
 from workgraph.repository.commits import waits_for
 from workgraph.repository.git import shown
 from workgraph.repository.ledger import Ledger
-from workgraph.repository.merging import Merge, has_copy, may_clash, merge_all, replayed
+from workgraph.repository.merging import Merge, may_clash, merge_all
 
 
 class Clash(NamedTuple):
@@ -65,20 +65,21 @@ def _has_work(ledger: Ledger, branch: Branch, task: str) -> bool:
         return _holds(ledger, branch, unmerged | merged)
     # Once a branch is squashed into the base, either form of its work will do.
     forms = [commits for commits in (unmerged, merged) if ledger.changes(commits)]
-    return not forms or any(_holds(ledger, branch, commits) for commits in forms)
+    return any(_holds(ledger, branch, commits) for commits in forms) if forms else task not in ledger.reverted
 
 
 def _holds(ledger: Ledger, branch: Branch, commits: int) -> bool:
     """Whether the branch has these commits, or copies of them."""
-    git, history = ledger.git, ledger.history
-    absent = commits & ~history.reach(branch.tip)
+    history = ledger.history
+    standing = ledger.reverts.standing_at(branch.tip)
+    absent = commits & ~standing
     if not (changes := ledger.changes(absent)):
         return True
-    last = history.ids[absent.bit_length() - 1]
-    if has_copy(git, history, branch.tip, last, changes):
+    last = history.last(absent)
+    if ledger.has_copy(branch.tip, last, changes):
         return True
-    may_have_copies = changes.keys() <= history.net_changes(history.reach(branch.tip) & ~history.reach(last)).keys()
-    return may_have_copies and not ledger.changes(absent & ~replayed(git, history, last, branch.tip))
+    may_have_copies = changes.keys() <= history.net_changes(standing & ~history.reach(last)).keys()
+    return may_have_copies and not ledger.changes(absent & ~ledger.replayed(last, branch.tip))
 
 
 def merge_order(ledger: Ledger, found: Sequence[Clash]) -> list[str]:

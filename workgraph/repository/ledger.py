@@ -1,17 +1,22 @@
 """What each task has changed, and how much of that has yet to reach the base."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import takewhile
+from operator import and_
 
-from workgraph.graph import members
+from workgraph.graph import mask_of, members
 from workgraph.paths import covering
 from workgraph.relations import Relations
 from workgraph.repository.branches import Branch
 from workgraph.repository.commits import merged_commits, unmerged_commits, waits_for
 from workgraph.repository.git import Git
 from workgraph.repository.history import Change, History, union
-from workgraph.repository.merging import has_copy, replayed
+from workgraph.repository.merging import merge_all
 from workgraph.repository.naming import Names
+from workgraph.repository.reverts import Reverts
+
+_MOST_LOOKALIKES = 3  # commits that are tried as the squash of one branch
 
 
 class Ledger:
@@ -30,21 +35,23 @@ class Ledger:
         self.git, self.history, self.relations, self.base = git, history, relations, base
         self._plan_files, self._plan_folders = set(plan_files), tuple(f"{path}/" for path in plan_files)
         off_base = {task: branch for task, branch in branches.items() if branch.local_name != base.local_name}
-        self.merged = merged_commits(git, history, ids, relations, off_base, history.since(plan_files))
+        landed = merged_commits(git, history, ids, relations, off_base, history.since(plan_files))
+        self.reverts = Reverts(history, self._may_undo(landed, off_base), self.changes)
+        self.merged = {task: self._still_merged(commits) for task, commits in landed.items()}
         self.branches = dict(branches)
         for task, branch in branches.items():
             self.branches |= self._carried_dependencies(task, branch, ids)
         self.unmerged = unmerged_commits(git, history, ids, relations, self.branches)
-        # One run of git reads all that will be needed.
-        lacked = (history.in_base & ~history.reach(self.branches[task].tip) for task in self._with_commits())
-        history.load_changes(union([*self.unmerged.values(), *self.merged.values(), *lacked]))
+        # One run of git reads them all.
+        history.load_changes(union(self.unmerged.values()))
         self.in_base = {task: self.changes(commits) for task, commits in self.merged.items()}
         self.on_branch = {task: self.changes(commits) for task, commits in self.unmerged.items()}
         self.pending: dict[str, Mapping[str, Change]] = {}  # in the plan's order
         for task in sorted(self._with_commits(), key=relations.node_of.__getitem__):
-            if not has_copy(git, history, base.tip, self.branches[task].tip, self.on_branch[task]):
+            if not self.has_copy(base.tip, self.branches[task].tip, self.on_branch[task]):
                 self.on_branch[task] = self._without_copies(task)
                 self.pending |= {task: self.on_branch[task]} if self.on_branch[task] else {}
+        self.reverted = {task: paths for task, commits in landed.items() if (paths := self._lost(task, commits))}
 
     def is_plan_file(self, path: str) -> bool:
         return path in self._plan_files or path.startswith(self._plan_folders)
@@ -59,6 +66,66 @@ class Ledger:
     def awaited(self, task: str) -> list[str]:
         """The tasks that it waits for, of those that have a branch or merged work."""
         return [other for other in {**self.merged, **self.unmerged} if waits_for(self.relations, task, other)]
+
+    def has_copy(self, target: str, source: str, changes: Mapping[str, Change]) -> bool:
+        """Whether `target` holds these changes of `source` under other commits, as after a squash or a rebase."""
+        history = self.history
+        others = self.reverts.standing_at(target) & ~history.reach(source)
+        history.load_changes(others)
+        touching = {path: history.touching(path) & others for path in changes}
+        if not changes or not all(touching.values()):
+            return False
+
+        def was_reached(path: str) -> bool:
+            return any(history.changes_of(number)[path].new == changes[path].new for number in members(touching[path]))
+
+        if all(map(was_reached, changes)):
+            return True
+        # A squash also takes in what others did to the same files. It is a commit to which the source adds nothing.
+        # That says nothing of a commit that builds on the source, which adds nothing even once it is reverted.
+        lookalikes = [history.ids[number] for number in members(reduce(and_, touching.values()))]
+        candidates = [*lookalikes[:_MOST_LOOKALIKES], target]
+        candidates = [id for id in candidates if history.reach(source) & ~history.reach(id)]
+        trees = self.git.run("rev-parse", *(f"{id}^{{tree}}" for id in candidates)).split()
+        merges = merge_all(self.git, [(id, source) for id in candidates])
+        return any(merge.is_clean and merge.tree == tree for merge, tree in zip(merges, trees, strict=True))
+
+    def replayed(self, source: str, target: str) -> int:
+        """The commits of `source` whose patch `target` has in another commit, as after a rebase."""
+        history = self.history
+        marked = self.git.run("rev-list", "--cherry-mark", "--no-merges", f"{target}...{source}").split()
+        twins = mask_of(history.number[id[1:]] for id in marked if id[0] == "=" and id[1:] in history.number)
+        is_reverted = twins & history.reach(target) & ~self.reverts.standing_at(target)
+        return 0 if is_reverted else twins & history.reach(source)
+
+    def _may_undo(self, landed: Mapping[str, int], branches: Mapping[str, Branch]) -> int:
+        """The base's commits since work began. Not a task's, which may be meant to remove what another added."""
+        history, work = self.history, union(landed.values())
+        since = history.in_base & -(work & -work)  # from the lowest bit up
+        tips = (branch.tip for branch in branches.values() if history.unmerged(branch.tip))
+        since |= union(history.in_base & ~history.reach(tip) for tip in tips)
+        history.load_changes(since)
+        return since & ~union(commits for commits in landed.values() if self.changes(commits))
+
+    def _still_merged(self, commits: int) -> int:
+        commits &= ~self.reverts.mere_reverts(commits)
+        undone = commits & ~self.reverts.standing_at(self.base.tip)
+        is_redone = undone and self.has_copy(self.base.tip, self.history.last(undone), self.changes(undone))
+        return commits if is_redone else commits & ~undone
+
+    def _lost(self, task: str, landed: int) -> list[str]:
+        """The paths whose changes the base had and then undid, unless the task has made them anew."""
+        history, standing = self.history, self.reverts.standing
+        if not (undone := landed & ~self.merged[task] & ~self.reverts.mere_reverts(landed)):
+            return []
+        # What a branch took back before it was merged was never the base's.
+        undone &= union(standing(history.behind([each])) for each in members(history.first_parents(self.base.tip)))
+        later = (self.merged[task] | self.unmerged.get(task, 0)) & ~history.behind(members(undone))
+        # A commit on top of the reverted ones does not bring them back: git takes those for merged.
+        anew = union(
+            1 << each for each in members(later) if not standing(history.behind(history.parents[each])) & undone
+        )
+        return sorted(self.changes(undone).keys() - self.changes(anew).keys())
 
     def _with_commits(self) -> list[str]:
         return [task for task, commits in self.unmerged.items() if commits]
@@ -94,7 +161,7 @@ class Ledger:
 
         for number in reversed(list(takewhile(meets_base, members(below_tip)))):
             changes = self.changes(history.unmerged(history.ids[number]))
-            if has_copy(self.git, history, self.base.tip, history.ids[number], changes):
+            if self.has_copy(self.base.tip, history.ids[number], changes):
                 yield number, changes.keys()
 
     def _is_about(self, task: str, paths: Collection[str]) -> bool:
@@ -108,5 +175,5 @@ class Ledger:
         for other in self.awaited(task):
             if not self.on_branch[task].keys().isdisjoint(self.paths_of(other)):
                 home = self.branches[other] if self.unmerged.get(other) else self.base
-                commits &= ~replayed(self.git, self.history, tip, home.tip)
+                commits &= ~self.replayed(tip, home.tip)
         return self.changes(commits)

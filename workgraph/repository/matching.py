@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from workgraph.graph import members
+from workgraph.graph import mask_of, members
+from workgraph.lazy import regex
 from workgraph.repository.branches import Branch
-from workgraph.repository.history import History
+from workgraph.repository.history import History, union
 from workgraph.repository.naming import Names, is_a_bots
 from workgraph.wording import names, quote
+
+_SHARED_BRANCH = regex(r"develop(?:ment)?|dev|next|staging|integration(?:/.+|-branch)?")
 
 
 class Doubt(NamedTuple):
@@ -52,6 +55,27 @@ def match(history: History, ids: Names, branches: Sequence[Branch], told: Mappin
             places = names((branch.name for branch in latest), word="or")
             unclear.append(Doubt(f"The work of {quote(task)} may be in {places}.", (task,)))
     return Matching(chosen, unclear, strangers)
+
+
+def likely_bases(history: History, ids: Names, branches: Sequence[Branch], matching: Matching) -> list[Branch]:
+    """Those that are named after no task, and that tasks seem to be merged into or started from."""
+    owner = {branch.local_name: task for task, branch in matching.branches.items()}
+
+    def is_likely(branch: Branch) -> bool:
+        commits, task = history.unmerged(branch.tip), owner.get(branch.local_name)
+        if not commits or ids.in_branch(branch.name) or ids.in_branch(branch.folder_name) or is_a_bots(branch.name):
+            return False
+        if _SHARED_BRANCH.fullmatch(branch.local_name):
+            return True
+        held = [history.unmerged(each.tip) for other, each in matching.branches.items() if other != task]
+        if not (own := commits & ~union(held)):  # all tasks began here, or else it is a mere copy of one's branch
+            return not task and len(held) > 1 and commits not in held and all(not commits & ~each for each in held)
+        merges = mask_of(number for number in members(own) if history.parents[number][1:])
+        if task:  # it may have been taken for a task's branch just because that task was merged into it
+            return task in _named_by_commits(history, ids, merges)
+        return own != commits or any(ids.in_subject(history.subjects[number]) for number in members(own))
+
+    return list({each.local_name: each for each in reversed(branches) if each.ref and is_likely(each)}.values())
 
 
 def _named_by_commits(history: History, ids: Names, commits: int) -> set[str]:

@@ -3,16 +3,11 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import reduce
 from itertools import combinations, product
-from operator import and_
 from typing import NamedTuple
 
-from workgraph.graph import mask_of, members
 from workgraph.repository.git import Git
-from workgraph.repository.history import Change, History
-
-_MOST_LOOKALIKES = 3  # commits that are tried as the squash of one branch
+from workgraph.repository.history import Change
 
 
 class Merge(NamedTuple):
@@ -56,30 +51,3 @@ def may_clash(changes: Mapping[str, Mapping[str, Change]]) -> list[tuple[str, st
 def _folders(path: str) -> Iterator[str]:
     while path := posixpath.dirname(path):
         yield path
-
-
-def replayed(git: Git, history: History, source: str, target: str) -> int:
-    """The commits of `source` whose patch `target` has in another commit, as after a rebase."""
-    marked = git.run("rev-list", "--cherry-mark", "--right-only", "--no-merges", f"{target}...{source}").split()
-    return mask_of(history.number[id[1:]] for id in marked if id[0] == "=" and id[1:] in history.number)
-
-
-def has_copy(git: Git, history: History, target: str, source: str, changes: Mapping[str, Change]) -> bool:
-    """Whether `target` holds these changes of `source` under other commits, as after a squash or a rebase."""
-    others = history.reach(target) & ~history.reach(source)
-    history.load_changes(others)
-    touching = {path: history.touching(path) & others for path in changes}
-    if not changes or not all(touching.values()):
-        return False
-
-    def was_reached(path: str) -> bool:
-        return any(history.changes_of(number)[path].new == changes[path].new for number in members(touching[path]))
-
-    if all(map(was_reached, changes)):
-        return True
-    # A squash also takes in what others did to the same files. It is a commit to which the source adds nothing.
-    lookalikes = [history.ids[number] for number in members(reduce(and_, touching.values()))]
-    candidates = [*lookalikes[:_MOST_LOOKALIKES], target]
-    trees = git.run("rev-parse", *(f"{id}^{{tree}}" for id in candidates)).split()
-    merges = merge_all(git, [(id, source) for id in candidates])
-    return any(merge.is_clean and merge.tree == tree for merge, tree in zip(merges, trees, strict=True))

@@ -16,7 +16,7 @@ from workgraph.repository.git import Git, is_shallow, shown
 from workgraph.repository.history import History
 from workgraph.repository.integration import Clash, clashes, merge_order, stale_bases
 from workgraph.repository.ledger import Ledger
-from workgraph.repository.matching import Doubt, match
+from workgraph.repository.matching import Doubt, likely_bases, match
 from workgraph.repository.naming import Names
 from workgraph.wording import quote
 
@@ -35,9 +35,11 @@ class Survey:
     work: Sequence[Work]  # in the plan's order
     clashes: Sequence[Clash]
     stale: Sequence[tuple[str, str]]  # a task, and one that it waits for whose work its branch lacks
+    reverted: Mapping[str, Sequence[str]]  # by task, the paths whose changes were merged and then undone
     missing_outputs: Sequence[tuple[str, str]]  # a completed task, and the entry
     unclear: Sequence[Doubt]
     strangers: Sequence[str]  # branches whose work is no task's
+    likely_bases: Sequence[str]  # other branches that work seems to be merged into, if the user named no base
     unread: Sequence[str]  # branches whose worktree lay out of bounds
     told: Sequence[str]  # the tasks whose branch the user named
     merge_order: Sequence[str]
@@ -72,9 +74,11 @@ def survey(git: Git, relations: Relations, base: str | None, told: Mapping[str, 
             work=work,
             clashes=found,
             stale=list(stale_bases(ledger, told)),
+            reverted={task: [shown(path) for path in paths] for task, paths in ledger.reverted.items()},
             missing_outputs=list(_missing_outputs(ledger)),
             unclear=[doubt._replace(sentence=shown(doubt.sentence)) for doubt in matching.unclear],
             strangers=[shown(branch.name) for branch in matching.strangers],
+            likely_bases=[] if base else [shown(each.name) for each in likely_bases(history, ids, others, matching)],
             unread=[each.ref for each in work if each.ref in map(shown, unread)],
             told=list(told),
             merge_order=merge_order(ledger, found),
@@ -94,7 +98,7 @@ def _work(ledger: Ledger) -> Iterator[Work]:
         branch = ledger.branches.get(task)
         loose = [path for path in branch.uncommitted if not ledger.is_plan_file(path)] if branch else []
         changed = [shown(path) for path in sorted({*ledger.paths_of(task), *loose})]
-        if branch or changed:
+        if branch or changed or task in ledger.reverted:
             is_merged = bool(changed) and task not in ledger.pending and not loose
             yield Work(task, shown((branch or ledger.base).name), changed, is_merged, bool(loose))
 

@@ -133,8 +133,37 @@ def _stale_bases(context: Context) -> Iterator[Finding]:
     refs = {work.task: work for work in _survey(context).work}
     for id, awaited in _survey(context).stale:
         source = _survey(context).base if refs[awaited].merged else refs[awaited].ref
-        message = f"{quote(id)} waits for {quote(awaited)}, but {refs[id].ref} lacks that work. Merge {source} into it."
+        message = f"{quote(id)} waits for {quote(awaited)}, but "
+        if refs[awaited].changed:
+            message += f"{refs[id].ref} lacks that work. Merge {source} into it."
+        else:
+            message += (
+                f"that work was reverted on {_survey(context).base}. Bring it back before you merge {refs[id].ref}."
+            )
         yield STALE_BASE.finding(message, (id, awaited), _task(context, id).place_of("dependsOn"))
+
+
+def _reverted_work(context: Context) -> Iterator[Finding]:
+    relations, survey = context.relations, _survey(context)
+    works = {work.task: work for work in survey.work}
+    for id, lost in survey.reverted.items():
+        task, is_partial = _task(context, id), works[id].merged
+        # To undo a stray write is just what was advised.
+        if not (paths := sorted({*lost} - {*stray_paths(context, id, lost)}) if is_partial else lost):
+            continue
+        node = relations.node_of[id]
+        waiting = [
+            work.task
+            for work in survey.work
+            if work.task != id and work.changed and relations.ancestors[relations.node_of[work.task]] >> node & 1
+        ]
+        message = f"The changes of {quote(id)} to {listing(paths)} were merged into {survey.base}, and then reverted. "
+        message += f"The work of {names(waiting)} may need them. " if waiting else ""
+        message += "Revert the revert, or do the work again: to merge the same commits again brings nothing back."
+        is_relied_on = not is_partial and (waiting or task.status == "completed")
+        yield REVERTED_WORK.finding(
+            message, (id, *waiting), task.location, paths[0], "error" if is_relied_on else "warning"
+        )
 
 
 def _missing_outputs(context: Context) -> Iterator[Finding]:
@@ -147,6 +176,12 @@ def _missing_outputs(context: Context) -> Iterator[Finding]:
 
 def _unmatched_work(context: Context) -> Iterator[Finding]:
     survey, advice = _survey(context), "Name a task's branch with --task ID=REF."
+    for base in survey.likely_bases:
+        message = (
+            f"Work seems to be merged into {base}, but it was verified against {survey.base}. "
+            f"Give --base {base}, or --base {survey.base} if that is right."
+        )
+        yield UNMATCHED_WORK.finding(message, tuple(work.task for work in survey.work))
     for sentence, tasks in survey.unclear:
         yield UNMATCHED_WORK.finding(
             f"{sentence} So it was not verified. {advice}", tasks, _task(context, tasks[0]).location
@@ -164,7 +199,7 @@ def _unmatched_work(context: Context) -> Iterator[Finding]:
 
 def _work_not_found(context: Context, advice: str) -> Iterator[Finding]:
     relations, survey = context.relations, _survey(context)
-    found = {work.task for work in survey.work if work.changed}
+    found = {work.task for work in survey.work if work.changed or work.task in survey.reverted}
     unseen = [task for task in relations.tasks if not (task.id in found or task.is_milestone or task.write_set == ())]
     for task in (task for task in unseen if task.id in survey.told):
         message = (
@@ -192,6 +227,9 @@ MERGE_CONFLICT = Rule(
 SAME_FILE = Rule("same-file", "warning", "Unordered tasks changed one file.", _same_files, concern="branches")
 STALE_BASE = Rule(
     "stale-base", "error", "A task's branch lacks work that it waits for.", _stale_bases, concern="branches"
+)
+REVERTED_WORK = Rule(
+    "reverted-work", "error", "A task's work was merged, and then reverted.", _reverted_work, concern="branches"
 )
 MISSING_OUTPUT = Rule(
     "missing-output", "warning", "A completed task's output does not exist.", _missing_outputs, concern="branches"
