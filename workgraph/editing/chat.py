@@ -58,7 +58,7 @@ def _plain(text: str) -> str:
 
 
 def _blocks(text: str, name: str) -> Iterator[list[Line]]:
-    for fence, lines in groupby(scan(text), key=lambda line: line.fence):
+    for fence, lines in groupby(scan(text, blanks=True), key=lambda line: line.fence):
         if fence is None:
             yield from _unfenced(lines)
         elif fence.language in _DATA_LANGUAGES:

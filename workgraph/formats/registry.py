@@ -42,6 +42,10 @@ def _holds(*words: str) -> Sign:
     return lambda file: any(map(file.text.__contains__, words))
 
 
+def _in_json(*words: str) -> Sign:
+    return lambda file: file.syntax == "json" and any(map(file.text.__contains__, words))
+
+
 def _matches(pattern: str) -> Sign:
     return lambda file: re.search(pattern, file.text) is not None
 
@@ -61,7 +65,7 @@ def _may_be_outline(file: File) -> bool:
     return bool(is_called_so and re.search(r"(?m)^ *+(?:\d++[.)]|[-*+#T].{0,30}?(?:\d|Task [A-Z]| [A-Z]:))", file.text))
 
 
-_TASK_MASTER_KEYS = _holds('"subtasks"', '"testStrategy"', '"details"', '"master"', '"metadata"', '"currentTag"')
+_TASK_MASTER_KEYS = _in_json('"subtasks"', '"testStrategy"', '"details"', '"master"', '"metadata"', '"currentTag"')
 _GSD_KEYS = _in_front_matter("wave", "depends", "modified")
 _NUMBERED_BOX = _matches(r"\]\\?\*? [*_]*(?:Task )?\d")
 
@@ -85,7 +89,7 @@ FORMATS = [
     _tool("backlogmd", "Backlog.md", _in_front_matter("status"), spans_files=True, beside=_BACKLOG_FILES),
     _tool("speckitty", "Spec Kitty", _holds("work_package"), spans_files=True, beside=_KITTY_FILES),
     _tool("cursor", "Cursor", _in_front_matter("todos:")),
-    _tool("ralph", "Ralph", _holds('"userStories"', '"user_stories"', '"stories"')),
+    _tool("ralph", "Ralph", _in_json('"userStories"', '"user_stories"', '"stories"')),
     _tool("claude", "Claude Code", _holds('"subject"'), spans_files=True),
     _tool("crewai", "CrewAI", _holds("expected_output")),
     Format("github", "GitHub issues", "tools.github", _holds('"number"', "/issues/")),

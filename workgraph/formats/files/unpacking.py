@@ -104,6 +104,8 @@ def _worth_reading(names: Collection[str]) -> list[str]:
 
 def decode_text(data: bytes) -> tuple[str, str]:
     """The text, and the encoding that turns it into the same bytes again. Raises ReadError."""
+    if data.isascii() and b"\0" not in data:  # most files, and a plan may have thousands
+        return data.decode(), "utf_8"
     from charset_normalizer import from_bytes
 
     # With a sample of one byte, the first encoding that fits wins. Judged by how natural the result looks, one short

@@ -16,7 +16,7 @@ from workgraph.formats.shared.common import UNKNOWN_STATUS, Notes, text_of
 from workgraph.formats.shared.values import State, state_named
 from workgraph.formats.syntax.document import Record
 from workgraph.lazy import regex
-from workgraph.model import Location, Plan, Source, Task
+from workgraph.model import Location, Plan, Source
 from workgraph.wording import quote
 
 STATUS_FILE = "sprint-status.yaml"
@@ -43,8 +43,13 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
 
 
 def _read(outline: Outline, sprint: File | None) -> Plan:
-    plan = BMAD.read(outline, partial(_with_status, sprint))
-    return replace(plan, source=Source({**plan.source.files, sprint.name: sprint.text})) if sprint else plan
+    notes = Notes()
+    if not sprint:
+        wording = f"Statuses are kept in {STATUS_FILE}. To see them, give the folder that holds both files."
+        notes.add(wording, Location(outline.file.name, outline.items[0].line))
+        return BMAD.read(outline, notes=notes)
+    plan = BMAD.read(outline, _states(sprint, [item.id for item in outline.items], notes), notes)
+    return replace(plan, source=Source({**plan.source.files, sprint.name: sprint.text}))
 
 
 def story_keys(sprint: File) -> tuple[Record, dict[str, str]]:
@@ -55,21 +60,15 @@ def story_keys(sprint: File) -> tuple[Record, dict[str, str]]:
     return statuses, {id_key(f"{found[1]}.{found[2]}"): key for key in statuses if (found := _STORY_KEY.match(key))}
 
 
-def _with_status(sprint: File | None, tasks: list[Task], notes: Notes) -> list[Task]:
-    if not sprint:
-        notes.add(
-            f"Statuses are kept in {STATUS_FILE}. To see them, give the folder that holds both files.",
-            tasks[0].location,
-        )
-        return tasks
+def _states(sprint: File, ids: Sequence[str], notes: Notes) -> dict[str, State]:
     try:
         statuses, keys = story_keys(sprint)
     except ReadError as error:
         notes.not_read("The statuses cannot be read. {}", Location(sprint.name, error.line), error.cause)
-        return tasks
+        return {}
     states, lines = {}, statuses.lines()
-    epics = {id_key(task.id).partition(".")[0] for task in tasks}
-    known = {id_key(task.id): task.id for task in tasks}
+    known = {id_key(id): id for id in ids}
+    epics = {story.partition(".")[0] for story in known}
     for story, key in keys.items():
         word, place = text_of(statuses[key]) or "pending", Location(sprint.name, lines.get(key))
         state = _OWN_STATES.get(word) or state_named(word)
@@ -79,4 +78,4 @@ def _with_status(sprint: File | None, tasks: list[Task], notes: Notes) -> list[T
             notes.not_read(UNKNOWN_STATUS, place, quote(word), known[story])
         elif story.partition(".")[0] in epics and state != State("completed"):
             notes.not_read("An unfinished story is not among the epics, and is left out: {}.", place, quote(key))
-    return [replace(task, **states[task.id]._asdict()) if task.id in states else task for task in tasks]
+    return states

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from operator import attrgetter
 
 from workgraph.formats.outlines.labels import STEP
 from workgraph.formats.outlines.outline import Item
@@ -11,6 +12,7 @@ from workgraph.formats.shared.prose import checks_in, without_bullet
 from workgraph.lazy import regex
 
 EXACT_CHECK = "Verify with"  # the label of checks that are taken as they stand, in place of any others
+_CHECK_WORD = regex("verify|confirm|ensure|run `")  # far quicker to look for than the clause
 _CHECK_CLAUSE = regex(
     r"(?:^|\band |[;,.] |[–—] )(?:then )?((?i:verify|confirm|ensure (?:that )?all \w+ pass"
     r"|run `[^`]*?\b(?:test|pytest|vitest|jest|lint|check|build|validate|tsc))(?![\w/.-]|:?$).*)"
@@ -21,6 +23,7 @@ _PASSES = regex(
 )
 _FAILS = regex(r"(?i)(?<!no )(?<!0 )(?<!not )\bfail(?!ures)|^\W*+(?:red|\w*error)\b")
 _VERIFIES = regex(r"(?i)\bverify\b.*\b(?:pass|compile|build|green)|\brun\b.*\b(?:tests?|suite|lint|build)\b")
+_FENCE_OF = attrgetter("fence")
 _SHELLS = ("", "bash", "sh", "shell", "zsh", "console")
 
 
@@ -28,19 +31,21 @@ def checks_of(item: Item, sentences: Sequence[str]) -> tuple[str, ...]:
     """With none that is labelled, those in its sentences and its phase's "Independent Test"."""
     if labelled := (item.fields or item.level) and unique(_labelled(item)):
         return labelled
-    clauses = [found[1] for sentence in sentences if (found := _CHECK_CLAUSE.search(sentence))]
-    tests = (field for section in item.section.with_parents for field in section.fields)
-    test = next((field.prose[:1] for field in tests if field.label.startswith("independent test")), [])
-    return unique(map(text_of, [*clauses, *map(without_bullet, test)]))
+    likely = (sentence for sentence in sentences if _CHECK_WORD.search(sentence.lower()))
+    clauses = [found[1] for found in map(_CHECK_CLAUSE.search, likely) if found]
+    tests = [field for section in item.section.with_parents for field in section.fields]
+    test = [field.prose[:1] for field in tests if field.label.startswith("independent test")]
+    return unique(map(text_of, [*clauses, *map(without_bullet, test[0])] if test else clauses))
 
 
 def _labelled(item: Item) -> Iterator[str | None]:
-    if exact := [line for field in item.fields if field.label == EXACT_CHECK.casefold() for line in field.prose]:
+    fields = item.labelled("check")
+    if exact := [line for field in fields if field.label == EXACT_CHECK.casefold() for line in field.prose]:
         yield from (text_of(re.sub(r"^`(.*)`$", r"\1", without_bullet(line))) for line in exact)
         return
-    for field in item.labelled("check"):
-        for fence, lines in groupby(field.values, key=lambda line: line.fence):
-            text = "\n".join(line.text for line in lines)
+    for field in fields:
+        for fence, lines in groupby(field.values, key=_FENCE_OF):
+            text = "\n".join([line.text for line in lines])
             if not fence or fence.language in _SHELLS:
                 yield from checks_in(f"```\n{text}" if fence else text)
     yield from _runs(item)
@@ -49,10 +54,10 @@ def _labelled(item: Item) -> Iterator[str | None]:
 def _runs(item: Item) -> Iterator[str | None]:
     """Each command that an "Expected:" follows, or that a step is there to verify. One that must fail is no check."""
     commands = {each.line: each.values[0].text for each in item.labelled("run") if each.span[0] < each.span[1]}
-    for fence, lines in groupby(item.body, key=lambda line: line.fence):
+    for fence, lines in groupby(item.body, key=_FENCE_OF):
         if fence and fence.language in _SHELLS:
-            code = (line.text.strip() for line in lines)
-            commands[fence.line] = "\n".join(text for text in code if not text.startswith("#"))
+            code = [line.text.strip() for line in lines]
+            commands[fence.line] = "\n".join([text for text in code if not text.startswith("#")])
     if not commands:
         return
     steps = {line.number: line.text for line in item.prose if STEP.match(line.text)}

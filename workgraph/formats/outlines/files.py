@@ -1,14 +1,14 @@
 """The files of a task in an outline: declared by its labelled lists, or else guessed from its sentences."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
-from workgraph.formats.outlines.labels import Field
+from workgraph.formats.outlines.labels import Field, Kind
 from workgraph.formats.outlines.outline import Item
 from workgraph.formats.shared.common import unique
-from workgraph.formats.shared.prose import Listed, created_files, guess_paths, listed_files, without_bullet
+from workgraph.formats.shared.prose import Listed, all_listed, created_files, guess_paths, listed_files, without_bullet
 from workgraph.formats.shared.values import SAYS_NONE
 from workgraph.lazy import regex
 from workgraph.paths import covering, looks_like_path, read_entry
@@ -33,25 +33,22 @@ class Files(NamedTuple):
 def files_of(item: Item, title: str, sentences: Sequence[str], reads_edits: bool) -> Files:
     fields = item.labelled("files", "verb")
     lists = [listed_files(entries, field.label) for field in fields if (entries := _entries(field))]
+    inputs, outputs = _artifacts(item, "inputs"), _artifacts(item, "outputs")
     written: tuple[str, ...] | None
+    created: Sequence[str]
     if lists:
-        guessed = _unlisted(_guessed([re.sub(r"\b(?:for|of) \S++", "", title)]) if "." in title else (), lists)
-        more = _unlisted(unique(_declared_elsewhere(item)), lists)
-        written = unique([*(path for listed in lists for path in listed.written), *more, *guessed])
-        outputs = [path for listed in lists for path in listed.created] or _tests(item)
+        listed = all_listed(lists)
+        guessed = _unlisted(_guessed([re.sub(r"\b(?:for|of) \S++", "", title)]), listed) if "." in title else ()
+        written = unique([*listed.written, *_unlisted(_declared_elsewhere(item), listed), *guessed])
+        inputs += listed.read + listed.edited if reads_edits else listed.read
+        created = listed.created or _tests(item)
     else:
-        on_work = [sentences[0], *(each for each in sentences[1:] if not _ONLY_LOOKS.match(each))]
+        on_work = [sentences[0], *filterfalse(_ONLY_LOOKS.match, sentences[1:])]
         guessed = _guessed(on_work)
         written = guessed or None
-        outputs = [path for each in on_work for path in created_files(each) if path in guessed] if guessed else []
-    if not item.fields:
-        return Files(written, bool(guessed), None, unique(outputs) or None)
-    inputs = unique([*_artifacts(item, "inputs"), *(path for listed in lists for path in listed.read)])
-    if reads_edits:
-        inputs = unique([*inputs, *(path for listed in lists for path in listed.edited)])
-    says_none = any(field.label == "consumes" for field in item.fields)
-    outputs += _artifacts(item, "outputs")
-    return Files(written, bool(guessed), inputs if inputs or says_none else None, unique(outputs) or None)
+        created = [path for each in on_work for path in created_files(each) if path in guessed] if guessed else []
+    knows_inputs = inputs or any(field.label == "consumes" for field in item.labelled("inputs"))
+    return Files(written, bool(guessed), unique(inputs) if knows_inputs else None, unique([*created, *outputs]) or None)
 
 
 def _entries(field: Field) -> list[str]:
@@ -60,56 +57,60 @@ def _entries(field: Field) -> list[str]:
     return field.prose + (code if all(map(looks_like_path, code)) else [])
 
 
-def _declared_elsewhere(item: Item) -> Iterator[str]:
+def _declared_elsewhere(item: Item) -> list[str]:
     """The files under a label such as "Location:", and those that the task's own `git add` commits."""
     listed = {line.number for field in item.labelled("files") for line in field.values}
-    for line in (line for line in item.body if line.number not in listed):
+    paths: list[str] = []
+    for line in item.body:
+        if line.number in listed:
+            continue
         if "git add " in line.text:
-            yield from filter(is_plain_file, " ".join(_GIT_ADD.findall(line.text)).split())
+            paths += " ".join(_GIT_ADD.findall(line.text)).split()
         elif not line.fence and ":" in line.text and (found := _PLACE.match(line.text)) and looks_like_path(found[1]):
-            yield from filter(is_plain_file, read_entry(found[1]).paths)
+            paths += read_entry(found[1]).paths
+    return list(filter(is_plain_file, paths))
 
 
 def _tests(item: Item) -> list[str]:
     """A task that creates nothing else leaves the files listed as "Test:"."""
-    entries = (without_bullet(line) for field in item.labelled("files") for line in field.prose)
-    return [
-        path
-        for text in entries
-        if text.startswith("Test:") and looks_like_path(text)
-        for path in read_entry(text).paths
-    ]
+    entries = [without_bullet(line) for field in item.labelled("files") for line in field.prose if "Test:" in line]
+    tests = [text for text in entries if text.startswith("Test:") and looks_like_path(text)]
+    return [path for text in tests for path in read_entry(text).paths]
 
 
 def _guessed(sentences: Sequence[str]) -> tuple[str, ...]:
-    paths = unique(path for sentence in sentences for path in guess_paths(_without_commands(sentence)))
+    paths = unique([path for sentence in sentences for path in guess_paths(_without_commands(sentence))])
+    if len(paths) < 2:
+        return paths
     in_folders = {path.rpartition("/")[2] for path in paths if "/" in path}
     return paths if in_folders.isdisjoint(paths) else tuple(path for path in paths if path not in in_folders)
 
 
 def _without_commands(sentence: str) -> str:
     """A command names the files that it runs or reads."""
+    if "`" not in sentence:
+        return sentence
     parts = sentence.split("`")
     parts[1::2] = ["" if " " in code else code for code in parts[1::2]]
     return "`".join(parts)
 
 
-def _unlisted(named: Sequence[str], lists: Sequence[Listed]) -> tuple[str, ...]:
+def _unlisted(named: Sequence[str], listed: Listed) -> tuple[str, ...]:
     """Those of the files that no list of the task names."""
-    if not named:
-        return ()
-    entries = [entry for listed in lists for entry in (*listed.written, *listed.read)]
+    entries = listed.written + listed.read
     others = [path for path in named if not any(path in entry for entry in entries)]
     return tuple(filterfalse(covering(entries), others)) if others else ()
 
 
-def _artifacts(item: Item, kind: str) -> Iterator[str]:
+def _artifacts(item: Item, kind: Kind) -> list[str]:
     """Inputs or outputs: paths where an entry is nothing else, and otherwise its words."""
-    for field in item.fields:
+    artifacts: list[str] = []
+    for field in item.labelled(kind):
         # A plain "Input:" is more often part of an example.
-        if field.kind == kind and (field.stressed or field.label in ("consumes", "produces")):
-            for line in field.values:
-                text = without_bullet(line.text)
-                if not line.fence and not (SAYS_NONE.match(text) and not looks_like_path(text)):
-                    is_path = looks_like_path(text) and not re.search(r"(?:^|[ `])/", text)  # `/admin` is a route
-                    yield from read_entry(text).paths if is_path else [shorten(text, 200)]
+        if field.stressed or field.label in ("consumes", "produces"):
+            for text in map(without_bullet, field.prose):
+                if looks_like_path(text) and not re.search(r"(?:^|[ `])/", text):  # `/admin` is a route
+                    artifacts += read_entry(text).paths
+                elif looks_like_path(text) or not SAYS_NONE.match(text):
+                    artifacts.append(shorten(text, 200))
+    return artifacts

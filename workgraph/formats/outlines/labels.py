@@ -34,7 +34,7 @@ _LABELS: dict[Kind, str] = {
 _KIND = regex("|".join(f"(?P<{kind}>{labels})" for kind, labels in _LABELS.items()))
 # A few words and a colon, with any emphasis around them. Bold words on a line of their own need no colon.
 _LABEL = (
-    r"(?P<opening>[*_]*+)(?P<label>[^\W\d_](?:[^\W_]|[ /()&-]|_(?=\w)){1,32}+)"
+    r"(?P<opening>[*_]*+)(?P<label>[^\W\d_](?>[\w /()&-]{1,32}(?<!_)))"
     r"(?P<closing>[*_]*+[:\uff1a][*_]*+|(?<=\w)\*\*(?:$| +(?=[-–—] )[-–—]))\s*+"
 )
 _AT_START = regex(rf"[\s>]*+(?P<bullet>(?:[-*+]|\d++[.)]) ++(?:\[.\] )?)?(?:[^\w\s*`\[|(]++ ?)?{_LABEL}")
@@ -77,12 +77,12 @@ def leading_label(text: str) -> re.Match[str] | None:
 def fields_on(line: Line, first: re.Match[str] | None, start: int = 0) -> list[Field]:
     """The known fields of a line: that of its `first` label, and the others from the column `start` on."""
     text = line.text
-    if not first and (row := _ROW.match(text)):
+    if not first and "|" in text and (row := _ROW.match(text)):
         return [in_cell(kind, row[1], line, *row.span(2))] if (kind := kind_of(row[1])) else []
     labels = [first] if first else []
     position = first.end() if first else start
     if text.find(":", position) >= 0:
-        outside_code = _CODE.sub(lambda code: "`" * len(code[0]), text)
+        outside_code = _CODE.sub(lambda code: "`" * len(code[0]), text) if "`" in text else text
         for found in _FURTHER.finditer(outside_code, position):
             # In a sentence, only emphasis makes a label.
             if found["opening"] or ((first or start) and kind_of(found["label"]) not in (None, "verb")):
@@ -125,6 +125,8 @@ class FieldReader:
 
     def takes(self, line: Line, fields: list[Field]) -> bool:
         """Whether the line starts or continues a field. New ones are added to `fields`."""
+        if line.fence and not self._open:
+            return False
         label = None if line.fence or line.level else leading_label(line.text)
         if self._open and self.continues(line) and not (label and self._ends_at(label)):
             self._open.values.append(line)
@@ -135,15 +137,22 @@ class FieldReader:
         else:
             found = [] if line.fence else fields_on(line, label)
         # "Create: a.py" lists a file, and "Add: a button" does not.
-        found = [each for each in found if each.kind != "verb" or _lists_files(each)]
+        if not (found and (found := [each for each in found if each.kind != "verb" or _lists_files(each)])):
+            self._open = None
+            return False
         fields += found
-        self._open, self._under_heading = found[-1] if found else None, bool(line.level)
+        self._open, self._under_heading = found[-1], bool(line.level)
         self._indent = indent_of(line.text) if label and label["bullet"] else MARGIN
-        return bool(found) and (not found[0].start or line.text.lstrip().startswith("|"))
+        return not found[0].start or line.text.lstrip().startswith("|")
 
     def continues(self, line: Line) -> bool:
         """Whether the line is a part of the open field by where it stands, whatever it says."""
-        if not self._open or line.level or STEP.match(line.text) or line.text.startswith("---"):
+        if (
+            not self._open
+            or line.level
+            or ("Step" in line.text and STEP.match(line.text))
+            or line.text.startswith("---")
+        ):
             return False
         if self._under_heading:
             return True
@@ -154,11 +163,11 @@ class FieldReader:
             return indent_of(line.text) > self._indent
         if not last:
             return True
+        if self._open.kind == "check" and last.number != self._open.line:
+            return True
         adjacent, is_entry = line.number == last.number + 1, bool(LIST_ENTRY.match(line.text))
         if last.number == self._open.line:
             return adjacent and (last.text.endswith((",", ":")) or (is_entry and line.text[0].isspace()))
-        if self._open.kind == "check":
-            return True
         if adjacent:
             return is_entry or line.text[0].isspace() or not LIST_ENTRY.match(last.text)
         # After a blank line, a list of another kind is about something else.

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from workgraph import limits
 from workgraph.formats.outlines.outline import Item
+from workgraph.formats.outlines.references import References
 from workgraph.formats.shared.common import NO_TIME, Notes, besides, unique
 from workgraph.graph import Graph, make_graph
 from workgraph.model import Location, Status, Task
@@ -39,8 +40,8 @@ def joined(ends: Iterable[Ends]) -> Ends:
 class Order:
     """Gathers implied edges. `items` and `tasks` run in step."""
 
-    def __init__(self, items: Sequence[Item], tasks: Sequence[Task], notes: Notes) -> None:
-        self.notes = notes
+    def __init__(self, items: Sequence[Item], tasks: Sequence[Task], references: References, notes: Notes) -> None:
+        self.references, self.notes = references, notes
         self.tasks = dict(zip(items, tasks, strict=True))
         self._by_id = {task.id: task for task in tasks}
         self.work = self._awaited_first(_children_first([item for item in items if not self.tasks[item].is_milestone]))

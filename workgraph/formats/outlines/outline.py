@@ -46,7 +46,7 @@ class Section:
         return [self, *self.parent.with_parents] if self.parent else []
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Item:
     """One task as it is written."""
 
@@ -62,6 +62,7 @@ class Item:
     scope: str = ""  # what was put before its id to tell it from another phase's, such as "2."
     wrapped: list[Line] = field(default_factory=list)  # where its first line runs on below
     fields: list[Field] = field(default_factory=list)
+    kinds: set[Kind] = field(default_factory=set)  # those of its fields, once all are read
     body: list[Line] = field(default_factory=list)  # every line below the first that is not blank
     prose: list[Line] = field(default_factory=list)  # those of them that are neither code nor part of a field
 
@@ -74,12 +75,12 @@ class Item:
         """Its first line after the id."""
         return self.head.string[self.head.end() :]
 
-    @cached_property
+    @property
     def words(self) -> str:
         """The same with the lines on which it runs on."""
-        return " ".join([self.rest, *(line.text.strip() for line in self.wrapped)])
+        return " ".join([self.rest, *(line.text.strip() for line in self.wrapped)]) if self.wrapped else self.rest
 
-    @cached_property
+    @property
     def title(self) -> str:
         """Those words up to the first field on its line."""
         has_inline = self.fields and self.fields[0].line == self.line
@@ -94,7 +95,7 @@ class Item:
         return self.id.startswith(f"{other.id}.") and self.parent is not None
 
     def labelled(self, *kinds: Kind) -> list[Field]:
-        return [each for each in self.fields if each.kind in kinds] if self.fields else []
+        return [] if self.kinds.isdisjoint(kinds) else [each for each in self.fields if each.kind in kinds]
 
 
 @dataclass

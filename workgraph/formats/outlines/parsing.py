@@ -64,6 +64,8 @@ def parse(file: File, shape: re.Pattern[str], sureness: Sureness = Sureness.TOOL
     mentions, outline.items = set(outline.items), _definitions(outline.items)
     outline.disown(mentions.difference(outline.items))
     _join_tables(outline)
+    for item in outline.items:
+        item.kinds = {field.kind for field in item.fields}
     return outline
 
 

@@ -102,11 +102,14 @@ def _outline(file: File) -> Outline | None:
 
 def _labelled(outline: Outline) -> set[Item]:
     """The items that list files, or say which tasks they depend on."""
+    with_files = {item for item in outline.items if "files" in item.kinds}
+    if len(with_files) == len(outline.items):
+        return with_files
     references = References(outline)
     return {
         item
         for item in outline.items
-        if item.labelled("files")
+        if item in with_files
         or any(SAYS_NONE.match(text) for field in item.labelled("waits") for text in field.prose)
         or any(mention.ids for mention in written_on(item, references, ()))
     }
@@ -139,7 +142,7 @@ def _order(outline: Outline, order: Order) -> None:
     """A task that says what it depends on waits for no more. One that says nothing follows the tasks above it."""
     stating, silent = free_tasks(order.tasks)
     order.free |= {item.id for item in (*stating, *silent)}
-    if not stating and _has_graph(outline):
+    if not stating and _has_graph(outline, order.references):
         order.free |= {item.id for item in order.work}
     waves: dict[int, Stage] = defaultdict(list)
     for item in order.work:
@@ -172,9 +175,8 @@ def free_tasks(tasks: Mapping[Item, Task]) -> tuple[set[Item], set[Item]]:
     return stating, set(tasks) - stating if is_most and not says_none else set()
 
 
-def _has_graph(outline: Outline) -> bool:
+def _has_graph(outline: Outline, references: References) -> bool:
     """Whether a section on order says what most tasks wait for, and says it so plainly that all of it is read."""
-    references = References(outline)
     waiting: set[str] = set()
     for line, section in outline.loose:
         for sentence in sentences(line.text) if section.is_on_order and not line.level else ():
@@ -187,14 +189,13 @@ def _has_graph(outline: Outline) -> bool:
 
 def _mark_parallel(outline: Outline, order: Order) -> None:
     """For a heading such as "Phase 2 (parallel)", and a sentence such as "Tasks 2 and 3 can run in parallel"."""
-    references = References(outline)
     said = {item.id for item in order.work if _SIDE_BY_SIDE.match(item.head[0])}
     lines = [(line.text, "") for line, _ in outline.loose if not line.fence]
     said.update(_all_in_parallel(outline))
     lines += [(text, item.id) for item in order.work for text in (item.rest, *(line.text for line in item.prose))]
     for text, owner in lines:
         for sentence in sentences(text) if _is_parallel(text) else ():
-            runs = references.runs(sentence) if _is_parallel(sentence) else ()
+            runs = order.references.runs(sentence) if _is_parallel(sentence) else ()
             ids = [
                 id for run in runs if not VERB.search(sentence[max(0, run.start - 12) : run.start]) for id in run.ids
             ]
@@ -214,9 +215,10 @@ def _all_in_parallel(outline: Outline) -> Iterator[str]:
 
 
 def _is_parallel(text: str) -> bool:
-    return bool(re.search(r"(?i)\b(?:parallel|concurrent)", text)) and not re.search(
-        r"(?i)\b(?:can)?not\b|n't|never", text
-    )
+    text = text.lower()
+    if "parallel" not in text and "concurrent" not in text:
+        return False
+    return bool(re.search(r"\b(?:parallel|concurrent)", text)) and not re.search(r"\b(?:can)?not\b|n't|never", text)
 
 
 PLAIN = Dialect("outline", _outline, _order, waits_label="**Depends on:** {}")

@@ -17,7 +17,7 @@ from workgraph.formats.reader import Candidate, File, Sureness
 from workgraph.formats.shared.common import NO_TIME, Notes, finish, natural_order, text_of
 from workgraph.formats.shared.values import State
 from workgraph.formats.syntax.markdown import Line
-from workgraph.model import Location, Plan, Task
+from workgraph.model import NOTHING, Location, Plan, Task
 from workgraph.wording import quote
 
 _GUESSED = "Write sets are guessed from the files that each task names. It may only read some, or write others."
@@ -52,11 +52,11 @@ class Dialect:
 
         return sorted(found, key=likelihood)
 
-    def read(self, outline: Outline, revise: Callable[[list[Task], Notes], list[Task]] | None = None) -> Plan:
-        """`revise` adds what the tool keeps in other files."""
-        file, notes, references = outline.file, Notes(), References(outline)
-        tasks = list(tasks_of(outline, self.boxes, references, notes, self.reads_what_it_edits))
-        order = Order(outline.items, _with_parents(outline.items, revise(tasks, notes) if revise else tasks), notes)
+    def read(self, outline: Outline, states: Mapping[str, State] = NOTHING, notes: Notes | None = None) -> Plan:
+        """`states` are those that the tool keeps in another file, by id, and `notes` what was found there."""
+        file, notes, references = outline.file, notes or Notes(), References(outline)
+        tasks = list(tasks_of(outline, self.boxes, states, references, notes, self.reads_what_it_edits))
+        order = Order(outline.items, _with_parents(outline.items, tasks), references, notes)
         _from_relatives(references, order)
         _from_sections(outline, references, order)
         self.order(outline, order)
@@ -81,7 +81,7 @@ def _with_parents(items: Sequence[Item], tasks: Sequence[Task]) -> list[Task]:
     for item in reversed(items):
         if item.parent:
             parent = by_item[item.parent]
-            if not parent.write_set:
+            if not (parent.write_set or parent.duration is NO_TIME):
                 parent = replace(parent, duration=NO_TIME, write_set=None)
             if by_item[item].status != "completed" and parent.status != "pending":
                 parent = replace(parent, status="pending")
@@ -100,7 +100,7 @@ def _from_relatives(references: References, order: Order) -> None:
                 [id for id in order.tasks[parent].depends_on if not id.startswith(f"{parent.id}.")], [task.id]
             )
             parent = parent.parent
-        if not item.fields:
+        if item.kinds.isdisjoint(("waits", "blocks", "inputs")):
             continue
         for mention in in_fields(item.labelled("waits"), references, ()) if not task.depends_on else ():
             if not mention.understood and mention.is_loose:

@@ -27,6 +27,7 @@ _READINGS = 4  # how often one text may be looked at, so that its ids count once
 # A bare number is an id only where a clause starts, and not in "18+" or "2 days".
 _CLAUSE_START = regex(r"(?:^|[,;|(]|[-–=]>|→|\band|\bafter|\bon|\bbefore|\bblocks|\bthen|:)[\s*_`\[\"'+-]*+$")
 _COUNTS_THINGS = regex(r"[%+]| (?!and\b|or\b|to\b|through\b|complete|done|must\b|depends\b|before\b|after\b)[a-z]")
+_SENTENCE_END = regex(r"[.;] |[。\uff1b]| # ")
 _FROM_DIGIT = regex(r"\d.*")
 _REMARK = regex(r"[*`]*+ \([^()]*+\)")
 _AFTER = r"depends? (?:up)?on|dependent on|after|requires?|needs|blocked by|follows|←|<-"
@@ -66,7 +67,8 @@ class References:
         # Most lines lack this, and then name no task. It leaves out first letters, which may be of either case.
         self._sign = re.compile("|".join([r"(?:ask|tor[yi]|tep|icket|ASK)\w*[ *#`-]*[\dA-Z]|T-?\d", *marks]))
         self._groups: dict[tuple[str, str], tuple[int, int]] = {}
-        names = {section: _group_names(section.title) for section in outline.sections}
+        with_tasks = {section for item in self._items for section in item.section.with_parents}
+        names = {section: _group_names(section.title) for section in with_tasks}
         for at, item in enumerate(self._items):
             for name in (name for section in item.section.with_parents for name in names[section]):
                 first, last = self._groups.get(name, (at, at))
@@ -220,7 +222,7 @@ def _group_names(title: str) -> list[tuple[str, str]]:
 
 
 def sentences(line: str) -> list[str]:
-    return re.split(r"[.;] |[。\uff1b]| # ", line)
+    return _SENTENCE_END.split(line)
 
 
 def stated_in(sentence: str, references: References, bare: bool, groups: bool) -> list[tuple[list[str], list[str]]]:

@@ -66,6 +66,10 @@ class Reach:
         mask = self._work & ~own if others is None else self._mask(others)
         return any(mask & ~ancestors[node] & ~descendants[node] for node in graph.members(own))
 
+    def has_company(self, id: str) -> bool:
+        nodes, ancestors, descendants = self._closure
+        return bool(self._work & ~ancestors[nodes[id]] & ~descendants[nodes[id]])
+
     @cached_property
     def _work(self) -> int:
         return self._mask(item.id for item in self._order.work)
@@ -115,7 +119,7 @@ def _warn_of_lost_order(
         if reach.beside(ids):
             order.notes.not_read(_UNCLEAR, place, quote(text), *ids, may_hide_edge=True)
     for item, task in order.tasks.items():
-        for number, id in _mentions(item, task, references) if reach.beside([task.id]) else ():
+        for number, id in _mentions(item, task, references) if reach.has_company(task.id) else ():
             if reach.beside([task.id], [id]):
                 place = Location(outline.file.name, number)
                 order.notes.not_read(
@@ -131,7 +135,7 @@ def warn_of_remarks(order: Order, tasks: Sequence[Task], references: References)
             fields = (line for field in item.labelled("waits") for line in field.values if SAYS_NONE.match(line.text))
             for line in (*fields, *item.prose):
                 if not references.named_in(line.text):
-                    remarks.check_order(line.text, task.location._replace(line=line.number), task.id)
+                    remarks.check_order(line.text, Location(task.location.file, line.number), task.id)
 
 
 def _speaks_of_order(sentence: str, section: Section, runs: int) -> bool:
@@ -184,7 +188,7 @@ def _ids_of_no_task(outline: Outline, references: References) -> Iterator[tuple[
     ]
     for item in outline.items:
         for line in item.prose if item.level else ():
-            if start := _LIKE_A_HEADING.match(line.text):
+            if ":" in line.text and (start := _LIKE_A_HEADING.match(line.text)):
                 named += [(line.number, id) for id in references.named_in(line.text[start.end() :])[:1]]
         if MORE_IDS.match(item.rest):
             named += [(item.line, id) for run in references.runs(item.id + item.rest, bare=True)[:1] for id in run.ids]
@@ -220,10 +224,11 @@ def _damage(outline: Outline, references: References) -> Iterator[tuple[int, str
     if outline.unclosed:
         yield outline.unclosed.line, "A code block is never closed, so nothing below it is read: {}."
     swallowed = []
-    lines = [*(line for item in outline.items for line in item.body), *(line for line, _ in outline.loose)]
-    for number, code, fence, _ in (line for line in lines if line.fence):
-        if fence != outline.unclosed and code.lstrip().startswith(("#", "- [")) and (task := outline.shape.match(code)):
-            swallowed.append((number, task["id"]))
+    lines = [line for item in outline.items for line in item.body] + [line for line, _ in outline.loose]
+    for line in lines:
+        may_be_task = line.fence and line.fence.closed and line.text.lstrip().startswith(("#", "- ["))
+        if may_be_task and (task := outline.shape.match(line.text)):
+            swallowed.append((line.number, task["id"]))
     following = _next_ids([item.id for item in outline.items]) if swallowed else ()
     for number, id in swallowed:
         if id in following and not references.knows(id):

@@ -60,4 +60,5 @@ def _said(item: Item, file: str, notes: Notes) -> State | None:
 
 def steps_of(item: Item) -> list[bool]:
     """Whether each checkbox under it is ticked."""
-    return [box[1] in "xX" for line in item.body if not line.fence and (box := CHECKBOX.match(line.text))]
+    boxes = [CHECKBOX.match(line.text) for line in item.body if "[" in line.text and not line.fence]
+    return [box[1] in "xX" for box in boxes if box]

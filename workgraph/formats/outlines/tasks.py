@@ -24,7 +24,12 @@ _FIELD_NAMES = {"waits": "dependsOn", "files": "writeSet", "verb": "writeSet", "
 
 
 def tasks_of(
-    outline: Outline, boxes: Mapping[str, State], references: References, notes: Notes, reads_edits: bool
+    outline: Outline,
+    boxes: Mapping[str, State],
+    states: Mapping[str, State],
+    references: References,
+    notes: Notes,
+    reads_edits: bool,
 ) -> Iterator[Task]:
     name, lines = outline.file.name, [""] * outline.file.first_line + outline.file.text.split("\n")
     latest = next((item for item in reversed(outline.items) if item.box is None and any(steps_of(item))), None)
@@ -32,9 +37,9 @@ def tasks_of(
     for item in outline.items:
         mentions = written_on(item, references, above)
         whole, title, marks = _head(item, mentions)
-        sentences = [whole, *(without_bullet(line.text) for line in item.prose)]
+        sentences = [whole] + [without_bullet(line.text) for line in item.prose]
         files = files_of(item, title, sentences, reads_edits)
-        status, hold = state_of(item, boxes, item is latest, name, notes)
+        status, hold = states.get(item.id) or state_of(item, boxes, item is latest, name, notes)
         mark = "[P]" if item.box == "P" else (found := PARALLEL_MARK.search(item.head.string)) and found[0]
         yield Task(
             item.id,
@@ -59,13 +64,14 @@ def tasks_of(
 
 def _head(item: Item, mentions: Sequence[Mention]) -> tuple[str, str, str]:
     """All that follows the id, the title within that, and the marks before it, such as "[P] [US1]"."""
-    words = _MARKS.sub("", item.words, count=1)
+    written = item.words
+    words = _MARKS.sub("", written, 1)
     whole = _tidy(words)
-    title = whole if item.title == item.words else _tidy(_MARKS.sub("", item.title, count=1))
+    title = whole if item.title == written else _tidy(_MARKS.sub("", item.title, 1))
     for mention in mentions[::-1]:  # nor is "after T001" at its end a part of the title
         if mention.phrase and (stem := title.rstrip(").")).endswith(mention.phrase):
             title = stem.removesuffix(mention.phrase).rstrip(" ,;.(–—-") or title
-    return whole, title, item.head[0] + item.words.removesuffix(words)
+    return whole, title, item.head[0] + written.removesuffix(words)
 
 
 def _tidy(words: str) -> str:
@@ -97,7 +103,7 @@ def _depends_on(item: Item, mentions: Sequence[Mention], file: str, notes: Notes
                 f"{quote(mention.text)} of {quote(item.id)}",
             )
             notes.not_read(wording, Location(file, mention.line), what, item.id, may_hide_edge=True)
-    return unique(id for mention in mentions for id in awaited(item, mention)) if mentions else ()
+    return unique([id for mention in mentions for id in awaited(item, mention)])
 
 
 def _duration(item: Item, file: str, notes: Notes) -> Duration | None:

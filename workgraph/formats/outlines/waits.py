@@ -77,7 +77,7 @@ def in_phrases(line: Line, references: References, above: Sequence[str]) -> Iter
 
 def written_on(item: Item, references: References, above: Sequence[str]) -> list[Mention]:
     mentions = [*in_phrases(Line(item.line, item.title), references, above)]
-    if item.fields:
+    if "waits" in item.kinds:
         mentions += in_fields(item.labelled("waits"), references, above)
     # Further down, "after Task 5" may as well be about Task 5, so the sentence must start with its verb.
     for line in item.prose:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import Any, NamedTuple
 
 from workgraph import limits
@@ -73,6 +73,8 @@ class Notes:
 
 def text_of(value: Any) -> str | None:
     """Another tool's field is never a fault, so a value of an odd type counts as absent."""
+    if isinstance(value, str) and value.isascii():  # nearly every value
+        return value.strip() or None
     return read_text(value) if isinstance(value, str | bool) else None
 
 
@@ -106,13 +108,12 @@ def joined(*texts: Any) -> str | None:
 
 
 def unique(entries: Iterable[str | None]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, entries)))
+    return tuple(dict.fromkeys(filter(None, entries))) if entries else ()
 
 
 def besides(entries: Iterable[str], *others: str) -> tuple[str, ...]:
     """The entries, once each, that are not among the others."""
-    known = set(others)
-    return unique(entry for entry in entries if entry not in known)
+    return unique(filterfalse(set(others).__contains__, entries))
 
 
 def natural_order(name: str) -> str:

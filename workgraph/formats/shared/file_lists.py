@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from workgraph.formats.shared.common import Notes, unique
-from workgraph.formats.shared.prose import created_files, guess_paths, listed_files
+from workgraph.formats.shared.prose import all_listed, created_files, guess_paths, listed_files
 from workgraph.formats.syntax import markdown
 from workgraph.lazy import regex
 from workgraph.model import Task
@@ -23,15 +23,12 @@ _BULLET = regex(r"( *+)(?:[-*+]|\d++\.) ")
 
 def with_listed_files(task: Task, text: str, notes: Notes) -> Task:
     """A list of nothing but paths is the task's write set. From any other, the set is only guessed."""
-    if "file" not in text.lower():
+    runs = groupby(list_lines(text), itemgetter(0)) if "file" in text.lower() else ()
+    if not (lists := [(label, [entry for _, entry, _ in run]) for label, run in runs]):
         return task
-    lists = [(label, [entry for _, entry, _ in run]) for label, run in groupby(list_lines(text), itemgetter(0))]
-    listed = [listed_files(entries, label) for label, entries in lists]
-    written = unique(path for each in listed for path in each.written)
+    written, created, read, _ = all_listed([listed_files(entries, label) for label, entries in lists])
     if not all(map(_is_one_path, written)):
         return with_named_files(task, [entry for _, entries in lists for entry in entries], notes)
-    created = unique(path for each in listed for path in each.created)
-    read = unique(path for each in listed for path in each.read)
     return replace(task, write_set=written or None, outputs=created or None, inputs=read or None)
 
 
@@ -65,7 +62,7 @@ def list_lines(text: str) -> Iterator[tuple[str, str, markdown.Line]]:
                 heading, level = line.title, min(level or line.level, line.level)
             elif line.level <= level:
                 heading, level = "", 0
-        elif (found := _LABEL.match(line.text)) and _CHANGED.search(found[1]):
+        elif ":" in line.text and (found := _LABEL.match(line.text)) and _CHANGED.search(found[1]):
             label, margin = found[1], len(bullet[1]) + 1 if bullet else 0
             if found[2].strip():
                 yield label, found[2].strip().removesuffix(","), line

@@ -33,7 +33,7 @@ _STEMS = (
 
 def may_state_order(folded: str) -> bool:
     """`folded` is text in lower case."""
-    return any(map(folded.__contains__, _STEMS))
+    return any(map(folded.replace("requirement", "").__contains__, _STEMS))  # Kiro lists those under every task
 
 
 def split_at_order_words(folded: str) -> list[str]:

@@ -1,7 +1,9 @@
 """What can be told from Markdown that was written for people: sections, checks and paths."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from workgraph.formats.shared.common import text_of, unique
@@ -19,23 +21,23 @@ _WORD = regex(r"[^\s`\"'“”,;<>|\uff08\uff09\uff0c。、\uff1a\uff1b{]++(?:\{
 _FILE = regex(r"(?:[\w.@*()\[\]{},$+-]++/)*+[\w.@*()\[\]{},$+-]++")
 _EXTENSION = regex(r"\.([a-z][a-z0-9]{0,9})\}?$|\.\{[\w,]+\}$")
 _WITHOUT_EXTENSION = regex(r"(?:Docker|Make|Gem|Proc|Just)file|\.(?:env(?:\.\w+)?|\w+ignore|\w+rc|editorconfig)")
+_FRAMEWORK = regex(r"(?:Node|Next|Nuxt|Vue|React|Express|Nest|Three|D3|Chart|Alpine|Auth)\.js")
 _NOT_A_FILE = regex(
-    r"(?:^|/)(?:Node|Next|Nuxt|Vue|React|Express|Nest|Three|D3|Chart|Alpine|Auth)\.js$|^(?:node|next|vue)\.js$"
-    r"|^[\w.-]+\.(?:com|org|net|io|dev)/|^\.\./|^\$"
-    r"|^(?:plan|spec|tasks|research|data-model|quickstart|constitution)\.md$"  # what a task is told to follow
+    r"(?:node|next|vue)\.js$|[\w.-]+\.(?:com|org|net|io|dev)/|\.\./|\$"
+    r"|(?:plan|spec|tasks|research|data-model|quickstart|constitution)\.md$"  # what a task is told to follow
 )
 _ONLY_READ = frozenset({"from", "per", "see", "using", "like", "against", "following", "run", "mirroring"})
+_WILD_MARKS = frozenset("*?{!")
 _PATH_SIGN = regex(r"\.[a-z{]|/\W*$|file\b")
 
 _NEXT_FILE = regex(r"(?:(?<=\)),|(?<=\)) and|;) (?=(?:\w+:? )?`[^` ]+`|[\w./-]+\.\w+(?: \(|$))(?![^()]*+\))")
 _TO_READ = regex(
     r"(?i)^\W*+(?:read(?:[- ]only)?|ref(?:erence)?s?|see|inspect|review|check|verify|verification \w+|run|context"
     r"|unchanged|do not \w+)\b[\w ()-]{0,20}\**:"
-    r"|[(–—] ?(?:read(?:[- ]only)?\)|read[- ]only|reference|unchanged|no changes?\))"
 )
-_TO_CREATE = regex(
-    r"(?i)^\W*+(?:create|new)\b(?!/| or|[.-]\w)|[(\[–—] ?\**(?:new|create)(?: file)?\**(?:[)\],;:]|$| [–—-])"
-)
+_TO_CREATE = regex(r"(?i)\W*+(?:create|new)\b(?!/| or|[.-]\w)")
+_SAID_TO_READ = regex(r"(?i)[(–—] ?(?:read(?:[- ]only)?\)|read[- ]only|reference|unchanged|no changes?\))")
+_SAID_TO_CREATE = regex(r"(?i)[(\[–—] ?\**(?:new|create)(?: file)?\**(?:[)\],;:]|$| [–—-])")
 _TO_CREATE_ALL = regex(r"(?i)^\W*+(?:files? (?:to )?)?(?:created?|new)(?: files?)?\W*+$")
 _TO_EDIT = regex(r"(?i)\W*+(?:modify|edit|update)\**+:(?!.*\b(?:create|new|if)\b)")
 _TO_CHANGE = regex(r"(?i)\b(?:modif|edit|updat|delet|existing)")
@@ -48,7 +50,7 @@ _CREATES = regex(
 def section(text: str, title: str) -> list[str]:
     """The prose under the first heading that starts with the pattern `title`, subheadings and rules aside."""
     lines = markdown.section(text, title)
-    return [line.text for line in lines if line.text and not (line.fence or line.level or line.text.startswith("---"))]
+    return [line.text for line in lines if not (line.fence or line.level or line.text.startswith("---"))]
 
 
 def first_heading(text: str) -> str | None:
@@ -56,7 +58,7 @@ def first_heading(text: str) -> str | None:
 
 
 def without_bullet(line: str) -> str:
-    return _BULLET.sub("", line, count=1)
+    return line if line[:1].isalpha() else _BULLET.sub("", line, 1)
 
 
 def acceptance_criteria(text: str) -> tuple[str, ...] | None:
@@ -66,18 +68,18 @@ def acceptance_criteria(text: str) -> tuple[str, ...] | None:
 def checks_in(text: str) -> list[str]:
     """Each code block, each command that opens a line in backticks, and each other line, as a check of its own."""
     checks: dict[int, list[str]] = {}
-    for number, line, fence, _ in markdown.scan(text):
-        sentence = without_bullet(line)
-        if fence:
-            if line and not line.lstrip().startswith("#"):
-                checks.setdefault(fence.line, []).append(line.strip())
-        elif (command := _COMMAND_FIRST.match(sentence)) and " " in command[1]:
+    for line in markdown.scan(text):
+        number, sentence = line.number, without_bullet(line.text)
+        if line.fence:
+            if line.text and not line.text.lstrip().startswith("#"):
+                checks.setdefault(line.fence.line, []).append(line.text.strip())
+        elif "`" in sentence and (command := _COMMAND_FIRST.match(sentence)) and " " in command[1]:
             checks[number] = [command[1]]
             if not _IT_PASSES.fullmatch(command[2]):
                 checks[-number] = [sentence]  # what the command should show is for a person to judge
         else:
             checks[number] = [sentence]
-    return list(unique(text_of("\n".join(lines)) for lines in checks.values()))
+    return list(unique(map(text_of, map("\n".join, checks.values()))))
 
 
 class Listed(NamedTuple):
@@ -102,17 +104,22 @@ def listed_files(entries: Iterable[str], label: str = "") -> Listed:
             continue
         for text in _NEXT_FILE.split(line) if "(" in line or ";" in line else [line]:
             paths, clear = read_entry(text)
-            if SAYS_NONE.match(text) and not paths:
+            if not paths and SAYS_NONE.match(text):
                 continue
-            if _TO_READ.search(text):
+            if _TO_READ.match(text) or _SAID_TO_READ.search(text):
                 read += paths
                 continue
             written += paths if clear else [text]
-            if clear and (_TO_CREATE.search(text) or (_TO_CREATE_ALL.search(verb) and not _TO_CHANGE.search(text))):
+            is_new = _TO_CREATE.match(text) or _SAID_TO_CREATE.search(text)
+            if clear and (is_new or (_TO_CREATE_ALL.match(verb) and not _TO_CHANGE.search(text))):
                 created += filter(_is_one_file, paths)
             elif clear and _TO_EDIT.match(text):
                 edited += filter(_is_one_file, paths)
     return Listed(unique(written), unique(created), unique(read), unique(edited))
+
+
+def all_listed(lists: Sequence[Listed]) -> Listed:
+    return lists[0] if len(lists) == 1 else Listed(*(unique(chain(*paths)) for paths in zip(*lists, strict=True)))
 
 
 def _entries(lines: Iterable[str]) -> list[str]:
@@ -136,7 +143,7 @@ def created_files(sentence: str) -> tuple[str, ...]:
 
 
 def _is_one_file(path: str) -> bool:
-    return is_clearly_file(path) and not re.search(r"[*?{!]", path)
+    return is_clearly_file(path) and _WILD_MARKS.isdisjoint(path)
 
 
 def guess_paths(text: str) -> tuple[str, ...]:
@@ -149,8 +156,8 @@ def guess_paths(text: str) -> tuple[str, ...]:
     if "(" in text:
         text = re.sub(r"\[([^\[\]]++)\]\([^()\s]*+\)", r"\1", text)
         text = re.sub(r"(?<!\S)\S++ \((?:read[- ]only|reference)[^()]*+\)", "", text)
-    words = [word if word.isalpha() else _trimmed(word) for word in _WORD.findall(text) if len(word) < 300]
-    words = [word for word in words if word]
+    written = [word if word.isalpha() else _trimmed(word) for word in _WORD.findall(text) if len(word) < 300]
+    words = list(filter(None, written))
     paths: list[str] = []
     bare: list[str] = []
     for position, word in enumerate(words):
@@ -185,6 +192,7 @@ def _trimmed(word: str) -> str:
     return word.rstrip(").:").partition(":")[0].removeprefix("./") if "://" not in word else ""
 
 
+@lru_cache(maxsize=256)  # a sentence is looked at once for what it writes, and again for what it creates
 def _is_file(word: str) -> bool:
     name = word.rpartition("/")[2]
     extension = _EXTENSION.search(name)
@@ -194,4 +202,4 @@ def _is_file(word: str) -> bool:
         typed = bool(extension)
     else:  # `user.save` and `e.g` have extensions too
         typed = bool(extension and extension[1] in EXTENSIONS and name[0] not in ".*")
-    return typed and bool(_FILE.fullmatch(word)) and not _NOT_A_FILE.search(word)
+    return typed and bool(_FILE.fullmatch(word)) and not (_NOT_A_FILE.match(word) or _FRAMEWORK.fullmatch(name))

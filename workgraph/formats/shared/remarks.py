@@ -23,8 +23,9 @@ MAY_HOLD_PATH = regex(r"\.\w|/")
 _WORD = regex(r"[\w.@][\w./*@-]*+")
 _LONGEST_SENTENCE = 2_000
 _MOST_SUBJECTS = 20  # one warning is enough
+_A_TASK = r" (?<=[a-z:] )(?:tasks? #?|#)\d"  # quick to search for, unlike the whole phrase
 _NAMES_A_WAIT = regex(
-    r"(?<!not )(?<!n't )\b(?:depends on|blocked by|requires|after|waits? for):? (?:tasks? #?|#)\d[\d.]*+"
+    rf"(?<!not )(?<!n't )\b(?:depends on|blocked by|requires|after|waits? for):?{_A_TASK}[\d.]*+"
     r"(?:(?:,|,? and) (?:task )?#?\d[\d.]*+)*+"
 )
 # "T3", "#3" or "task 3". A number alone, in a long text, is more likely a count or a code.
@@ -128,7 +129,7 @@ class Remarks:
         """For a tool that reads only its own field of dependencies, while its tasks' text may name more."""
         for task in self.tasks:
             text = (task.description or "").casefold()
-            for clause in _NAMES_A_WAIT.findall(text) if "task" in text or "#" in text else ():
+            for clause in _NAMES_A_WAIT.findall(text) if re.search(_A_TASK, text) else ():
                 self.check_order(clause, task.place_of("description"), task.id)
 
     def check_shared_files(self, text: str, place: Location, ids: Sequence[str]) -> None:

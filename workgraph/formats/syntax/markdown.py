@@ -7,15 +7,16 @@ Two things differ from CommonMark, because authors mean them so: a fence may be 
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from workgraph.lazy import regex
 
+_MARK = regex("```|~~~|<!--")
 _OPENING = regex(
-    r"^(?:(?P<indent>[ \t]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?)(?P<mark>`{3,}+(?!.*`)|~{3,}+)(?P<info>.*)|[ \t]*+<!--)",
-    re.MULTILINE,
+    r"(?:(?P<indent>[ \t]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?)(?P<mark>`{3,}+(?!.*`)|~{3,}+)(?P<info>.*)|[ \t]*+<!--)"
 )
-_FENCE_LINE = regex(r"^([ \t]*+)(`{3,}+|~{3,}+)(.*)", re.MULTILINE)
+_FENCE_LINE = regex(r"\n([ \t]*+)(`{3,}+|~{3,}+)(.*)")
 _HEADING = regex(r" {0,3}(#{1,6})[ \t]")
 _LANGUAGE = regex(r"\s*+([a-z\d]*+)")
 
@@ -31,7 +32,8 @@ class Fence(NamedTuple):
     closed: bool  # if not, it runs to the end of the text
 
 
-class Line(NamedTuple):
+@dataclass(eq=False, slots=True)  # quicker to make and to read than a named tuple
+class Line:
     number: int
     text: str  # without trailing space
     fence: Fence | None = None  # the block that it is code of
@@ -68,26 +70,31 @@ def without_comments(text: str) -> str:
     return "".join([*kept, text[position:]])
 
 
-def scan(text: str, first_line: int = 1) -> Iterator[Line]:
-    """Every line of prose or code, blank ones included. Comments and the marks of fences are left out."""
-    text = without_comments(text)
+def scan(text: str, first_line: int = 1, blanks: bool = False) -> Iterator[Line]:
+    """Every line of code or prose, but blank prose only with `blanks`. Comments and fences' marks are left out."""
+    if not _MARK.search(text):
+        return _prose(text.split("\n"), first_line, blanks)
+    return _with_code(without_comments(text), first_line, blanks)
+
+
+def _with_code(text: str, first_line: int, blanks: bool) -> Iterator[Line]:
     position, number = 0, first_line
     for start, end, fence in _spans(text, first_line):
         if fence:
-            yield from _prose(text[position:start].split("\n")[:-1], number)
+            yield from _prose(text[position:start].split("\n")[:-1], number, blanks)
             code = text[fence.start : fence.end].split("\n")
             for number, line in enumerate(code[:-1] if fence.closed else code, fence.line + 1):
                 yield Line(number, line.rstrip(), fence)
             position, number = end + 1, fence.line + len(code) + 1
     if position <= len(text):
-        yield from _prose(text[position:].split("\n"), number)
+        yield from _prose(text[position:].split("\n"), number, blanks)
 
 
 def section(text: str, title: str, first_line: int = 1) -> list[Line]:
-    """The lines under the first heading that starts with the pattern `title`, in any case, subsections included."""
-    if not re.search(title, text, re.IGNORECASE):
+    """The lines under the first heading that starts with the lower-case pattern `title`, with its subsections."""
+    if not re.search(title, text.lower()):
         return []
-    wanted = re.compile(rf"\W{{0,4}}(?:{title})", re.IGNORECASE)
+    wanted = re.compile(rf"(?i)\W{{0,4}}(?:{title})")
     level, lines = 0, []
     for line in scan(text, first_line):
         if 0 < line.level <= level:
@@ -99,22 +106,22 @@ def section(text: str, title: str, first_line: int = 1) -> list[Line]:
     return lines
 
 
-def _prose(lines: list[str], first_line: int) -> Iterator[Line]:
+def _prose(lines: list[str], first_line: int, blanks: bool) -> Iterator[Line]:
     for number, line in enumerate(lines, first_line):
-        heading = "#" in line and _HEADING.match(line)
-        yield Line(number, line.rstrip(), None, len(heading[1]) if heading else 0)
+        if (words := line.rstrip()) or blanks:
+            heading = "#" in line and _HEADING.match(line)
+            yield Line(number, words, None, len(heading[1]) if heading else 0)
 
 
 def _spans(text: str, line: int) -> Iterator[_Span]:
     position = counted = 0
-    has_marks = "```" in text or "~~~" in text or "<!--" in text
-    while has_marks and (opening := _OPENING.search(text, position)):
+    while opening := _next_opening(text, position):
         position = opening.end()
         if opening["mark"]:
             line, counted = line + text.count("\n", counted, position), position
             language = _LANGUAGE.findall(opening["info"].casefold())[0]
             closing = _closing(text, opening, nests=language in ("markdown", "md"))
-            start, end = min(position + 1, len(text)), closing.start() if closing else len(text)
+            start, end = min(position + 1, len(text)), closing.start() + 1 if closing else len(text)
             position = closing.end() if closing else len(text)
             fence = Fence(start, end, len(opening["indent"]), language, line, bool(closing))
             yield _Span(opening.start(), position, fence)
@@ -125,6 +132,16 @@ def _spans(text: str, line: int) -> Iterator[_Span]:
             if end >= 0:
                 position = end + 3
                 yield _Span(opening.start(), position, None)
+
+
+def _next_opening(text: str, position: int) -> re.Match[str] | None:
+    """Looks for the marks first, which is many times quicker than trying every line."""
+    while mark := _MARK.search(text, position):
+        start = text.rfind("\n", 0, mark.start()) + 1
+        if start >= position and (opening := _OPENING.match(text, start)):
+            return opening
+        position = text.find("\n", mark.end()) + 1 or len(text)
+    return None
 
 
 def _closing(text: str, opening: re.Match[str], nests: bool) -> re.Match[str] | None:

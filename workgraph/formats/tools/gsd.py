@@ -24,7 +24,7 @@ from workgraph.formats.tools.gsd_references import (
     stem_of,
 )
 from workgraph.lazy import regex
-from workgraph.model import Plan, Task
+from workgraph.model import Location, Plan, Task
 from workgraph.paths import looks_like_path, read_entry
 from workgraph.wording import quote, shorten
 
@@ -32,7 +32,12 @@ _COMPANION = regex(r"\d[\w.-]*-[A-Z]+\.md")
 _NO_PLAN = regex(r"(?:\.pre-bounce|-OUTLINE|-PLAN-REVIEW)\.md$", re.IGNORECASE)
 _FINISHED = regex(r"\W*+(?:complete|done|pass|success|finished|shipped|verified|approved|executed)", re.IGNORECASE)
 _READ_KEYS = ("title", "status", "files_modified", "files_deleted", "wave", "plan", "phase")
+_KEYS_OF_FIELDS = {
+    "dependsOn": "depends_on", "impliedDependsOn": "depends_on", "writeSet": "files_modified", "wave": "wave",
+    "outputs": "must_haves",
+}  # fmt: skip
 _ARTIFACT = regex(r"^[ \t-]*+(?:\{ *)?path:[ \t]*+(\"[^\"\n]*\"|'[^'\n]*'|[^\s,]+)", re.MULTILINE)
+_MENTIONED_FILE = regex(r"^[ \t-]*+@([^\s~$/]\S*)", re.MULTILINE)
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'", "&amp;": "&", "<![CDATA[": "", "]]>": ""}
 _ESCAPED = regex("|".join(map(re.escape, _ENTITIES)))
 
@@ -62,7 +67,7 @@ def _summaries(plans: Sequence[FrontMatter], files: Sequence[File]) -> dict[str,
             stem = stem_of(re.sub(r"(?i)summary", "plan", base_name(file)))
             written[stem] = file
     matches = {}
-    for front in plans:
+    for front in plans if written else ():
         stem = stem_of(base_name(front.file))
         if summary := written.get(stem) or written.get("-".join(numbers_in(stem) or ())):
             matches[front.file.name] = FrontMatter(summary)
@@ -138,7 +143,7 @@ def _dependencies(
     """The plans that it waits for: as written, and as implied, which are missing or stand under another key."""
     found: list[str] = []
     implied: list[str] = []
-    place = front.location._replace(line=front.lines(key="depends_on").get("key"))
+    place = Location(front.file.name, front.lines(key="depends_on").get("key"))
     written, misnamed = front.dependencies("depends_on", notes, id)
     for reference in (*written, *misnamed):
         if target := names.resolve(reference, id):
@@ -157,16 +162,14 @@ def _dependencies(
 
 
 def _task(id: str, front: FrontMatter, state: State, written: tuple[str, ...], implied: tuple[str, ...]) -> Task:
-    objective = next(_elements("objective", front.body), "").strip().partition("\n")[0]
-    context = next(_elements("context", front.body), "")
-    inputs = re.findall(r"^[ \t-]*+@([^\s~$/]\S*)", context, re.MULTILINE)
+    objective = "".join(_elements("objective", front.body)[:1]).strip().partition("\n")[0]
+    inputs = _MENTIONED_FILE.findall("".join(_elements("context", front.body)[:1]))
     inputs += (path for text in _elements("read_first", front.body) for path in _named_files(text))
     declared = front.entries("files_modified")
     files = [path for entry in (*(declared or ()), *(front.entries("files_deleted") or ())) for path in _tidy(entry)]
     files += (path for text in _elements("files", front.body) for path in _named_files(text))
     wave = front.text("wave")
-    lines = front.lines(dependsOn="depends_on", impliedDependsOn="depends_on", writeSet="files_modified", wave="wave")
-    lines |= front.lines(outputs="must_haves")
+    lines = front.lines(**_KEYS_OF_FIELDS)
     for field, tag in (("check", "<verify>"), ("inputs", "<context>")):
         if (position := front.file.text.find(tag)) >= 0:
             lines[field] = front.file.first_line + front.file.text.count("\n", 0, position)
@@ -202,12 +205,10 @@ def _named_files(text: str) -> Iterator[str]:
         yield from paths if clear and all(map(looks_like_path, paths)) else guess_paths(line)
 
 
-def _elements(tag: str, text: str) -> Iterator[str]:
+def _elements(tag: str, text: str) -> list[str]:
     """The text within each `<tag>`. The body only looks like XML: it holds bare `&` and `<`."""
-    for piece in text.split(f"</{tag}>")[:-1]:
-        _, opening, inside = piece.rpartition(f"<{tag}>")
-        if opening:
-            yield inside
+    *pieces, _ = text.split(f"</{tag}>")
+    return [piece.rpartition(f"<{tag}>")[2] for piece in pieces if f"<{tag}>" in piece]
 
 
 def _unescaped(text: str) -> str:
@@ -216,8 +217,8 @@ def _unescaped(text: str) -> str:
 
 def _checks(body: str) -> tuple[str, ...]:
     checks: list[str | None] = []
-    for verify in list(_elements("verify", body)) or _elements("verification", body):
-        scripts = list(_elements("automated", verify))
+    for verify in _elements("verify", body) or _elements("verification", body):
+        scripts = _elements("automated", verify)
         for script in scripts:
             lines = [line.text.strip() for line in scan(_unescaped(script))]
             command = "\n".join(line for line in lines if line and not line.startswith("#"))

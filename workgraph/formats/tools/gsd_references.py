@@ -19,10 +19,11 @@ class PlanNames:
     """The plans of one phase."""
 
     def __init__(self, fronts: Mapping[str, FrontMatter]) -> None:
-        numbers = {id: numbers_in(stem_of(id)) or _declared_numbers(id, front) for id, front in fronts.items()}
+        stems = {id: stem_of(id) for id in fronts}
+        numbers = {id: numbers_in(stems[id]) or _declared_numbers(id, front) for id, front in fronts.items()}
         self._phases = {id: phase for id, (phase, _) in numbers.items()}
         self._by_numbers = {own: id for id, own in reversed(numbers.items())}
-        self._by_stem = {stem_of(id): id for id in fronts}
+        self._by_stem = {stem: id for id, stem in stems.items()}
 
     def resolve(self, reference: str, within: str) -> str | None:
         """The plan that the reference means in the plan `within`."""
@@ -62,7 +63,7 @@ def id_of(front: FrontMatter) -> str:
 
 def declared_wave(front: FrontMatter) -> int | None:
     wave = front.text("wave") or ""
-    return int(wave) if re.fullmatch(r"\d{1,9}", wave) else None
+    return int(wave) if wave.isdecimal() and len(wave) < 10 else None
 
 
 def stem_of(name: str) -> str:

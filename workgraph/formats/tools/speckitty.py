@@ -27,13 +27,14 @@ from workgraph.formats.shared.prose import checks_in, first_heading, section
 from workgraph.formats.shared.values import split_list
 from workgraph.formats.syntax.document import Record
 from workgraph.lazy import regex
-from workgraph.model import Location, Plan, Task
+from workgraph.model import NOTHING, Location, Plan, Task
 from workgraph.wording import quote
 
 # Older missions move each package's file into a folder named after its lane.
 _PACKAGE_PATH = regex(r"(?:(.*?)/)??(?:tasks/)?(?:(planned|doing|for_review|done)/)?(?:phase[^/]*/)?[^/]*")
 _PACKAGE_NAME = regex(r"(WP\d+[a-z]?)\b.*\.md")
 _LANES = {"genesis": "pending", "claimed": "running", "for_review": "running", "approved": "completed"}
+_KEYS_OF_FIELDS = {"dependsOn": "dependencies", "writeSet": "owned_files", "outputs": "create_intent", "status": "lane"}
 _READ_KEYS = ("id", "work_package_id", "title", "dependencies", "owned_files", "create_intent", "lane")
 
 
@@ -139,14 +140,20 @@ def _from_file(front: FrontMatter, lanes: Mapping[str, str], notes: Notes) -> Ta
     if not front.has("dependencies"):
         wording = "With no dependencies in the front matter, the order of {} is unknown."
         notes.not_read(wording, front.location, quote(id), id, may_hide_edge=True)
-    task = _task(id, front.record(), file, written, lanes.get(id) or _own_lane(file), front.body, notes)
-    return replace(
-        task, implied_depends_on=misnamed, lines={**(task.lines or {}), **front.lines(dependsOn="dependencies")}
-    )
+    lane = lanes.get(id) or _place(file)[1] or front.text("lane")
+    task = _task(id, front.record(), file, written, lane, front.body, notes, front.lines(dependsOn="dependencies"))
+    return replace(task, implied_depends_on=misnamed) if misnamed else task
 
 
 def _task(
-    id: str, entry: Record, file: File, depends_on: tuple[str, ...], lane: str | None, body: str, notes: Notes
+    id: str,
+    entry: Record,
+    file: File,
+    depends_on: tuple[str, ...],
+    lane: str | None,
+    body: str,
+    notes: Notes,
+    lines: Mapping[str, int] = NOTHING,
 ) -> Task:
     location = Location(file.name, entry.line)
     status, hold = state_of(_LANES.get(lane or "", lane), location, notes, id)
@@ -163,7 +170,7 @@ def _task(
         hold=hold,
         description=joined(body),
         location=location,
-        lines=lines_of(entry, dependsOn="dependencies", writeSet="owned_files", outputs="create_intent", status="lane"),
+        lines={**lines_of(entry, **_KEYS_OF_FIELDS), **lines},
     )
     return with_other_fields(task, entry, _READ_KEYS, notes)
 
