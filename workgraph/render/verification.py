@@ -48,6 +48,7 @@ def to_text(verification: Verification, paint: Paint = unpainted) -> str:
             f"{count(len(work.changed), 'file')} changed",
             f"{stray:,} stray" if stray else "",
             "merged" if work.merged else "",
+            "reverted" if work.task in survey.reverted and not work.merged else "",
             "not all committed" if work.uncommitted else "",
         ]
         rows.append(printable(f"{work.task} ({work.ref}): {', '.join(filter(None, facts))}"))
