@@ -1,10 +1,11 @@
-"""Plans with many paths or globs, against a plain plan of the same size, for `check` and for `fix`."""
+"""Plans with many paths, globs or resources, against a plain plan of the same size."""
 
 import json
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from random import Random
 
 from benchmarks.plans import TaskData, make_tasks
 from benchmarks.timing import Rows, process
@@ -39,13 +40,20 @@ def _exclusions(at: int, befores: list[int]) -> TaskData:
     return {"writeSet": [f"src/part_{at}/ (new)", "!**/*.test.[jt]s", f"Modify `docs/part_{at}.md:10-20`"]}
 
 
+def _resources(at: int, befores: list[int]) -> TaskData:
+    return {"resources": [f"service-{number}" for number in Random(at).sample(range(500), 3)]}
+
+
 SHAPES: dict[str, Callable[[int, list[int]], TaskData]] = {
     "Plain": lambda at, befores: {},
     "Four monorepo globs and a glob as input": _monorepo,
     "The same, where all of them meet": _meeting_globs,
     "15 inputs and 10 outputs": _many_artifacts,
     "Remarks and exclusions": _exclusions,
+    "Three resources out of 500": _resources,
+    "One file that all write": lambda at, befores: {"writeSet": ["src/routes.py"]},
 }
+_COMMANDS = ("check --format json", "fix", "export --to dot", "export --to mermaid")
 
 
 def make_plan(shape: str, size: int) -> list[TaskData]:
@@ -62,8 +70,8 @@ def run(quick: bool) -> Rows:
         for shape in SHAPES:
             plan.write_text(json.dumps(make_plan(shape, size), indent=1))
             figures = []
-            for command, *options in (("check", "--format", "json"), ("fix",)):
-                done = process(Path(sys.executable).with_name("workgraph"), command, plan, *options, times=2)
+            for command in _COMMANDS:
+                done = process(Path(sys.executable).with_name("workgraph"), *command.split(), plan, times=2)
                 if done.status == 2:
                     raise AssertionError(done.complaint)
                 ratio = done.seconds / plain.setdefault(command, done.seconds)

@@ -1,6 +1,7 @@
 """Every field of a plan, declared once for the readers, the writers, the schema and the editor."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 FieldType = Literal[
@@ -78,6 +79,7 @@ USAGE_FIELDS = (
 USAGE_NOUNS = ("calls", "tokens", "cost units")  # the same, in a sentence
 
 
+@lru_cache(maxsize=1024)
 def plain_key(key: str) -> str:
     """A field name without its case, spaces, dashes and underscores."""
     return re.sub(r"[\s_-]+", "", key).casefold()

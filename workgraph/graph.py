@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 Edges = Sequence[Sequence[int]]  # for each node, its neighbours in one direction, without repeats or itself
 
+_FEW_NODES = 100
 _DIGIT_VALUES = bytes.maketrans(b"01", b"\0\1")
 
 
@@ -20,8 +21,14 @@ def first_nodes(amount: int) -> int:
 
 
 def mask_of(nodes: Iterable[int]) -> int:
+    listed = list(nodes)
+    if len(listed) > _FEW_NODES:  # each `|` would copy the whole mask, so it is written out as binary digits
+        digits, one = bytearray(b"0") * (max(listed) + 1), ord("1")
+        for node in listed:
+            digits[node] = one
+        return int(digits[::-1], 2)
     mask = 0
-    for node in nodes:
+    for node in listed:
         mask |= 1 << node
     return mask
 

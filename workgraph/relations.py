@@ -58,7 +58,11 @@ class Relations:
         return relate(plan, self.scope == "all", self)
 
     def ids(self, mask: int, most: int | None = None) -> tuple[str, ...]:
-        return tuple([self.tasks[node].id for node in (first_members(mask, most) if most else members(mask))])
+        return tuple(map(self._ids.__getitem__, first_members(mask, most) if most else members(mask)))
+
+    @cached_property
+    def _ids(self) -> Sequence[str]:
+        return [task.id for task in self.tasks]
 
     def unordered(self, node: int, among: int) -> int:
         """Those of `among` that no chain of dependencies joins to the node."""

@@ -75,7 +75,7 @@ class Writes:
     def is_merged(self, entry: str) -> bool:
         """Whether all of the entry lies within `sharedWrites`."""
         found = patterns(entry) if self._shared.owners else ()
-        return bool(found) and all(map(self._shared.contains, found))
+        return bool(found) and all(each not in self.exclusive.owners and self._shared.contains(each) for each in found)
 
 
 def join_by_owner(size: int, masks: Iterable[tuple[Sequence[int], int]]) -> list[int]:

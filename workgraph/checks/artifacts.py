@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import filterfalse
 from typing import NamedTuple
@@ -21,7 +21,6 @@ from workgraph.paths import (
     patterns_of,
 )
 from workgraph.relations import Relations
-from workgraph.writes import written
 
 # How an input names a task: "T1", "the output of T1", "T1's result", "schema (from T1)".
 _RESULT_OF = r"(?:.*\b(?:(?:outputs?|results?) of|from) )?(?:task )?(.+?)(?:(?:'s |\.| )(?:outputs?|results?))?\)?"
@@ -161,8 +160,8 @@ def _plain_name(entry: str) -> str:
     return " ".join(entry.casefold().split())
 
 
-def outputs_outside_write_set(task: Task) -> list[str]:
+def outputs_outside_write_set(task: Task, writes: Mapping[Pattern, str]) -> list[str]:
     if not task.outputs or task.write_set is None or task.write_set_guessed:
         return []
     declared = set(task.write_set)
-    return [entry for entry in dict.fromkeys(written(task).values()) if entry not in declared]
+    return [entry for entry in dict.fromkeys(writes.values()) if entry not in declared]

@@ -27,7 +27,9 @@ class Evidence(NamedTuple):
 def gather_evidence(relations: Relations, facts: Facts) -> Evidence:
     tasks = {node: task for node, task in enumerate(relations.tasks) if not task.is_milestone}
     stray = {
-        node: entries for node, task in tasks.items() if task.outputs and (entries := outputs_outside_write_set(task))
+        node: entries
+        for node, task in tasks.items()
+        if task.outputs and (entries := outputs_outside_write_set(task, relations.writes.by_node[node]))
     }
     evidence = Evidence(supplies(relations), stray, _judged(tasks), facts)
     if not facts:

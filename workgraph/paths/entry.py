@@ -1,6 +1,6 @@
 """One entry of a list of paths, as people type it → the paths in it."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 
 from workgraph import limits
@@ -10,25 +10,26 @@ from workgraph.paths.names import FOLDER_ENDINGS
 
 _NAME = r"[\w+-][\w@+-]*+"
 _FOLDERS = rf"(?:\.?(?:{_NAME}\.?)++/)*+"
-# Any number of files' paths, each ended by a NUL.
-_FILES = regex(rf"(?:{_FOLDERS}(?:{_NAME}\.)++(?!(?:{'|'.join(FOLDER_ENDINGS)})\0)[a-z][a-z0-9]*+\0)*+")
+_FILE = regex(rf"{_FOLDERS}(?:{_NAME}\.)++([a-z][a-z0-9]*+)")
 # Two or more segments of words, single dots and stars, with no `**/**`.
 _TIDY = regex(r"(?=.*/)(?:(?:\*\*(?!/\*\*)|\.?(?:(?:[\w-]++|\*(?!\*))\.?)++)(?:/|\Z))++(?<!\.)")
 # A part of a name that is not known yet, as in `XXX_add_users.sql`. The letters come first, which is quick to search.
 STAND_IN = regex(r"(?:XXX|xxx|NNN|YYY)(?<![A-Za-z]...)[XxNY]*+(?:[-_]?(?:MM|DD|HH|mm|SS|ss))*+(?![A-Za-z])")
 
 
+@lru_cache(maxsize=1 << 16)
 def is_plain_file(entry: str) -> bool:
     """Whether there is nothing to shed or to normalise, as in most entries."""
-    return bool(_FILES.fullmatch(entry + "\0"))
+    file = "*" not in entry and _FILE.fullmatch(entry)
+    return bool(file and file[1] not in FOLDER_ENDINGS)
 
 
-def are_plain_files(entries: Iterable[str]) -> bool:
-    """The same for a whole list in one step, which spares a large plan most of the work on each entry."""
-    text = "\0".join([*entries, ""])
-    return bool(_FILES.fullmatch(text)) and not STAND_IN.search(text)
+def are_plain_files(entries: Sequence[str]) -> bool:
+    """The same for a whole list, which spares a large plan most of the work on each entry."""
+    return all(map(is_plain_file, entries)) and not STAND_IN.search(" ".join(entries))
 
 
+@lru_cache(maxsize=1 << 16)
 def is_tidy(entry: str) -> bool:
     """Whether it is a folder or a glob with nothing to shed or to normalise."""
     return bool(_TIDY.fullmatch(entry)) and entry.lower() != "n/a" and not (entry[0] in "*_" and entry[-1] == entry[0])

@@ -6,6 +6,7 @@ Plain paths are looked up by their leading folders, and globs are left to `walk`
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from workgraph.graph import mask_of, members
 from workgraph.lazy import cached_property
 from workgraph.paths.overlap import common_path, path_outside
 from workgraph.paths.pattern import Pattern
-from workgraph.paths.walk import Walk
+from workgraph.paths.walk import Enough, Walk
 
 _CHUNK_BITS = 256
 # The work that one index may spend on second looks. Past it, classes and exclusions keep no more patterns apart.
@@ -51,6 +52,7 @@ class PathIndex:
         order = sorted(range(len(stems)), key=stems.__getitem__)
         self._stems = [stems[at] for at in order]
         self._patterns = [by_text[at] for at in order]
+        self._owners_by_number = list(map(owners.__getitem__, self._patterns))
         self._plain: dict[tuple[str, ...], list[int]] = {}
         for number, pattern in enumerate(self._patterns):
             if pattern.kind != "glob":
@@ -91,7 +93,7 @@ class PathIndex:
         """The mask of the owners of the patterns that meet this one."""
         if not self.owners:
             return 0
-        above, beneath, usual, walked = self._search(pattern)
+        above, beneath, usual, walked = self._search(pattern, self._has_every_owner)
         owners = self._owners_of([*above, *beneath]) if above or beneath else 0
         if usual:
             owners |= self._owners_of_usual(usual)
@@ -114,14 +116,24 @@ class PathIndex:
         plain = (at for at in above if self._patterns[at].kind == "folder" or len(self._stems[at]) == depth)
         return own | self._owners_of(plain) | self._owners_of_mask((usual | walked) & ~self._narrowed)
 
-    def _search(self, pattern: Pattern) -> _Met:
+    def _search(self, pattern: Pattern, enough: Enough | None = None) -> _Met:
         widened = pattern.widened()
         query = widened.folded()
         plain = query.kind != "glob" and query.stem
+        exact = widened is pattern and not self._narrowed
+        walks = 0, 0
         # Two plain patterns meet only if one lies in the other, so a plain one takes the walk against globs alone.
-        walks = self._walk.meeting(query, globs_only=bool(plain)) if self._has_globs or not plain else (0, 0)
+        if self._has_globs or not plain:
+            walks = self._walk.meeting(query, bool(plain), enough if exact else None)
         met = _Met(self._above(query), self._beneath(plain) if plain else (), *walks)
-        return met if widened is pattern and not self._narrowed else self._second_look(pattern, met)
+        return met if exact else self._second_look(pattern, met)
+
+    def _has_every_owner(self, numbers: int) -> bool:
+        return self._owners_of_usual(numbers) == self._every_owner
+
+    @cached_property
+    def _every_owner(self) -> int:
+        return self._owners_of(range(len(self._patterns)))
 
     def _above(self, folded: Pattern) -> list[int]:
         found: list[int] = []
@@ -173,7 +185,7 @@ class PathIndex:
         return Walk([pattern.widened().folded() for pattern in self._patterns])
 
     def _owners_of(self, numbers: Iterable[int]) -> int:
-        return mask_of({owner for number in numbers for owner in self.owners[self._patterns[number]]})
+        return mask_of(chain.from_iterable(map(self._owners_by_number.__getitem__, numbers)))
 
     def _owners_of_mask(self, numbers: int) -> int:
         """Neighbouring patterns tend to be met together, so stretches of the mask are looked up, not single bits."""

@@ -6,11 +6,13 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import islice, product
 
+from workgraph.lazy import regex
 from workgraph.paths.names import fixed_ends, is_wild
 from workgraph.paths.pattern import ANY_DEPTH, CLASS, Pattern
 
 _FRESH = "\0"  # a character that only a wildcard matches
 _CHARACTERS = "x" + "".join(map(chr, range(126, 32, -1))).replace("/", "").replace("*", "").replace("?", "")
+_WILDCARD = regex(rf"{CLASS}|[*?]")
 _MOST_INTERSECTIONS = 64  # past this, exclusions are not relied on to keep two globs apart
 
 
@@ -77,11 +79,18 @@ def _common_segment(first: str, second: str) -> str | None:
         return first if first == second else None
     if "*" in (first, second) and not is_wild(other := second if first == "*" else first):
         return other or None
+    if not (_has_letters_of(first, second) and _has_letters_of(second, first)):
+        return None
     # `.py` lies in `*.py`, but `x.py` makes the better example.
     for one, other in ((first.replace("*", "?*"), second.replace("*", "?*")), (first, second)):
         if characters := _common(_characters(one), _characters(other), "*", _common_character):
             return "".join(characters)
     return None
+
+
+def _has_letters_of(name: str, glob: str) -> bool:
+    """A quick way to rule out most pairs: a plain name must hold each piece of plain text in a glob."""
+    return is_wild(name) or all(piece in name for piece in _WILDCARD.split(glob))
 
 
 def _characters(segment: str) -> Sequence[str]:

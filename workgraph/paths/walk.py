@@ -20,6 +20,8 @@ _BLANK = "/"  # stands for the one segment in which the queries of a template di
 _MOST_TRIED = 32  # names that are quicker to try one by one than to walk
 _USES_FOR_TEMPLATE = 4  # a template costs several walks, so it is made only once it keeps coming up
 
+Enough = Callable[[int], bool]  # whether a mask of patterns settles the caller's question
+
 
 class _Columns:
     """Numbered sequences, of segments or of characters, by what each holds at each position."""
@@ -148,8 +150,8 @@ class Walk:
         self._uses: Counter[tuple[str, ...]] = Counter()
         self._template = lru_cache(maxsize=1024)(self._walk_template)
 
-    def meeting(self, pattern: Pattern, globs_only: bool) -> tuple[int, int]:
-        """The patterns that meet every query of its template, and the others that meet this one."""
+    def meeting(self, pattern: Pattern, globs_only: bool, enough: Enough | None = None) -> tuple[int, int]:
+        """The patterns that meet every query of its template, and unless those are `enough`, the rest that meet it."""
         query, asked = pattern.segments, self._asked
         counts = [asked.get(segment, 0) for segment in query]
         at = counts.index(min(counts))
@@ -163,7 +165,7 @@ class Walk:
             )
         always, by_depth = self._template(template, pattern.outside, globs_only)
         met = 0
-        for names, mask in by_depth:
+        for names, mask in () if always and enough and enough(always) else by_depth:
             met |= names.meeting(query[at]) & mask
         return always, met
 

@@ -44,9 +44,9 @@ def _unknown_agents(context: Context) -> Iterator[Finding]:
 def _misassigned(context: Context) -> Iterator[tuple[Task, int, str | None]]:
     """Each task that its own agent may not take, with that agent's role and the id of one that may."""
     contracts = context.contracts
-    for task in context.relations.tasks:
-        role = contracts.role_of.get(task.agent or "")
-        if role is not None and not task.is_milestone and not (eligible := contracts.eligible(task)) >> role & 1:
+    for task, writes in zip(context.relations.tasks, context.relations.writes.by_node, strict=True):
+        role = None if task.is_milestone else contracts.role_of.get(task.agent or "")
+        if role is not None and not (eligible := contracts.eligible(task, writes)) >> role & 1:
             yield task, role, next(_ids(contracts, eligible), None)
 
 

@@ -35,8 +35,8 @@ def own_roles(relations: Relations, contracts: Contracts) -> list[int]:
     """The role of each task's own agent, or else all that are eligible. 0 for a milestone or an unknown agent."""
     named = {id: 1 << role for id, role in contracts.role_of.items()}
     return [
-        0 if task.is_milestone else named.get(task.agent, 0) if task.agent else contracts.eligible(task)
-        for task in relations.tasks
+        0 if task.is_milestone else named.get(task.agent, 0) if task.agent else contracts.eligible(task, writes)
+        for task, writes in zip(relations.tasks, relations.writes.by_node, strict=True)
     ]
 
 

@@ -1,7 +1,7 @@
 """What each agent's contract allows. A *role* is an agent's position in the team, and sets of roles are masks."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from workgraph.graph import mask_of, members
 from workgraph.lazy import cached_property
@@ -23,20 +23,15 @@ class Contracts:
         self._anywhere = mask_of(role for role, each in enumerate(self.agents) if each.allowed_write_prefixes is None)
         self._writers: dict[Pattern, int] = {}
 
-    def eligible(self, task: Task) -> int:
-        """The roles that could take the task, handoffs aside."""
-        return self.accepting(task) & self.writing(task)
+    def eligible(self, task: Task, writes: Iterable[Pattern]) -> int:
+        """The roles that could take the task, handoffs aside. `writes` is all that it is known to write."""
+        roles = self.accepting(task)
+        for pattern in writes if self._anywhere != self.everyone else ():
+            roles &= self._writers_of(pattern)
+        return roles
 
     def accepting(self, task: Task) -> int:
         return self._any_kind | self._by_kind.get(task.kind.casefold(), 0) if task.kind else self.everyone
-
-    def writing(self, task: Task) -> int:
-        """The roles that may write all that the task is known to write."""
-        roles = self.everyone
-        if self._anywhere != roles:
-            for pattern in written(task):
-                roles &= self._writers_of(pattern)
-        return roles
 
     def trespass(self, task: Task, role: int) -> tuple[str, str] | None:
         """The first entry that the task writes and the role may not, and a path in it that shows why."""
