@@ -56,8 +56,8 @@ def crowd_rows(name: str, server: Server, review: str, seconds: float, uploaders
             for uploader, plan in zip(uploaders, plans, strict=True):
                 uploader.file_input().set_input_files(plan)
             for uploader in uploaders:
-                uploader.verdict.wait_for(timeout=120_000)
-            rows.append((f"{name}: all uploads, to their verdicts", f"{time.perf_counter() - start:.1f} s"))
+                uploader.page.locator(".st-key-wg-graph .node").first.wait_for(timeout=120_000)
+            rows.append((f"{name}: all uploads, to their graphs", f"{time.perf_counter() - start:.1f} s"))
         taken = acting.result()
     quick = sum(each <= 1 for each in taken) / len(taken)
     spread = f"{median(taken):.2f} s, {quantiles(taken, n=100, method='inclusive')[-1]:.2f} s, {max(taken):.2f} s"

@@ -1,6 +1,6 @@
 """The only pipeline: Plan → Analysis."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from workgraph.checks.answers import Answers, answer_all
@@ -53,13 +53,23 @@ def worst_first(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda each: (_SEVERITIES[each.severity], each.location.file, each.location.line or 0))
 
 
-def analyze(plan: Plan, *, agents: int | None = None, whole: bool = False, facts: Facts | None = None) -> Analysis:
-    """Reports every fault in one pass. Raises ReadError only for a plan past a limit."""
+def analyze(
+    plan: Plan,
+    *,
+    agents: int | None = None,
+    whole: bool = False,
+    facts: Facts | None = None,
+    before: Analysis | None = None,
+    on_verdict: Callable[[Verdict], None] = lambda verdict: None,
+) -> Analysis:
+    """Reports every fault in one pass. Raises ReadError only for a plan past a limit.
+
+    `before` is of an earlier version, and saves time. `on_verdict` need not wait for the estimate, which takes longest.
+    """
     enforce_limits(plan)
-    relations = relate(plan, whole)
+    relations = relate(plan, whole, before.relations if before else None)
     context = Context(relations, RULES.values(), agents, facts)
     findings = worst_first(context.findings())
     answers = answer_all(relations, context.evidence)
-    return Analysis(
-        plan, relations, context, findings, answers, context.estimate, verdict_of(relations, findings, answers)
-    )
+    on_verdict(verdict := verdict_of(relations, findings, answers))
+    return Analysis(plan, relations, context, findings, answers, context.estimate, verdict)

@@ -33,9 +33,16 @@ class Relations:
     scope: Literal["unfinished", "all"]
     tasks: Sequence[Task]  # those in scope, in the file's order
     graph: Graph  # written and implied edges; those to unknown tasks, and to tasks out of scope, are left out
-    ancestors: Sequence[int]  # each mask holds the node itself
-    descendants: Sequence[int]
     writes: Writes
+
+    @cached_property
+    def ancestors(self) -> Sequence[int]:
+        """Each mask holds the node itself, as do those of `descendants`."""
+        return graphs.ancestors(self.graph)
+
+    @cached_property
+    def descendants(self) -> Sequence[int]:
+        return graphs.descendants(self.graph)
 
     @cached_property
     def node_of(self) -> Mapping[str, int]:
@@ -195,11 +202,10 @@ def relate(plan: Plan, whole: bool = False, before: Relations | None = None) -> 
     """
     unfinished = [] if whole else [task for task in plan.tasks if task.status != "completed"]
     tasks = unfinished or plan.tasks
-    graph = graph_of(tasks)
     unchanged = before and before.writes.declared == declarations(tasks, plan.shared_writes)
     writes = before.writes if before and unchanged else Writes(tasks, plan.shared_writes)
     scope: Literal["unfinished", "all"] = "unfinished" if unfinished else "all"
-    return Relations(plan, scope, tasks, graph, graphs.ancestors(graph), graphs.descendants(graph), writes)
+    return Relations(plan, scope, tasks, graph_of(tasks), writes)
 
 
 def graph_of(tasks: Sequence[Task], implied: bool = True) -> Graph:

@@ -36,9 +36,9 @@ def every_plan_is_large(monkeypatch):
 
 @pytest.fixture
 def fresh_workers():
-    workers.end_spare()
+    workers.end_spares()
     yield
-    workers.end_spare()
+    workers.end_spares()
 
 
 def opened(source=PLAN):
@@ -49,7 +49,7 @@ def opened(source=PLAN):
 
 def kill_workers_at_work(monkeypatch):
     run = workers.run
-    monkeypatch.setattr(workers, "run", lambda *_: run(signal.raise_signal, signal.SIGKILL))
+    monkeypatch.setattr(workers, "run", lambda *_, **__: run(signal.raise_signal, signal.SIGKILL))
 
 
 @pytest.mark.parametrize("example", examples(), ids=lambda example: example.name)
@@ -85,11 +85,30 @@ def test_only_a_large_plan_leaves_the_server(monkeypatch):
 def test_an_edit_is_the_same_whether_or_not_the_worker_has_seen_the_plan():
     session = opened()
     session.apply(RETITLE)
-    workers.end_spare()
+    workers.end_spares()
     session.apply([SetField("tasks", 1, "dependsOn", ["a"])])
     text = "tasks:\n  - id: a  # kept\n  - id: b\n    title: Second\n    dependsOn: [a]\n"
     assert session.draft.source.files == {"plan.yaml": text}
     assert to_json(session.analysis) == to_json(analyze(read_source(session.draft.source)))
+
+
+def test_the_verdict_comes_ahead_of_the_analysis():
+    session, heard = opened(), []
+    with analyses.early_verdicts(lambda verdict: heard.append((verdict, session.analysis))):
+        before = session.analysis
+        session.apply([SetField("tasks", 1, "dependsOn", ["nobody"])])
+    assert heard == [(session.analysis.verdict, before)]
+    assert (before.verdict.name, session.analysis.verdict.name) == ("incomplete", "blocked")
+
+
+def test_a_plan_goes_back_to_the_worker_that_has_it(tmp_path, fresh_workers):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(workers.run, Path.read_text, pipe, topic="first")
+        with pipe.open("w"):  # while the first worker is busy, a second one starts
+            second = workers.run(os.getpid, topic="second")
+    assert workers.run(os.getpid, topic="first") != second
+    assert workers.run(os.getpid, topic="second") == second
 
 
 def test_a_refusal_comes_back_as_it_was_raised():
@@ -141,7 +160,7 @@ def test_a_death_costs_only_its_own_request(tmp_path):
 
 def test_visitors_who_open_one_plan_at_once_share_one_request(monkeypatch):
     requests, run = [], workers.run
-    monkeypatch.setattr(workers, "run", lambda job, *rest: requests.append(job) or run(job, *rest))
+    monkeypatch.setattr(workers, "run", lambda job, *rest, **more: requests.append(job) or run(job, *rest, **more))
     advice = analyses.per_analysis(lambda analysis: analyses.work_out(speedups, analysis))
     with ThreadPoolExecutor(8) as pool:
         sessions = list(pool.map(opened, [PLAN] * 8))

@@ -36,7 +36,7 @@ def potential_of(now: Scheduler) -> Potential | None:
         for node, task in enumerate(relations.tasks)
     ]
     freer = Scheduler(relate(replace(relations.plan, tasks=tuple(tasks)), whole=True, before=relations))
-    finish = freer.finishes[freer.useful_agents]
+    finish = freer.finish
     if finish >= min(now.finishes.values()):
         return None
     return Potential(freer.useful_agents, freer.timing.time(finish), _assumptions(relations))

@@ -9,6 +9,7 @@ from workgraph.estimate.figures import Bottleneck, Estimate, Potential, Risk, Sc
 from workgraph.estimate.headline import headline
 from workgraph.estimate.scheduling.curve import Scheduler, nearly
 from workgraph.estimate.scheduling.slots import schedule_on
+from workgraph.estimate.team.contracts import names_agents
 from workgraph.estimate.usage import usage_of
 from workgraph.graph import mask_of
 from workgraph.model import Finding
@@ -28,7 +29,7 @@ def estimate(
     limit, one_path = _limit(scheduler, chains)
     doubts = doubts_of(relations, timing, (*relations.plan.findings, *findings))
     own_team = None
-    if team and (relations.plan.agents or any(task.agent for task in relations.plan.tasks)):
+    if team and names_agents(relations.plan):
         from workgraph.estimate.team.summary import team_of  # many plans have no agents
 
         own_team = team_of(scheduler)
@@ -43,9 +44,9 @@ def estimate(
         waits_longest_for=chains.waits_longest_for,
         curve=scheduler.curve,
         useful_agents=useful,
-        finish=timing.time(scheduler.finishes[useful]),
+        finish=timing.time(scheduler.finish),
         at_most=bool(doubts.order or doubts.files),
-        speedup=work / scheduler.finishes[useful] if work else 1.0,
+        speedup=work / scheduler.finish if work else 1.0,
         limit=limit,
         headline="",
         schedule=schedule_on(scheduler, scheduler.curve, agents or useful),

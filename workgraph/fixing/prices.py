@@ -38,8 +38,7 @@ def price(analysis: Analysis, fix: Fix) -> Outcome | None:
 def outcome_in(context: Context) -> Outcome:
     """Skips the rest of the estimate."""
     scheduler = Scheduler(context.relations)
-    agents, timing = scheduler.useful_agents, scheduler.timing
-    return Outcome(timing.time(scheduler.finishes[agents]), agents, timing.unit)
+    return Outcome(scheduler.timing.time(scheduler.finish), scheduler.useful_agents, scheduler.timing.unit)
 
 
 def price_in_words(before: Outcome | None, after: Outcome | None) -> str:

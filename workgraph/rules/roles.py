@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from workgraph.estimate.headline import serial_roles, times_faster
+from workgraph.estimate.team.contracts import names_agents
 from workgraph.estimate.usage import spend_of
 from workgraph.fields import USAGE_FIELDS, USAGE_NOUNS
 from workgraph.model import Finding
@@ -11,7 +12,8 @@ from workgraph.wording import count, length, names, number, quote
 
 
 def _serial_roles(context: Context) -> Iterator[Finding]:
-    relations, estimate = context.relations, context.estimate
+    relations = context.relations
+    estimate = context.estimate if names_agents(context.plan) else None
     if not (estimate and (team := estimate.team) and (roles := serial_roles(estimate))):
         return
     if team.finish >= estimate.work:

@@ -4,12 +4,15 @@ An entry lives just as long as some session holds its analysis, so memory follow
 """
 
 import threading
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, TypeVarTuple
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from workgraph.analysis import Analysis, analyze
+from workgraph.checks.verdict import Verdict
 from workgraph.editing.applying import apply_edits, converted
 from workgraph.edits import Edit
 from workgraph.formats import read_source
@@ -32,6 +35,7 @@ _subjects: WeakKeyDictionary[Analysis, "Subject"] = WeakKeyDictionary()
 _latest: list[Analysis] = []  # a worker has no session, and holds this one itself: the next request may build on it
 _turns: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
 _lock = threading.Lock()
+_take_verdict: ContextVar[Callable[[Verdict], None]] = ContextVar("take_verdict", default=lambda verdict: None)
 
 
 class Subject(NamedTuple):
@@ -82,19 +86,32 @@ def edited_copy(analysis: Analysis, edits: Sequence[Edit]) -> Source:
 
 
 def work_out(function: Callable[[Analysis], Result], analysis: Analysis) -> Result:
-    """For work that takes as long as the analysis did, and has a small result. Raises WorkerError."""
+    """For work that grows with the plan, and has a small result. Raises WorkerError."""
     return _run(_work_out, _subjects[analysis], function)
+
+
+@contextmanager
+def early_verdicts(take: Callable[[Verdict], None]) -> Iterator[None]:
+    """Within it, a large plan's verdict is passed on while its worker is still busy with the estimate."""
+    token = _take_verdict.set(take)
+    try:
+        yield
+    finally:
+        _take_verdict.reset(token)
 
 
 def _run(job: Callable[[Subject, *Rest], Result], subject: Subject, *rest: *Rest) -> Result:
     """A large plan goes to a worker process. For a small one, that would only add delay."""
-    return workers.run(job, subject, *rest) if subject.is_large else job(subject, *rest)
+    if not subject.is_large:
+        return job(subject, *rest)
+    return workers.run(job, subject, *rest, topic=hash(subject.key), listen=_take_verdict.get())
 
 
-def _analyse(subject: Subject, plan: Plan | None = None) -> Analysis:
+def _analyse(subject: Subject, plan: Plan | None = None, before: Analysis | None = None) -> Analysis:
     if not (found := _known(subject)):
         plan = plan or _plan_of(subject)
-        found = _shared(subject, analyze(plan, whole=subject.whole, facts=subject.facts_for(plan)))
+        made = analyze(plan, whole=subject.whole, facts=subject.facts_for(plan), before=before, on_verdict=workers.tell)
+        found = _shared(subject, made)
     if subject.is_large:
         _latest[:] = [found]
     return found
@@ -112,7 +129,7 @@ def _edit(subject: Subject, edits: Sequence[Edit]) -> Edited | None:
     edited = subject.with_files(files)
     # The other files of an upload can add findings, so with any of those the plan is read again.
     alone = edited.source.files.keys() == plan.source.files.keys()
-    return Edited(files, _analyse(edited, plan if alone else None))
+    return Edited(files, _analyse(edited, plan if alone else None, _analyses.get(subject.key)))
 
 
 def _edit_copy(subject: Subject, edits: Sequence[Edit]) -> Source:

@@ -1,11 +1,14 @@
 """All the Python that leans on parts of Streamlit which are not its public API. Check it on every upgrade."""
 
 import json
+from collections.abc import Callable
+from threading import Thread
 from typing import Any
 
 import streamlit as st
 from starlette.requests import Request
 from streamlit import auth_util, cli_util
+from streamlit.runtime.scriptrunner import add_script_run_ctx
 from streamlit.web.server import server_util
 from streamlit.web.server.starlette import starlette_auth_routes
 
@@ -22,6 +25,13 @@ def claims_in(request: Request) -> dict[str, Any] | None:
 def login_origin() -> str | None:
     """Of the `redirect_uri` in secrets.toml."""
     return auth_util.get_origin_from_redirect_uri()
+
+
+def without_yielding(draw: Callable[[], None]) -> None:
+    """Wherever a run draws, Streamlit may abandon it for a newer event. It does so only on the run's own thread."""
+    drawing = add_script_run_ctx(Thread(target=draw))
+    drawing.start()
+    drawing.join()
 
 
 def open_in_browser() -> None:

@@ -22,10 +22,14 @@ _SHEETS = [
 _STYLE = f"<style>{html.STYLE}{''.join(_SHEETS)}</style>"
 
 
-def show(macro: str, *arguments: Any) -> None:
-    """Draws a macro of the templates, named as `parts.verdict`, where every value is escaped."""
+def markup(macro: str, *arguments: Any) -> str:
+    """What a macro of the templates gives, named as `parts.verdict`, where every value is escaped."""
     template, _, name = macro.partition(".")
-    st.html(str(getattr(_TEMPLATES.get_template(f"{template}.html").module, name)(*arguments)))
+    return str(getattr(_TEMPLATES.get_template(f"{template}.html").module, name)(*arguments))
+
+
+def show(macro: str, *arguments: Any) -> None:
+    st.html(markup(macro, *arguments))
 
 
 def show_style() -> None:

@@ -15,8 +15,10 @@ from workgraph.ui import (
     served_repository,
     uploads,
 )
+from workgraph.ui.analyses import early_verdicts
+from workgraph.ui.banner import Banner
 from workgraph.ui.inputs import bind_attribute, current_session, show_tabs, take_changes
-from workgraph.ui.markup import complain, show, show_style
+from workgraph.ui.markup import complain, show_style
 from workgraph.ui.review import history, login, share, status
 from workgraph.ui.review import tab as review_tab
 from workgraph.ui.session import Session
@@ -53,8 +55,11 @@ def show_page() -> None:
     session.bound = set()
     # Each part keeps its place whatever the others draw, so that the browser does not rebuild what is being typed in.
     busy, unseen, notices, body = (st.container(key=f"wg-{name}") for name in ("busy", "unseen", "notices", "body"))
+    with body:
+        top, banner, rest = st.container(), Banner(session), st.container()
     with busy, st.spinner("Working…", show_time=True):
-        _take_events(session)
+        with early_verdicts(banner.show_early):
+            _take_events(session)
         with unseen:  # first, so that an edit is safe from a reload by the time that it shows
             uploads.listen(session)
             with st.container():
@@ -63,10 +68,17 @@ def show_page() -> None:
                 safe = browser_storage.keep_in_step(session)
         with notices:
             _show_notices(session, safe)
-        with body:
-            if session.analysis:
-                _show_plan(session)
-            else:
+        if session.analysis:
+            with top:
+                header.show_header(session, session.analysis)
+                with st.container():
+                    status.show_status(session)
+            banner.show()
+            with rest:
+                _show_tabs(session)
+        else:
+            banner.clear()
+            with rest:
                 plan_picker.show_welcome(session)
                 with st.container(key="wg-account"):
                     login.show_log_out()
@@ -112,12 +124,8 @@ def _fetch_widgets_early() -> None:
     st.graphviz_chart("digraph {}")
 
 
-def _show_plan(session: Session) -> None:
+def _show_tabs(session: Session) -> None:
     assert session.analysis
-    header.show_header(session, session.analysis)
-    with st.container():
-        status.show_status(session)
-    show("parts.verdict", session.analysis, served_repository.alert(session))
     completing.show_button(session, session.analysis)
     kept = "Graph" if graph.is_drawn(session) else None
     show_tabs(session, bind_attribute(session, "tab"), TABS, kept=kept)

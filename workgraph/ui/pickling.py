@@ -9,6 +9,7 @@ from typing import IO, Any
 
 from workgraph.model import Task
 from workgraph.paths import PathIndex
+from workgraph.relations import Relations
 from workgraph.rules import RULES
 from workgraph.rules.rule import Rule
 
@@ -29,9 +30,16 @@ def _rule(id: str) -> Rule:
     return RULES[id]
 
 
+def _without_closures(relations: Relations) -> Any:
+    """They are most of an analysis's bytes, as quick to work out as to receive, and often not needed."""
+    state = {name: value for name, value in vars(relations).items() if name not in ("ancestors", "descendants")}
+    return object.__new__, (Relations,), state
+
+
 # For each type, a function and the arguments that make it again. Most hold functions or caches, which do not pickle.
 _REDUCERS: dict[type, Callable[[Any], Any]] = {
     Rule: lambda rule: (_rule, (rule.id,)),
+    Relations: _without_closures,
     PathIndex: lambda index: (PathIndex, (index.owners,)),
     MappingProxyType: lambda mapping: (dict, (dict(mapping),)),
     Task: lambda task: (_task, _task_values(task)),

@@ -104,7 +104,7 @@ class Scheduler:
 
     def fastest(self) -> Run:
         """The schedule of the curve's last point."""
-        if self.unlimited.finish == self.floor or min(self._finishes(near_best=True).values()) == self.unlimited.finish:
+        if self.unlimited.finish == self.floor or min(self._near_best.values()) == self.unlimited.finish:
             return self.unlimited
         return self.run_on(self.curve, max(self.width, 1))
 
@@ -127,19 +127,30 @@ class Scheduler:
 
     @cached_property
     def useful_agents(self) -> int:
-        return _fewest_near_best(self.finishes)
+        return _fewest_near_best(self._near_best)
+
+    @property
+    def finish(self) -> int:
+        """With the useful number of agents. It takes far fewer schedules than the whole curve."""
+        return self._near_best[self.useful_agents]
 
     @cached_property
     def finishes(self) -> dict[int, int]:
         """By rising number of agents. One fewer than `useful_agents` is among them, or is ruled out by its bound."""
-        return self._finishes(near_best=False)
+        finishes, best = {}, self.work
+        for agents, known in self._near_best.items():
+            if (best := min(best, known)) > self.bound(agents) and agents > 1:
+                best = min(best, self._finish(agents))
+            finishes[agents] = best
+        return finishes
 
-    def _finishes(self, near_best: bool) -> dict[int, int]:
-        """`near_best` skips the numbers whose bound is more than 5% above the best finish."""
+    @cached_property
+    def _near_best(self) -> dict[int, int]:
+        """The same, but no schedule is made for a number whose bound is more than 5% above the best finish."""
         finishes = {1: self.work}
         best = self.work
         for agents in _counts(self.width):
-            if best > self.bound(agents) and (not near_best or nearly(self.bound(agents), self.unlimited.finish)):
+            if best > self.bound(agents) and nearly(self.bound(agents), self.unlimited.finish):
                 best = min(best, self._finish(agents))
             finishes[agents] = best
         while agents := self._next_to_try(finishes):

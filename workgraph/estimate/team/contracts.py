@@ -10,6 +10,10 @@ from workgraph.paths import PathIndex, Pattern, granted, owners_by_pattern, path
 from workgraph.writes import written
 
 
+def names_agents(plan: Plan) -> bool:
+    return bool(plan.agents) or any(task.agent for task in plan.tasks)
+
+
 class Contracts:
     def __init__(self, plan: Plan) -> None:
         named = dict.fromkeys(task.agent for task in plan.tasks if task.agent and not task.is_milestone)

@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from random import randrange
 from typing import Any, NamedTuple, get_args
 
@@ -16,7 +17,7 @@ from workgraph.render.layout import Frame
 from workgraph.render.picture import Picture, draw
 from workgraph.render.search import find
 from workgraph.render.views import MOST_UNFOLDED, View, related_to, with_neighbours
-from workgraph.ui.analyses import per_analysis, task_labels
+from workgraph.ui.analyses import per_analysis, task_labels, work_out
 from workgraph.ui.inputs import bind, bind_attribute, show_select
 from workgraph.ui.markup import component, show
 from workgraph.ui.review.second_look import changed_tasks
@@ -107,9 +108,11 @@ def _drawing_of(session: Session, analysis: Analysis, look: _Look) -> _Drawing:
 def _drawing(
     analysis: Analysis, view: View, frame: Frame, colour_by: ColourBy | None, redundant: bool, notes: _Notes
 ) -> _Drawing:
-    picture = draw(
-        analysis, view, frame, colour_by, redundant=redundant, threads=dict(notes.threads), marks=notes.marks
+    threads, marks = dict(notes.threads), notes.marks
+    drawn = partial(
+        draw, view=view, frame=frame, colour_by=colour_by, redundant=redundant, threads=threads, marks=marks
     )
+    picture = work_out(drawn, analysis) if view.kind == "whole" else drawn(analysis)  # the others hold few tasks
     name = f"p{abs(hash((*picture.boxes, *picture.links, *picture.open_folds, *picture.layout[:4])))}"
     return _Drawing(picture, name, to_dot(picture, name))
 
