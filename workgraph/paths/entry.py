@@ -11,6 +11,8 @@ from workgraph.paths.names import FOLDER_ENDINGS
 _NAME = r"[\w+-][\w@+-]*+"
 _FOLDERS = rf"(?:\.?(?:{_NAME}\.?)++/)*+"
 _FILE = regex(rf"{_FOLDERS}(?:{_NAME}\.)++([a-z][a-z0-9]*+)")
+# As most lists in Markdown give a file: "Modify: `src/a.py:10-20`".
+_IN_BACKTICKS = regex(r"(?:(?:Create|Modify|Delete|Test): )?`([^`:]++)(?::\d++(?:-\d++)?)?`")
 # Two or more segments of words, single dots and stars, with no `**/**`.
 _TIDY = regex(r"(?=.*/)(?:(?:\*\*(?!/\*\*)|\.?(?:(?:[\w-]++|\*(?!\*))\.?)++)(?:/|\Z))++(?<!\.)")
 # A part of a name that is not known yet, as in `XXX_add_users.sql`. The letters come first, which is quick to search.
@@ -42,6 +44,8 @@ def read_entry(entry: str) -> Entry:
         return Entry((), clear=False)
     if is_plain_file(entry) or is_tidy(entry):
         return Entry((entry,))
+    if (quoted := _IN_BACKTICKS.fullmatch(entry)) and is_plain_file(quoted[1]):
+        return Entry((quoted[1],))
     text = entry.strip()
     if text.startswith("!") and not text.startswith("!("):
         paths, clear = undress(text.lstrip("! "))

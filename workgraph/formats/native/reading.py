@@ -31,7 +31,7 @@ _RUNNER_KEYS = frozenset({"cmds", "uses", "entry", "script", "args", "image", "c
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
-    for file in files:
+    for file in (file for file in files if not file.fenced):
         starts_well = bool(_DATA_START.match(file.text))
         glance = _GLANCE if starts_well else _SHORT_GLANCE
         signs = [sign for sign in (_ID_KEY, _TELLING_KEY) if sign.search(file.text, 0, glance)]
@@ -40,7 +40,7 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
             worth_parsing = starts_well or bool(signs)
         else:
             worth_parsing = starts_well and (len(signs) == 2 or (bool(signs) and "tasks" in file.text[:_GLANCE]))
-        if file.fenced or not worth_parsing:
+        if not worth_parsing:
             continue
         try:
             document = _unwrapped(file.document)
