@@ -156,7 +156,7 @@ def _plan_field(key: str, value: Any, plan: Plan, remarks: Remarks) -> Iterator[
     elif _STAGE_KEY.fullmatch(plain) and isinstance(value, list | dict) and len(named) > 1:
         stages = value.values() if isinstance(value, dict) else value
         waves = [[word for word in _words(_text(stage)) if word in by_id] for stage in stages]
-        _report_stages(key, remarks.ahead_of_their_wave(list(filter(None, waves))), place, remarks)
+        _report_stages(key, remarks.reach.ahead_of_their_wave(list(filter(None, waves))), place, remarks)
     else:
         remarks.check_order(text, place)
 
@@ -241,10 +241,10 @@ def _waves(key: str, written: Mapping[str, str], remarks: Remarks) -> None:
     """A table's waves have become edges by now, so there this finds only those that could not be read."""
     waves = {id: read_wave(text) for id, text in written.items()}
     if len(set(written.values())) > 1 or any(wave and not wave.clear for wave in waves.values()):
-        late = remarks.ahead_of_their_wave(in_waves({id: wave.rank for id, wave in waves.items() if wave}))
+        late = remarks.reach.ahead_of_their_wave(in_waves({id: wave.rank for id, wave in waves.items() if wave}))
         unplaced = [task.id for task in remarks.tasks if not (task.id in waves or task.depends_on or task.is_milestone)]
         unclear = [id for id, wave in waves.items() if not (wave and wave.clear)]
-        late += remarks.unordered([*unplaced, *unclear], waves)
+        late += remarks.reach.unordered([*unplaced, *unclear], waves)
         _report_stages(key, late, remarks.by_id[late[0]].location if late else Location(), remarks)
 
 
@@ -256,7 +256,7 @@ def _stages(key: str, written: Mapping[str, str], remarks: Remarks) -> None:
         for awaited in (*task.depends_on, *task.implied_depends_on)
     ):
         first = next(iter(written.values()))
-        late = remarks.unordered([id for id in written if written[id] != first], written)
+        late = remarks.reach.unordered([id for id in written if written[id] != first], written)
         _report_stages(key, late, remarks.by_id[late[0]].location if late else Location(), remarks)
 
 
@@ -291,7 +291,7 @@ def _naming_tasks(plain: str, holders: list[_Held], remarks: Remarks) -> list[tu
                 return []
     if len(naming) == len(remarks.tasks):  # some task has to go first
         return []
-    return [(held, ids) for held, ids in naming if remarks.unordered([held.task.id], ids)]
+    return [(held, ids) for held, ids in naming if remarks.reach.unordered([held.task.id], ids)]
 
 
 def _is_sentence(held: _Held) -> bool:
@@ -337,5 +337,5 @@ def _running_alone(plain: str, holders: list[_Held], remarks: Remarks) -> list[_
     key = _ALONE_KEY.fullmatch(plain)
     alone = [held for held in holders if key and (held.text.casefold() in _NO) != bool(key[1])]
     free = [held.task.id for held in alone if not (held.task.depends_on or held.task.implied_depends_on)]
-    beside = set(remarks.unordered(free, remarks.by_id)) if free else set()
+    beside = set(remarks.reach.unordered(free, remarks.by_id)) if free else set()
     return [held for held in alone if held.task.id in beside]

@@ -10,7 +10,8 @@ from workgraph import limits
 from workgraph.formats.outlines.outline import Item
 from workgraph.formats.outlines.references import References
 from workgraph.formats.shared.common import NO_TIME, Notes, besides, unique
-from workgraph.graph import Graph, make_graph
+from workgraph.formats.shared.reach import Reach
+from workgraph.graph import make_graph
 from workgraph.model import Location, Status, Task
 from workgraph.wording import quote
 
@@ -64,15 +65,15 @@ class Order:
             if id in self._by_id:
                 self._add(self._stated, self._by_id[id], known)
 
-    def graph(self) -> tuple[dict[str, int], Graph]:
-        """Each id's node, and all the edges so far, written or implied."""
+    def reach(self) -> Reach:
+        """By all the edges so far, written or implied."""
         tasks = {**self._by_id, **{join.id: join for join in self._joins}}
         nodes = {id: node for node, id in enumerate(tasks)}
         awaited = (
             {*task.depends_on, *task.implied_depends_on, *self._placed.get(id, ()), *self._stated.get(id, ())} - {id}
             for id, task in tasks.items()
         )
-        return nodes, make_graph([[nodes[id] for id in ids if id in nodes] for ids in awaited])
+        return Reach(nodes, make_graph([[nodes[id] for id in ids if id in nodes] for ids in awaited]))
 
     def stages(self, items: Iterable[Item]) -> list[Stage]:
         def together(item: Item) -> object:

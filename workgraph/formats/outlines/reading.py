@@ -60,7 +60,7 @@ class Dialect:
         _from_relatives(references, order)
         _from_sections(outline, references, order)
         self.order(outline, order)
-        read_statements(outline, references, order)
+        read_statements(outline, order)
         warn_of_lost_tasks(outline, references, notes)
         if renamed := next((item for item in outline.items if item.id != item.head["id"]), None):
             wording = "The list does not give each task an id of its own, so they were numbered, as in {}."
@@ -71,7 +71,7 @@ class Dialect:
             notes.add(_GUESSED, guessed.location)
         title = re.sub(r"(?i)^(?:implementation (?:plan|tasks)|tasks)\s*[:–—-]", "", outline.title or "")
         tasks = order.result()
-        warn_of_remarks(order, tasks, references)
+        warn_of_remarks(order, tasks)
         return finish(self.name, tasks, notes, [file], text_of(title))
 
 

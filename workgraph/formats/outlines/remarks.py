@@ -1,9 +1,9 @@
 """Holds a plan against the rest of its text: reads each plain statement of order, and warns of what is left."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
 
-from workgraph import graph
 from workgraph.formats.outlines.order import Order
 from workgraph.formats.outlines.outline import Item, Outline, Section
 from workgraph.formats.outlines.references import SIDE_BY_SIDE, VERB, References, Run, sentences, stated_in
@@ -15,7 +15,7 @@ from workgraph.formats.shared.prose import guess_paths, without_bullet
 from workgraph.formats.shared.remarks import Remarks
 from workgraph.formats.shared.values import SAYS_NONE
 from workgraph.formats.syntax.markdown import Line
-from workgraph.lazy import cached_property, regex
+from workgraph.lazy import regex
 from workgraph.model import Location, Task
 from workgraph.wording import quote
 
@@ -39,45 +39,9 @@ _UNCLEAR = 'An order that is unclear is left out: {}. Write "depends on" in the 
 _CONTRARY = "An order that contradicts the rest of the plan is left out: {}."
 
 
-class Reach:
-    """Who waits for whom, in the plan as it has been read so far."""
-
-    def __init__(self, order: Order) -> None:
-        self._order = order
-
-    @cached_property
-    def _closure(self) -> tuple[dict[str, int], list[int], list[int]]:
-        nodes, whole = self._order.graph()
-        return nodes, graph.ancestors(whole), graph.descendants(whole)
-
-    def _mask(self, ids: Iterable[str]) -> int:
-        nodes = self._closure[0]
-        return graph.mask_of(nodes[id] for id in ids if id in nodes)
-
-    def waits(self, late: Iterable[str], early: Iterable[str]) -> bool:
-        """Whether one of `late` waits for one of `early`."""
-        mask, ancestors = self._mask(early), self._closure[1]
-        return any(ancestors[node] & mask & ~(1 << node) for node in graph.members(self._mask(late)))
-
-    def beside(self, ids: Iterable[str], others: Iterable[str] | None = None) -> bool:
-        """Whether one of `ids` is unordered with one of `others`, which are by default all the other tasks."""
-        _, ancestors, descendants = self._closure
-        own = self._mask(ids)
-        mask = self._work & ~own if others is None else self._mask(others)
-        return any(mask & ~ancestors[node] & ~descendants[node] for node in graph.members(own))
-
-    def has_company(self, id: str) -> bool:
-        nodes, ancestors, descendants = self._closure
-        return bool(self._work & ~ancestors[nodes[id]] & ~descendants[nodes[id]])
-
-    @cached_property
-    def _work(self) -> int:
-        return self._mask(item.id for item in self._order.work)
-
-
-def read_statements(outline: Outline, references: References, order: Order) -> None:
+def read_statements(outline: Outline, order: Order) -> None:
     """Adds the edges of sentences such as "T006 before T007". Free text is easily misread, so it overrules nothing."""
-    reach = Reach(order)
+    references, reach = order.references, cache(order.reach)  # few plans have such a sentence
     unclear: list[tuple[Location, list[Run]]] = []
 
     for line, section in outline.loose:
@@ -91,50 +55,46 @@ def read_statements(outline: Outline, references: References, order: Order) -> N
                 continue
             pairs = stated_in(sentence, references, section.is_on_order, groups)
             for early, late in pairs:
-                if reach.waits(early, late):
+                if reach().waits(early, late):
                     order.notes.not_read(_CONTRARY, place, f"line {line.number}", *late, may_hide_edge=True)
                     continue
-                if reach.beside(late, early):
+                if reach().unordered(late, early):
                     wording = "A sentence is read as ordering tasks that could otherwise run together: {}."
                     order.notes.add(wording, place, f"{quote(late[0])} after {quote(early[0])}")
                 order.require(early, late)
             if runs and not pairs and _speaks_of_order(sentence, section, len(runs)):
                 unclear.append((place, runs))
-    _warn_of_lost_order(outline, references, order, unclear)
+    _warn_of_lost_order(outline.file.name, order, unclear)
 
 
-def _warn_of_lost_order(
-    outline: Outline, references: References, order: Order, unclear: Sequence[tuple[Location, list[Run]]]
-) -> None:
-    reach = Reach(order)
+def _warn_of_lost_order(file: str, order: Order, unclear: Sequence[tuple[Location, list[Run]]]) -> None:
+    reach, notes = order.reach(), order.notes
+    work = reach.mask(item.id for item in order.work)
     for place, runs in unclear:
+        ids = [id for run in runs for id in run.ids if order.references.knows(id)]
+        first, others = runs[0].ids, {id for run in runs[1:] for id in run.ids}.difference(runs[0].ids)
         # Nothing is lost if they are ordered anyway, or if each says for itself what it waits for.
-        ids, others = (
-            [id for run in runs for id in run.ids if references.knows(id)],
-            {id for run in runs[1:] for id in run.ids},
-        )
-        if not order.free.issuperset(ids) and reach.beside(runs[0].ids, others.difference(runs[0].ids) or None):
-            order.notes.not_read(_UNCLEAR, place, f"line {place.line}", *ids, may_hide_edge=True)
+        if not order.free.issuperset(ids) and reach.unordered(first, others or work & ~reach.mask(first)):
+            notes.not_read(_UNCLEAR, place, f"line {place.line}", *ids, may_hide_edge=True)
     for place, text, ids in order.unclear_gates:
-        if reach.beside(ids):
-            order.notes.not_read(_UNCLEAR, place, quote(text), *ids, may_hide_edge=True)
+        if reach.unordered(ids, work & ~reach.mask(ids)):
+            notes.not_read(_UNCLEAR, place, quote(text), *ids, may_hide_edge=True)
+    in_company = set(reach.unordered((item.id for item in order.tasks), work))
     for item, task in order.tasks.items():
-        for number, id in _mentions(item, task, references) if reach.has_company(task.id) else ():
-            if reach.beside([task.id], [id]):
-                place = Location(outline.file.name, number)
-                order.notes.not_read(
-                    _NO_EDGE, place, f"{quote(task.id)} names {quote(id)}", task.id, may_hide_edge=True
-                )
+        for number, id in _mentions(item, task, order.references) if task.id in in_company else ():
+            if reach.unordered([task.id], [id]):
+                what = f"{quote(task.id)} names {quote(id)}"
+                notes.not_read(_NO_EDGE, Location(file, number), what, task.id, may_hide_edge=True)
 
 
-def warn_of_remarks(order: Order, tasks: Sequence[Task], references: References) -> None:
+def warn_of_remarks(order: Order, tasks: Sequence[Task]) -> None:
     """A task that follows no list may name what it waits for by title, as in "None, but it needs the schema"."""
     remarks = Remarks(tasks, order.notes)
     for item, task in order.tasks.items():
         if item.id in order.free:
             fields = (line for field in item.labelled("waits") for line in field.values if SAYS_NONE.match(line.text))
             for line in (*fields, *item.prose):
-                if not references.named_in(line.text):
+                if not order.references.named_in(line.text):
                     remarks.check_order(line.text, Location(task.location.file, line.number), task.id)
 
 

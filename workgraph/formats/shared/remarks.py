@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import filterfalse, pairwise
 
-from workgraph import graph
 from workgraph.formats.shared.common import Notes
 from workgraph.formats.shared.names import Names
 from workgraph.formats.shared.order_words import looks_ahead, may_state_order, split_at_order_words
+from workgraph.formats.shared.reach import Reach
 from workgraph.lazy import cached_property, regex
 from workgraph.model import Location, Task
 from workgraph.paths import covering
@@ -47,30 +47,9 @@ class Remarks:
         return Names((task.id, task.title) for task in self.tasks)
 
     @cached_property
-    def _ordered(self) -> tuple[dict[str, int], list[int]]:
-        """Each task's node, and a mask of those that cannot run beside it: before it, after it, or completed."""
-        nodes, edges = node_by_id(self.tasks), graph_of(self.tasks)
-        done = graph.mask_of(nodes[task.id] for task in self.tasks if task.status == "completed")
-        before, after = graph.ancestors(edges), graph.descendants(edges)
-        every = -1  # as a mask
-        return nodes, [
-            every if done >> at & 1 else before[at] | after[at] | done | 1 << at for at in range(len(before))
-        ]
-
-    def unordered(self, ids: Iterable[str], others: Iterable[str]) -> list[str]:
-        """Those of `ids` that may run beside one of the `others`."""
-        nodes, ordered = self._ordered
-        mask = graph.mask_of(nodes[id] for id in others)
-        return [id for id in ids if mask & ~ordered[nodes[id]]]
-
-    def ahead_of_their_wave(self, waves: Sequence[Sequence[str]]) -> list[str]:
-        """The tasks that wait for nothing in the wave before theirs. If none, the waves only sum up the edges."""
-        nodes, ordered = self._ordered
-        late: list[str] = []
-        for before, wave in pairwise(waves):
-            mask = graph.mask_of(nodes[id] for id in before)
-            late += (id for id in wave if not mask & ordered[nodes[id]])
-        return late
+    def reach(self) -> Reach:
+        completed = (task.id for task in self.tasks if task.status == "completed")
+        return Reach(node_by_id(self.tasks), graph_of(self.tasks), completed)
 
     def check_texts(self, field: str, texts: Sequence[tuple[Task, str]]) -> None:
         """`check_order` for one field of many tasks. One look at all its texts together mostly settles it."""
@@ -90,7 +69,7 @@ class Remarks:
             folded = f"{implied} {sentence[:_LONGEST_SENTENCE].casefold()}"
             if may_state_order(folded) and (not is_long or self._has_id(folded)):
                 pairs = self._stated(folded, subject)
-                if late := [id for later, earlier in pairs for id in self.unordered(later, earlier)]:
+                if late := [id for later, earlier in pairs for id in self.reach.unordered(later, earlier)]:
                     self.report_order(sentence, place, late)
 
     def _has_id(self, folded: str) -> bool:
@@ -120,7 +99,7 @@ class Remarks:
             [(word, ids)] = groups
             if subject and not word and looks_ahead(parts[2]):  # "T1 must be merged first"
                 yield [subject], ids
-            elif word and len(self.unordered(ids[1:], ids[:1])) == len(ids) - 1:  # "After T1, do T2"
+            elif word and len(self.reach.unordered(ids[1:], ids[:1])) == len(ids) - 1:  # "After T1, do T2"
                 yield ids[1:], ids[:1]
         for (_, left), (word, right) in pairwise(groups):
             yield (right, left) if looks_ahead(word) else (left, right)
@@ -134,7 +113,7 @@ class Remarks:
 
     def check_shared_files(self, text: str, place: Location, ids: Sequence[str]) -> None:
         """For text about several tasks, as in "both tasks also update a.py"."""
-        for id in self.unordered(ids[:_MOST_SUBJECTS], ids):
+        for id in self.reach.unordered(ids[:_MOST_SUBJECTS], ids):
             self.check_files(text, place, id)
 
     def check_files(self, text: str, place: Location, subject: str) -> None:

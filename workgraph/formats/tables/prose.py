@@ -66,7 +66,7 @@ def check_prose(lines: Iterable[Line], file: str, remarks: Remarks) -> None:
                 topic and whole.lstrip().startswith(("-", "*")) and " " not in text
             )
             remarks.check_files(f"files: {text}" if is_listed else text, place, subject)
-    if first_wave and (late := remarks.ahead_of_their_wave(in_waves(ranks))):
+    if first_wave and (late := remarks.reach.ahead_of_their_wave(in_waves(ranks))):
         remarks.report_order(*first_wave, late)
     if not first_wave and not any(task.depends_on or task.implied_depends_on for task in remarks.tasks):
         _check_only_order(prose, remarks)
@@ -84,6 +84,6 @@ def _check_only_order(prose: list[tuple[str, Location, str]], remarks: Remarks) 
         named = remarks.names.mentioned(text) if on_order or _ON_ORDER.search(heading) or "└" in text else []
         listed.update(named)
         if _IN_TURN.search(text) or (named and ("└" in text or len(listed) > 1)):
-            if late := remarks.unordered(remarks.by_id, remarks.by_id):
+            if late := remarks.reach.unordered(remarks.by_id, remarks.by_id):
                 remarks.report_order(text.strip(), place, late)
             return

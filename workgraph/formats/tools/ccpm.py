@@ -17,10 +17,8 @@ from workgraph.formats.shared.front_matter import FrontMatter, fronts_by_folder
 from workgraph.formats.shared.prose import acceptance_criteria, first_heading, section
 from workgraph.formats.shared.remarks import Remarks
 from workgraph.formats.shared.values import says_completed
-from workgraph.graph import ancestors, descendants, mask_of
 from workgraph.lazy import regex
 from workgraph.model import Duration, Plan, Task, shared_files
-from workgraph.relations import graph_of, node_by_id
 from workgraph.wording import quote
 
 _NUMBERED = regex(r"\d+\.md")
@@ -95,28 +93,19 @@ def _read(fronts: Sequence[FrontMatter], epic: FrontMatter | None) -> Plan:
                 for id in pair:
                     shared[id].append(shared_files(*pair))
     tasks = [replace(task, resources=unique(shared[task.id])) if task.id in shared else task for task in tasks]
-    Remarks(tasks, notes).check_descriptions()
-    _warn_of_company(tasks, fronts, notes)
+    remarks = Remarks(tasks, notes)
+    remarks.check_descriptions()
+    # `parallel: false` does not say what to wait for, so it holds only where the dependencies make it hold.
+    solitary = [id for id, front in zip(ids, fronts, strict=True) if _parallel(front) == "false"]
+    for id in remarks.reach.unordered(solitary, ids) if solitary else ():
+        wording = "parallel: false adds no order, and depends_on lets other tasks run beside {}."
+        notes.not_read(wording, remarks.by_id[id].location, quote(id), id)
 
     source = [front.file for front in fronts]
     title = (epic.text("title") or epic.text("name")) if epic else None
     if epic and title:
         source.append(File(epic.file.name, f"---\nname: {json.dumps(title, ensure_ascii=False)}\n---\n"))
     return finish("ccpm", tasks, notes, source, title)
-
-
-def _warn_of_company(tasks: Sequence[Task], fronts: Sequence[FrontMatter], notes: Notes) -> None:
-    """`parallel: false` does not say what to wait for, so it holds only where the dependencies make it hold."""
-    unfinished = [(task, front) for task, front in zip(tasks, fronts, strict=True) if task.status != "completed"]
-    if solitary := [task for task, front in unfinished if _parallel(front) == "false"]:
-        nodes, graph = node_by_id(tasks), graph_of(tasks)
-        before, after = ancestors(graph), descendants(graph)
-        everyone = mask_of(nodes[task.id] for task, _ in unfinished)
-        for task in solitary:
-            node = nodes[task.id]
-            if everyone & ~(before[node] | after[node] | 1 << node):
-                wording = "parallel: false adds no order, and depends_on lets other tasks run beside {}."
-                notes.not_read(wording, task.location, quote(task.id), task.id)
 
 
 def _parallel(front: FrontMatter) -> str:
