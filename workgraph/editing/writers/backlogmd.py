@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 from workgraph.editing.writers import Revision, TaskChange, entries
 from workgraph.formats.reader import File
-from workgraph.formats.tools.backlogmd import id_resolver, settings_of
+from workgraph.formats.shared.names import id_resolver
+from workgraph.formats.tools.backlogmd import settings_of
 
 _NEW_TASK = "---\nid: new\ntitle: New\nstatus: To Do\nassignee: []\nlabels: []\ndependencies: []\n---\n"
 

@@ -1,13 +1,13 @@
 """CCPM's scripts read `depends_on` from one line, by exact file name, so that line is written whole."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from workgraph.editing.writers import Revision, TaskChange, entries
 from workgraph.formats.reader import File
 from workgraph.formats.shared.file_lists import list_lines
 from workgraph.formats.shared.front_matter import FrontMatter
-from workgraph.formats.tools.ccpm import names_of, resolve
+from workgraph.formats.shared.names import id_resolver
 from workgraph.model import Task, shared_files
 from workgraph.paths import read_entry
 
@@ -16,24 +16,24 @@ _NEW_TASK = "---\nname: New\nstatus: open\ndepends_on: []\nparallel: true\nconfl
 
 
 def write(revision: Revision) -> Mapping[str, str]:
-    known = names_of([task.id for task in revision.plan.tasks])
+    resolve = id_resolver([task.id for task in revision.plan.tasks])
     written = {}
     for change in revision.changed:
         name = change.old.location.file
         text = _changed(revision.texts[name], change)
-        written[name] = entries.set_front_matter(text, {"conflicts_with": _settled(text, change, known)})
+        written[name] = entries.set_front_matter(text, {"conflicts_with": _settled(text, change, resolve)})
     for task in revision.added:
         if task.id.isdecimal() and (new_name := entries.new_file(revision, f"{task.id}.md")):
             written[new_name] = _changed(_NEW_TASK + _body(task), entries.as_change(task))
     return written
 
 
-def _settled(text: str, change: TaskChange, known: Mapping[str, str]) -> entries.ListEdit | None:
+def _settled(text: str, change: TaskChange, resolve: Callable[[str], str]) -> entries.ListEdit | None:
     """Drops the tasks with which this one no longer shares files."""
     gone, id = set(change.old.resources) - set(change.new.resources), change.old.id
 
     def drops(reference: str) -> bool:
-        other = resolve(reference, known)
+        other = resolve(reference)
         return shared_files(id, other) in gone or shared_files(other, id) in gone
 
     listed = FrontMatter(File("", text)).entries("conflicts_with") if gone else None

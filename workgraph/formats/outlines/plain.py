@@ -10,7 +10,7 @@ from workgraph.formats.outlines.order import Order, Stage, top_to_bottom
 from workgraph.formats.outlines.outline import Item, Outline
 from workgraph.formats.outlines.parsing import parse
 from workgraph.formats.outlines.reading import Dialect
-from workgraph.formats.outlines.references import VERB, References, sentences, stated_in
+from workgraph.formats.outlines.references import References, stated_in
 from workgraph.formats.outlines.shapes import (
     NAME,
     NUMBER,
@@ -23,6 +23,7 @@ from workgraph.formats.outlines.shapes import (
 from workgraph.formats.outlines.waits import written_on
 from workgraph.formats.reader import File, Sureness
 from workgraph.formats.shared.common import natural_order
+from workgraph.formats.shared.order_words import VERB, sentences
 from workgraph.formats.shared.values import SAYS_NONE
 from workgraph.formats.shared.waves import WAVE_TITLE, read_wave
 from workgraph.lazy import regex

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from workgraph import limits
 from workgraph.formats.outlines.outline import Item, Outline, id_key
 from workgraph.formats.outlines.shapes import OTHER_TASK_WORDS
 from workgraph.formats.shared.common import unique
+from workgraph.formats.shared.names import RANGE_MARK
+from workgraph.formats.shared.order_words import VERB, statements
 from workgraph.lazy import regex
 
 _GROUPS = "phase|epic|stage|wave|batch|milestone|part|chunk|sprint|group|section|user stor(?:y|ie)"
@@ -20,21 +21,15 @@ _TOKEN = regex(
     r"(?:-[A-Z]{2,}+\d?)?|[A-Za-z])(?![A-Za-z0-9])"
 )
 _GROUP_NAME = regex(rf"\b({_GROUPS}|US)[ -]?(\d++[a-z]?|(?<= )[A-Z])\b|^(\d++)\.? ", re.IGNORECASE)
-_RANGE = regex(r"[*` ]*+(?:[-–—~〜]|\.\.\.?|to|through)[*` ]*+")
+_RANGE = regex(rf"[*` ]*+{RANGE_MARK}[*` ]*+")
 _COMMA = regex(r"[*` ]*+(?:[,&+/、]|and|or|, (?:and|or))[*` ]*+|[*`]*+ [*`]*+(?=[A-Z])")
 _LONGEST_GAP = 12  # between two ids of one list
 _READINGS = 4  # how often one text may be looked at, so that its ids count once towards the limit
 # A bare number is an id only where a clause starts, and not in "18+" or "2 days".
 _CLAUSE_START = regex(r"(?:^|[,;|(]|[-–=]>|→|\band|\bafter|\bon|\bbefore|\bblocks|\bthen|:)[\s*_`\[\"'+-]*+$")
 _COUNTS_THINGS = regex(r"[%+]| (?!and\b|or\b|to\b|through\b|complete|done|must\b|depends\b|before\b|after\b)[a-z]")
-_SENTENCE_END = regex(r"[.;] |[。\uff1b]| # ")
 _FROM_DIGIT = regex(r"\d.*")
 _REMARK = regex(r"[*`]*+ \([^()]*+\)")
-_AFTER = r"depends? (?:up)?on|dependent on|after|requires?|needs|blocked by|follows|←|<-"
-_BEFORE = r"before|blocks?|enables?|unblocks|precedes?|then|-{1,2}>|[→⇒]"
-VERB = regex(rf"(?<![a-z])(?:({_AFTER})|{_BEFORE})(?![a-z])", re.IGNORECASE)
-NO_ORDER = regex(r"(?i)\b(?:no|not|none|may|parallel\w*|independent\w*|optional\w*)\b|n't\b|[|∥]")
-SIDE_BY_SIDE = regex(r"(?i)parallel|independent|concurrent|together|simultaneous|\[P\]|∥|\|\||[并並]行|並列|병렬")
 
 
 class Run(NamedTuple):
@@ -221,10 +216,6 @@ def _group_names(title: str) -> list[tuple[str, str]]:
     return list(names.items())
 
 
-def sentences(line: str) -> list[str]:
-    return _SENTENCE_END.split(line)
-
-
 def stated_in(sentence: str, references: References, bare: bool, groups: bool) -> list[tuple[list[str], list[str]]]:
     """For each plain statement of order between tasks, those that come first and those that wait."""
 
@@ -232,20 +223,5 @@ def stated_in(sentence: str, references: References, bare: bool, groups: bool) -
         runs = references.runs(text, bare=bare, groups=groups, remarks=True)
         return [id for run in runs for id in run.ids if references.knows(id)]
 
-    pairs = [(named(early), named(late)) for early, late in _statements(sentence)]
+    pairs = [(named(early), named(late)) for early, late in statements(sentence)]
     return list(filter(all, pairs))
-
-
-def _statements(sentence: str) -> Iterator[tuple[str, str]]:
-    verbs = list(VERB.finditer(sentence))
-    if any(verb[0][0].isalpha() for verb in verbs):
-        sentence = re.sub(r"(?<=\d)[*`]*+ \([^()]*+\)", "", sentence)
-        verbs = list(VERB.finditer(sentence))
-        if len(verbs) > 1 or NO_ORDER.search(sentence):
-            return
-    elif re.search(r"[│┌┐└┘├┤┬┴┼]|\w {4,}\w", sentence):  # one line of a drawing says little
-        return
-    cuts = [0, *(cut for verb in verbs for cut in verb.span()), len(sentence)]
-    parts = [sentence[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
-    for verb, (left, right) in zip(verbs, pairwise(parts), strict=True):
-        yield (right, left) if verb[1] else (left, right)

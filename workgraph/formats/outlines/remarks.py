@@ -6,11 +6,12 @@ from functools import cache
 
 from workgraph.formats.outlines.order import Order
 from workgraph.formats.outlines.outline import Item, Outline, Section
-from workgraph.formats.outlines.references import SIDE_BY_SIDE, VERB, References, Run, sentences, stated_in
+from workgraph.formats.outlines.references import References, Run, stated_in
 from workgraph.formats.outlines.shapes import MORE_IDS
 from workgraph.formats.outlines.status import CHECKBOX
 from workgraph.formats.outlines.waits import ASIDE
 from workgraph.formats.shared.common import Notes
+from workgraph.formats.shared.order_words import SIDE_BY_SIDE, VERB, sentences
 from workgraph.formats.shared.prose import guess_paths, without_bullet
 from workgraph.formats.shared.remarks import Remarks
 from workgraph.formats.shared.values import SAYS_NONE

@@ -3,9 +3,10 @@
 import re
 from functools import cache
 
+from workgraph.formats.shared.names import TASK_WORDS
 from workgraph.lazy import regex
 
-OTHER_TASK_WORDS = "aufgabe|tâche|tarea|tarefa|задача|任务|タスク|workstream"
+OTHER_TASK_WORDS = "|".join([*TASK_WORDS[1:], "workstream"])
 # 3, 2a, 1.10, 1B.2
 NUMBER = r"\d++[A-Za-z]?(?:\.\d++[A-Za-z]?)*+"
 # The same, and after a word such as "Task" also T3, API-2, 1-2 and B.

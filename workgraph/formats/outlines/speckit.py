@@ -7,9 +7,9 @@ from workgraph.formats.outlines.order import Ends, Order
 from workgraph.formats.outlines.outline import Outline
 from workgraph.formats.outlines.parsing import parse, parse_unnumbered
 from workgraph.formats.outlines.reading import Dialect
-from workgraph.formats.outlines.references import NO_ORDER
 from workgraph.formats.outlines.shapes import WORK_PACKAGE, shape
 from workgraph.formats.reader import File, Sureness
+from workgraph.formats.shared.order_words import NO_ORDER
 from workgraph.formats.shared.prose import first_heading
 from workgraph.lazy import regex
 

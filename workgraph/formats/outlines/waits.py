@@ -7,17 +7,17 @@ from typing import NamedTuple
 from workgraph.formats.outlines.labels import Field
 from workgraph.formats.outlines.outline import Item
 from workgraph.formats.outlines.references import References, Run
+from workgraph.formats.shared.order_words import DEPENDS
 from workgraph.formats.shared.prose import without_bullet
 from workgraph.formats.shared.values import SAYS_NONE
 from workgraph.formats.syntax.markdown import Line
 from workgraph.lazy import regex
 
-_VERBS = r"depends?(?: (?:up)?on)?|dependent on|dependenc(?:y|ies)|deps?|requires|needs|blocked by|prerequisites?"
 _SIGN = regex("dep|after|requires|needs|blocked|prereq|依")
 _PHRASE = regex(
-    rf"(?<!not )(?<!no )(?<!n't )(?<!longer )(?:\b(?:{_VERBS}|after|depende de)|依[赖存賴]于?)[\s:\uff1a*`]*+$", re.I
+    rf"(?<!not )(?<!no )(?<!n't )(?<!longer )(?:\b(?:{DEPENDS}|after|depende de)|依[赖存賴]于?)[\s:\uff1a*`]*+$", re.I
 )
-_OPENING_PHRASE = regex(rf"(?i)[\W_]*+(?:this (?:task|story|step) )?(?:{_VERBS}|(?:starts?|runs?) after)\b")
+_OPENING_PHRASE = regex(rf"(?i)[\W_]*+(?:this (?:task|story|step) )?(?:{DEPENDS}|(?:starts?|runs?) after)\b")
 _LOOSE_LABEL = regex("after|requires|needs|prereq|upstream|follows|soft")
 _CODE_NAMES = regex(r"`[^`]++`(?:, `[^`]++`)++\.?")
 ASIDE = regex(

@@ -1,20 +1,25 @@
 """Which task is meant by a name: its id, its number or its title, as people and trackers write them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from workgraph.fields import loose_id
+from workgraph.formats.shared.common import unique
 from workgraph.formats.shared.values import split_list
 from workgraph.lazy import regex
 
-_NOUN = regex(r"^(?:(?:task|step|row)s?[ -]?)?#?(?=\d)|^tasks? ", re.IGNORECASE)
+TASK_WORDS = ("task", "aufgabe", "vorgang", "tâche", "tarea", "tarefa", "attività", "задача", "任务", "タスク")
+RANGE_MARK = r"(?:[-–—~〜]|\.\.\.?|to|through)"
+_NOUN = regex(rf"^(?:(?:{'|'.join(TASK_WORDS)}|step|row)s?[ -]?)?#?(?=\d)|^tasks? ", re.IGNORECASE)
 _LABEL = regex(r"(?:task |step )?[a-z-]{0,12}\d[\w.-]{0,12}?(?=[:.]? )", re.IGNORECASE)  # T1, in "T1: Models"
 _NUMBERED = regex(r"(?<=[a-z])[ _-]?(\d{1,6})$")
-_RANGE = regex(r"(\D{0,20}?)(\d{1,6}) ?(?:[-–—]|\.\.|to|through) ?\1?(\d{1,6})")
+_RANGE = regex(rf"(\D{{0,20}}?)(\d{{1,6}}) ?{RANGE_MARK} ?\1?(\d{{1,6}})")
 _BETWEEN = regex(r"(?i)\b(?:task|step)s? |[\uff0c、]|(?<=\d)[+/](?=[a-z])")
 _JOINERS = frozenset({"and", "&", "+", "|", "/", "-", "*", "•"})
 # In prose, "3" and "api" may be anything. "T3", "#3" and "task 3" can only be tasks.
 _CODE = regex(r"(?:\b(?:task|step) |#)\d[\w.]*+|(?<![\w/.])(?=[\w-]{0,30}\d)[^\W\d][\w.-]*+", re.IGNORECASE)
+_NUMBER = regex(r"(?:task|issue|t)?[ #_-]*+(\d++(?:\.\d++)*+)(?:[-_ ].*|\.md)?")
+_PREFIX = regex(r"^[^\W\d]++-?(?=\d)")
 _PHRASE_END = regex(r"[,&+:()\[\]]|\b(?:and|or)\b")
 _FILLERS = frozenset(
     "the task tasks step steps is are has have must should will can can't cannot only not to be been go goes run runs "
@@ -35,6 +40,19 @@ def _gist(phrase: str) -> str:
 def _claim(names: dict[str, str | None], name: str, id: str) -> None:
     if name and names.setdefault(name, id) != id:
         names[name] = None
+
+
+def number_in(name: str) -> str:
+    """`010`, `#10`, `task-10` and `10-login.md` are all 10. Any other name only loses its case and its padding."""
+    found = _NUMBER.fullmatch(loose := loose_id(name))
+    return found[1] if found else loose
+
+
+def id_resolver(ids: Sequence[str]) -> Callable[[str], str]:
+    """For a tool that numbers its tasks: the id that a reference means, or else the reference as it is."""
+    known = {number_in(id): id for id in reversed(ids)} | {id: id for id in ids}
+    bare = {_PREFIX.sub("", loose_id(id)): id for id in reversed(ids)}  # 7 will do for BACK-7, but task-7 will not
+    return lambda name: known.get(name) or known.get(number_in(name)) or bare.get(loose_id(name), name)
 
 
 class Names:
@@ -106,4 +124,4 @@ class Names:
             found.append(self._gists.get(_gist(phrase)))
             for code in _CODE.findall(phrase):
                 found += self.several(code.rstrip(".-")) or ()
-        return list(dict.fromkeys(filter(None, found)))
+        return list(unique(found))

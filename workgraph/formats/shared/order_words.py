@@ -1,6 +1,18 @@
-"""The words with which prose states an order. Few plans have any, so the expressions are compiled on first use."""
+"""The words with which prose states an order: a few that are read as edges, and many that are worth a warning."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from workgraph.lazy import regex
+
+# What stands before a list of dependencies, as a label or in a phrase.
+DEPENDS = r"depends?(?: (?:up)?on)?|dependent on|dependenc(?:y|ies)|deps?|requires|needs|blocked by|prerequisites?"
+_AFTER = r"depends? (?:up)?on|dependent on|after|requires?|needs|blocked by|follows|←|<-"
+_BEFORE = r"before|blocks?|enables?|unblocks|precedes?|then|-{1,2}>|[→⇒]"
+VERB = regex(rf"(?<![a-z])(?:({_AFTER})|{_BEFORE})(?![a-z])", re.IGNORECASE)
+NO_ORDER = regex(r"(?i)\b(?:no|not|none|may|parallel\w*|independent\w*|optional\w*)\b|n't\b|[|∥]")
+SIDE_BY_SIDE = regex(r"(?i)parallel|independent|concurrent|together|simultaneous|\[P\]|∥|\|\||[并並]行|並列|병렬")
 
 _LOOKS_BACK = (
     r"after|once|until|follow(?:s|ing)|needs?|requires?|uses|consumes|depend(?:s|ent|ing)?(?: (?:up)?on)?|deps|"
@@ -29,6 +41,26 @@ _STEMS = (
     "imports,conflicts,nach,häng,après,dépend,después,依,before,then,first,prece,prior,gates,enables,locks,feeds,"
     "not ,n't,never,>,→,⟶,⇒,►,▶,←"
 ).split(",")
+
+
+def sentences(line: str) -> list[str]:
+    return re.split(r"[.;] |[。\uff1b]| # ", line)
+
+
+def statements(sentence: str) -> Iterator[tuple[str, str]]:
+    """Where a sentence is plain enough to be read as edges: each text that comes first, with the text that waits."""
+    verbs = list(VERB.finditer(sentence))
+    if any(verb[0][0].isalpha() for verb in verbs):
+        sentence = re.sub(r"(?<=\d)[*`]*+ \([^()]*+\)", "", sentence)
+        verbs = list(VERB.finditer(sentence))
+        if len(verbs) > 1 or NO_ORDER.search(sentence):
+            return
+    elif re.search(r"[│┌┐└┘├┤┬┴┼]|\w {4,}\w", sentence):  # one line of a drawing says little
+        return
+    cuts = [0, *(cut for verb in verbs for cut in verb.span()), len(sentence)]
+    parts = [sentence[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
+    for verb, (left, right) in zip(verbs, pairwise(parts), strict=True):
+        yield (right, left) if verb[1] else (left, right)
 
 
 def may_state_order(folded: str) -> bool:

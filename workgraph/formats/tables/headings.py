@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from workgraph.fields import USAGE_FIELDS, Field, plain_key, spellings
 from workgraph.formats.shared.keys import SPELLINGS
+from workgraph.formats.shared.names import TASK_WORDS
 from workgraph.formats.shared.values import MINUTES_PER
 from workgraph.formats.shared.waves import WAVE_KEY
 from workgraph.lazy import regex
@@ -23,8 +24,7 @@ POINTS = "points"  # as the unit of a column
 
 TASK = SPELLINGS["task"]
 _KNOWN = TASK | spellings(USAGE_FIELDS) | spellings((OWN_FIELDS, PLAN_SETTINGS))
-_TASK_WORDS = ("task", "aufgabe", "vorgang", "tâche", "tarea", "tarefa", "attività", "задача", "任务", "タスク")
-_NAMES = (*_TASK_WORDS, "taskname", "name", "title", "activity")
+_NAMES = (*TASK_WORDS, "taskname", "name", "title", "activity")
 
 # A stand-in takes a field only where no column has the field's own name. The better ones come first.
 _ID_STAND_INS = (
@@ -32,7 +32,7 @@ _ID_STAND_INS = (
     "tasknumber", "wbs", "ref", "ticket", "stepid", "itemid", "issueid", "step", *_NAMES,
 )  # fmt: skip
 _TITLE_STAND_INS = (
-    *_TASK_WORDS, "summary", "activity", "workitem", "item", "step", "component", "objective", "titel", "titre",
+    *TASK_WORDS, "summary", "activity", "workitem", "item", "step", "component", "objective", "titel", "titre",
     "título", "description", "taskdescription",
 )  # fmt: skip
 DONE_HEADINGS = ("done", "done?", "complete", "completed", "%complete", "%done", "percentcomplete")
@@ -81,7 +81,7 @@ class Column(NamedTuple):
 
     @property
     def names_a_task(self) -> bool:
-        return any(word in self.key for word in (*_TASK_WORDS, "step", "activity", "workitem"))
+        return any(word in self.key for word in (*TASK_WORDS, "step", "activity", "workitem"))
 
     @property
     def holds_names(self) -> bool:

@@ -11,6 +11,7 @@ from workgraph.formats.native.reverse import is_reverse
 from workgraph.formats.native.strays import NO_ORDER_KEY
 from workgraph.formats.shared.common import time_of
 from workgraph.formats.shared.names import Names
+from workgraph.formats.shared.order_words import DEPENDS
 from workgraph.formats.shared.values import NO_ENTRIES, says_completed, split_list
 from workgraph.formats.shared.waves import WAVE_KEY
 from workgraph.formats.syntax.document import Record
@@ -22,7 +23,7 @@ from workgraph.model import Location
 from workgraph.wording import number, quote
 
 _REMARK = regex(r" \(([^()]*)\)")
-_AROUND_ID = regex(r"(?i)^(?:after|needs|requires|depends on|blocked by) | ?[✅✓✔.]\ufe0f?$")
+_AROUND_ID = regex(rf"(?i)^(?:after|{DEPENDS}) | ?[✅✓✔.]\ufe0f?$")
 _PAGE_LINK = regex(r" \((?:https?://[^()\s]*+|[^()\s]*?\.(?:md|html|csv))\)")  # Notion puts one after each title
 # As in Microsoft Project: finish-to-start and its three siblings, also in German, and then a lag.
 _LINK = regex(r"(.*?\d) ?(FS|SS|FF|SF|EA|AA|EE|AE)?(?: ?\(?([+-]) ?([\d.,]++ ?[A-Za-z%]++)\.?\??\)?)?")

@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import partial
 
 from workgraph import limits
-from workgraph.fields import loose_id
 from workgraph.formats.reader import Candidate, File, folder_plan
 from workgraph.formats.shared.common import Notes, base_name, finish, state_of, text_of, unique
 from workgraph.formats.shared.entries import with_other_fields
 from workgraph.formats.shared.front_matter import FrontMatter, fronts_by_folder
 from workgraph.formats.shared.hierarchy import nest
+from workgraph.formats.shared.names import id_resolver
 from workgraph.formats.shared.prose import acceptance_criteria
 from workgraph.formats.shared.remarks import Remarks
 from workgraph.formats.shared.values import State, state_named
@@ -22,7 +22,6 @@ from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
 _TASK_NAME = regex(r"[A-Za-z]+-\d[\d.]* - .*\.md")
-_NUMBER = regex(r"(?:[^\W\d]++-?)?(\d[\d.]*)")
 _SET_ASIDE = regex(r"(?:^|/)(?:archive(?:/|$)|drafts$|completed$)")
 
 
@@ -86,13 +85,6 @@ def _read(fronts: Sequence[FrontMatter], config: File | None) -> Plan:
 
 def settings_of(config: File | None) -> FrontMatter:
     return FrontMatter(File("", f"---\n{config.text if config else ''}"))
-
-
-def id_resolver(ids: Sequence[str]) -> Callable[[str], str]:
-    """Gives the id that a reference means. Letter case and padding do not matter, and a bare number will do."""
-    known = {found[1]: id for id in reversed(ids) if (found := _NUMBER.fullmatch(loose_id(id)))}
-    known |= {loose_id(id): id for id in reversed(ids)}
-    return lambda reference: known.get(loose_id(reference), reference)
 
 
 def _task(id: str, front: FrontMatter, resolve: Callable[[str], str], statuses: Sequence[str], notes: Notes) -> Task:

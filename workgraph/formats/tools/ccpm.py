@@ -3,17 +3,17 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from workgraph import limits
-from workgraph.fields import loose_id
 from workgraph.formats.reader import Candidate, File, folder_plan, unfinished_first
 from workgraph.formats.shared.common import Notes, base_name, duration_of, finish, state_of, text_of, time_of, unique
 from workgraph.formats.shared.entries import with_other_fields
 from workgraph.formats.shared.file_lists import with_listed_files
 from workgraph.formats.shared.front_matter import FrontMatter, fronts_by_folder
+from workgraph.formats.shared.names import id_resolver, number_in
 from workgraph.formats.shared.prose import acceptance_criteria, first_heading, section
 from workgraph.formats.shared.remarks import Remarks
 from workgraph.formats.shared.values import says_completed
@@ -22,7 +22,6 @@ from workgraph.model import Duration, Plan, Task, shared_files
 from workgraph.wording import quote
 
 _NUMBERED = regex(r"\d+\.md")
-_NUMBER = regex(r"(?:(?:task|issue|t)?[ #_-]*+)(\d+)(?:[-_ ].*|\.md)?")
 _HOURS_LINE, _EFFORT_LINE = (
     re.compile(rf"^[ \t*-]*+(?:estimated |total )?(?:{label})\**+:[ \t*]*+(\S.*)", re.IGNORECASE | re.MULTILINE)
     for label in ("hours", "effort|estimate|time|duration")
@@ -37,7 +36,7 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
         members = [front.file for front in fronts]
         if not any(map(_is_task, fronts)):
             continue
-        numbers = {_number(base_name(file)) for file in members if _NUMBERED.fullmatch(base_name(file))}
+        numbers = {number_in(base_name(file)) for file in members if _NUMBERED.fullmatch(base_name(file))}
         tasks = [front for front in fronts if _is_task(front) or _is_numbered_task(front, numbers)]
         epic = next((front for front in fronts if base_name(front.file) == "epic.md"), None)
         claimed = [front.file.name for front in tasks]
@@ -69,7 +68,7 @@ def _is_task(front: FrontMatter) -> bool:
 def _is_numbered_task(front: FrontMatter, numbers: set[str]) -> bool:
     """`5-login.md` is a task only if it has dependencies and is no companion of a `5.md`."""
     name = base_name(front.file)
-    named = name[0].isdigit() and front.has("depends_on") and _number(name) not in numbers
+    named = name[0].isdigit() and front.has("depends_on") and number_in(name) not in numbers
     return named or bool(_NUMBERED.fullmatch(name))
 
 
@@ -77,14 +76,13 @@ def _read(fronts: Sequence[FrontMatter], epic: FrontMatter | None) -> Plan:
     limits.WORKERS.enforce(len(fronts), fronts[0].file.name)
     notes = Notes()
     ids = [base_name(front.file).removesuffix(".md") for front in fronts]
-    known = names_of(ids)
-    tasks = [_task(id, front, known, notes) for id, front in zip(ids, fronts, strict=True)]
+    resolve, positions = id_resolver(ids), {id: position for position, id in enumerate(ids)}
+    tasks = [_task(id, front, resolve, positions, notes) for id, front in zip(ids, fronts, strict=True)]
 
-    positions = {id: position for position, id in enumerate(ids)}
     shared = defaultdict(list)
     for task, front in zip(tasks, fronts, strict=True):
         for reference in front.entries("conflicts_with") or ():
-            other = resolve(reference, known)
+            other = resolve(reference)
             if other not in positions:
                 wording = "conflicts_with names no task of this epic, and is left out: {}."
                 notes.not_read(wording, task.place_of("resources"), quote(reference), task.id)
@@ -112,21 +110,7 @@ def _parallel(front: FrontMatter) -> str:
     return (front.text("parallel") or "").casefold()
 
 
-def names_of(ids: Sequence[str]) -> dict[str, str]:
-    return {_number(id): id for id in reversed(ids)} | {id: id for id in ids}
-
-
-def _number(reference: str) -> str:
-    """`010`, `#10` and `task-10` are one task."""
-    text = loose_id(reference)
-    return found[1] if (found := _NUMBER.fullmatch(text)) else text
-
-
-def resolve(reference: str, known: Mapping[str, str]) -> str:
-    return known.get(reference) or known.get(_number(reference), reference)
-
-
-def _task(id: str, front: FrontMatter, known: Mapping[str, str], notes: Notes) -> Task:
+def _task(id: str, front: FrontMatter, resolve: Callable[[str], str], ids: Container[str], notes: Notes) -> Task:
     location = front.location
     if not front.has("name", "title", "status", "depends_on"):
         wording = "With no front matter, the order and status of {} are unknown."
@@ -136,8 +120,8 @@ def _task(id: str, front: FrontMatter, known: Mapping[str, str], notes: Notes) -
     task = Task(
         id,
         front.text("title") or front.text("name") or first_heading(front.body),
-        depends_on=unique(resolve(reference, known) for reference in written),
-        implied_depends_on=unique(resolve(entry, known) for entry in misnamed),
+        depends_on=unique(map(resolve, written)),
+        implied_depends_on=unique(map(resolve, misnamed)),
         write_set=front.entries("files") or front.entries("files_modified") or None,
         check=acceptance_criteria(front.body),
         duration=_duration(id, front, notes),
@@ -149,7 +133,7 @@ def _task(id: str, front: FrontMatter, known: Mapping[str, str], notes: Notes) -
         lines=front.lines(dependsOn="depends_on", resources="conflicts_with", writeSet="files", status="status"),
     )
     seen_by_scripts = re.split(r"[][, ]+", front.raw("depends_on").partition("\n")[0])
-    if any(other in known and other not in seen_by_scripts for other in task.depends_on):
+    if any(other in ids and other not in seen_by_scripts for other in task.depends_on):
         wording = (
             "CCPM reads depends_on only from one line, as file names with no quotes: [001, 002]. Rewrite it in {}."
         )
