@@ -8,7 +8,7 @@ from itertools import pairwise
 from workgraph import limits
 from workgraph.fields import loose_id, plain_key
 from workgraph.formats.native.reverse import is_reverse
-from workgraph.formats.native.strays import NO_ORDER_KEY
+from workgraph.formats.native.strays.order import NO_ORDER_KEY
 from workgraph.formats.shared.common import time_of
 from workgraph.formats.shared.names import Names
 from workgraph.formats.shared.order_words import DEPENDS
