@@ -32,12 +32,11 @@ def outcome_of(analysis: Analysis) -> Outcome | None:
 def price(analysis: Analysis, fix: Fix) -> Outcome | None:
     """What `outcome_of` gives once the fix is applied, in the same scope. None too if it cannot be applied."""
     after = context_after(analysis, fix)
-    return outcome_in(after) if after else None
+    return outcome_in(Scheduler(after.relations)) if after else None
 
 
-def outcome_in(context: Context) -> Outcome:
+def outcome_in(scheduler: Scheduler) -> Outcome:
     """Skips the rest of the estimate."""
-    scheduler = Scheduler(context.relations)
     return Outcome(scheduler.timing.time(scheduler.finish), scheduler.useful_agents, scheduler.timing.unit)
 
 

@@ -20,6 +20,7 @@ from workgraph.edits import (
     make_fix,
 )
 from workgraph.estimate import Estimate
+from workgraph.estimate.scheduling.curve import Scheduler
 from workgraph.fixing.prices import Outcome, context_after, outcome_in
 from workgraph.formats.native.writing import task_data
 from workgraph.limits import NAME_LENGTH
@@ -54,15 +55,19 @@ def speedups(analysis: Analysis) -> list[Speedup]:
     in_turn = filter(None, chain.from_iterable(zip_longest(ideas.edges(), ideas.files(), ideas.halves())))
     trials = max(_FEWEST_TRIALS, min(_MOST_TRIALS, _TASKS_TRIED // len(analysis.relations.tasks)))
     known = {(finding.rule, finding.path or finding.tasks) for finding in analysis.errors}
-    found = []
+    tried = []
     for idea in islice(in_turn, trials):
         fix = make_fix(analysis.plan, idea.label, idea.edits)
-        after = context_after(analysis, fix)
-        if after and (outcome := outcome_in(after)).finish < analysis.estimate.finish:
+        if after := context_after(analysis, fix):
+            tried.append((Scheduler(after.relations), after, fix, idea.why))
+    found: list[Speedup] = []
+    # The exact outcome takes several times as long as the rough one, so only the most promising get it.
+    for scheduler, after, fix, why in sorted(tried, key=lambda trial: trial[0].rough_finish()):
+        if len(found) < _MOST_SHOWN and (outcome := outcome_in(scheduler)).finish < analysis.estimate.finish:
             faults = chain(WRITE_CONFLICT.check(after), after.contract_findings)
             if all((fault.rule, fault.path or fault.tasks) in known for fault in faults if fault.severity == "error"):
-                found.append(Speedup(fix, idea.why, outcome))
-    return sorted(found, key=lambda speedup: speedup.outcome)[:_MOST_SHOWN]
+                found.append(Speedup(fix, why, outcome))
+    return sorted(found, key=lambda speedup: speedup.outcome)
 
 
 class _Ideas:

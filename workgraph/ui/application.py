@@ -4,10 +4,12 @@ import gc
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
+from threading import Thread
 
 from starlette.middleware import Middleware
 
-from workgraph.ui import guards, internals
+from workgraph.ui import guards, internals, markup
 
 MIDDLEWARE = [Middleware(guard) for guard in (guards.own_origin_only, guards.secure_cookies, guards.login_steps)]
 
@@ -18,5 +20,13 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     gc.freeze()  # the garbage collector need not walk every imported library,
     gc.set_threshold(50_000)  # nor a large plan again and again while it is being read
     sys.setswitchinterval(0.0005)  # a short run gives up the GIL hundreds of times, and waits this long each time
+    Thread(target=_warm_up, daemon=True).start()
     internals.open_in_browser()
     yield
+
+
+def _warm_up() -> None:
+    """What the first visitor would otherwise wait for, done while their browser loads the page."""
+    markup.compile_templates()
+    import_module("workgraph.sharing.store")
+    internals.load_emojis()

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 from starlette.requests import Request
-from streamlit import auth_util, cli_util
+from streamlit import auth_util, cli_util, string_util
 from streamlit.runtime.scriptrunner import add_script_run_ctx
 from streamlit.web.server import server_util
 from streamlit.web.server.starlette import starlette_auth_routes
@@ -32,6 +32,11 @@ def without_yielding(draw: Callable[[], None]) -> None:
     drawing = add_script_run_ctx(Thread(target=draw))
     drawing.start()
     drawing.join()
+
+
+def load_emojis() -> None:
+    """As the first label that is not ASCII would."""
+    string_util.extract_leading_emoji("✓")
 
 
 def open_in_browser() -> None:

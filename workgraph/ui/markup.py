@@ -32,6 +32,11 @@ def show(macro: str, *arguments: Any) -> None:
     st.html(markup(macro, *arguments))
 
 
+def compile_templates() -> None:
+    for name in _TEMPLATES.list_templates(["html"]):
+        _TEMPLATES.get_template(name)
+
+
 def show_style() -> None:
     st.html(_STYLE)
 
@@ -42,8 +47,15 @@ def complain(message: str) -> None:
 
 def component(name: str, script: str = "") -> Callable[..., Any]:
     """`components/NAME.html` and `NAME.js`, or another `script`, ready to mount. Either may be missing."""
-    markup, js = _asset(f"{name}.html"), _asset(f"{script or name}.js")
-    return st.components.v2.component(name, html=markup, js=js, isolate_styles=False)
+    sources = {"html": _asset(f"{name}.html"), "js": _asset(f"{script or name}.js")}
+    mount = st.components.v2.component(name, **sources, isolate_styles=False)
+
+    def mount_with(data: Any = None, **options: Any) -> Any:
+        if isinstance(data, dict):  # to tell whether a list in it is a table, Streamlit would import all of pandas
+            data = {key: tuple(value) if isinstance(value, list) else value for key, value in data.items()}
+        return mount(data=data, **options)
+
+    return mount_with
 
 
 @cache

@@ -102,6 +102,10 @@ class Scheduler:
     def _replay(self) -> Replay | None:
         return replay_of(self.jobs, self.run(self._most_kept_busy))
 
+    def rough_finish(self) -> float:
+        """That of a first schedule with an agent for every job, in the plan's unit."""
+        return self.timing.time(self.search.dispatcher.run(len(self.jobs.durations)).finish)
+
     def fastest(self) -> Run:
         """The schedule of the curve's last point."""
         if self.unlimited.finish == self.floor or min(self._near_best.values()) == self.unlimited.finish:
