@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from tests import oidc
 from tests.browser.reviewing import (
+    close_dialog,
     comment,
     fragment,
     has_title,
@@ -57,9 +58,9 @@ def log_in(user, email):
     user.page.get_by_role("link", name=email).click()
 
 
-def log_out(user):
+def log_out(user, button="Log out"):
     with user.page.expect_navigation(wait_until="load"), user.page.expect_request("**/auth/logout"):
-        user.button("Log out").click()
+        user.button(button).click()
     expect(user.button("Log in")).to_be_visible()
     user.see("You have logged out")
 
@@ -85,7 +86,11 @@ def test_a_review_link_opens_after_login_under_the_name_that_it_gave(visit, guar
     assert thread.comments[0].author == Author("Reviewer (reviewer@example.com)", verified=True)
 
     retitle(user, "Private draft")
-    log_out(user)
+    user.click("Log out")
+    close_dialog(user)
+    has_title(user, "Private draft")
+    user.click("Log out")
+    log_out(user, "Discard them and log out")
     user.page.goto(f"{base}?review={review}")
     log_in(user, "lead@example.com")
     has_title(user, "Invites")

@@ -29,7 +29,7 @@ def show_header(session: Session, analysis: Analysis) -> None:
                 dialog_button(session, "Save", "write", ":material/save:", primary=changed)
             dialog_button(session, "Download", "download", ":material/download:")
             dialog_button(session, "Share", "share", ":material/share:", primary=True)
-            show_log_out()
+            show_log_out(session)
 
 
 def dialog_button(session: Session, label: str, dialog: str, icon: str, primary: bool = False, key: str = "") -> None:

@@ -43,6 +43,7 @@ DIALOGS = {
     "shared": ("Your review is ready", share.show_share),
     "save": ("Save as a new revision", history.show_save),
     "missed": ("Someone saved before you", history.show_missed),
+    "logout": ("Log out?", login.confirm_log_out),
 }
 
 
@@ -81,7 +82,7 @@ def show_page() -> None:
             with rest:
                 plan_picker.show_welcome(session)
                 with st.container(key="wg-account"):
-                    login.show_log_out()
+                    login.show_log_out(session)
     with unseen:
         status.keep_current(session)
         if session.greeted and not session.analysis:

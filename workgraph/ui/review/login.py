@@ -153,11 +153,25 @@ def show_name(session: Session, place: str) -> None:
         st.text_input("Your name", **bound, max_chars=quotas.NAME.most, placeholder="Shown as self-declared")
 
 
-def show_log_out() -> None:
-    def log_out() -> None:
-        st.session_state.leaving = True
-        if login := _login():
-            login.end()
+def show_log_out(session: Session | None = None) -> None:
+    def ask_first() -> None:
+        if session and session.has_unsaved_work:
+            session.dialog = "logout"
+        else:
+            _log_out()
 
     if _logged_in():
-        st.button("Log out", icon=":material/logout:", on_click=log_out)
+        st.button("Log out", icon=":material/logout:", on_click=ask_first)
+
+
+def confirm_log_out(session: Session) -> None:
+    st.write("This tab holds edits or comments that are nowhere else. Download, share or send them to keep them.")
+    if st.button("Discard them and log out"):
+        _log_out()
+        st.rerun()
+
+
+def _log_out() -> None:
+    st.session_state.leaving = True
+    if login := _login():
+        login.end()
