@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.plans import make_tasks
+from tests.browser.reviewing import close_dialog, comment, new_review, retitle, sees_comment, store_of
 from tests.render.shapes import SHAPES, parents, phases
 
 LAPTOP = {"width": 1440, "height": 900}
@@ -32,7 +33,9 @@ FLAWS = """() => {
   }) : ['not drawn']
 }"""
 AXE = """async () => {
-  const ours = [...document.querySelectorAll('[data-testid=stHtml], .st-key-wg-graph, body > main')]
+  const ours = [...document.querySelectorAll(
+    '[data-testid=stHtml], [data-testid=stBidiComponentRegular], .st-key-wg-graph, body > main'
+  )]
   const { violations } = await axe.run({ include: ours })
   const serious = violations.filter(({ impact }) => ['serious', 'critical'].includes(impact))
   return serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`))
@@ -162,10 +165,22 @@ def test_axe_finds_nothing_serious_in_our_own_markup(visit, server, scheme):
     open_plan(user, [task | risky for task in make_tasks("hot-file", 12)])
     search(user, "t5")
     user.see("Some text.")
-    for tab in ("Graph", "Findings", "Five questions", "Parallelism", "Progress"):
+    for tab in ("Graph", "Findings", "Five questions", "Parallelism", "Progress", "Edit", "Agents", "Plan"):
         user.tab(tab)
         assert violations() == [], tab
+    for button in ("Ask your agent", "Open", "Share"):
+        user.click(button)
+        assert violations() == [], button
+        close_dialog(user)
     report = user.export("HTML report")
+    with store_of(server) as store:
+        user = visit(f"{server.url}?review={new_review(store)}&tab=Review", viewport=LAPTOP, color_scheme=scheme)
+    comment(user, "Why first?", name="Ann")
+    sees_comment(user, "Why first?")
+    assert violations() == [], "Review"
+    retitle(user, "Other title")
+    user.click("Save as a new revision")
+    assert violations() == [], "the changes of a revision"
     user.page.goto("about:blank")
     user.page.set_content(report)
     assert violations() == []
