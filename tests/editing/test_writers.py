@@ -10,7 +10,7 @@ import pytest
 import workgraph
 from benchmarks.tool_plans import GENERATORS
 from tests.formats.tools.samples import CREW_JSONC, SAMPLES, issue
-from workgraph.editing.applying import apply_edits
+from workgraph.editing.applying import apply_edits, converted
 from workgraph.edits import AddEntry, RemoveEntry, SetField, SetListEntry
 from workgraph.errors import EditError
 from workgraph.formats import read_source
@@ -176,6 +176,16 @@ def test_a_crew_keeps_its_comments():
 def test_a_dependency_that_the_tool_would_not_honour_is_refused(files, id, later, says):
     with pytest.raises(EditError, match=says):
         changed(files, id, dependsOn=[later])
+
+
+def test_fix_adds_only_a_dependency_that_a_crew_can_hold():
+    """It would end sooner if b went first, but a context cannot name a later task."""
+    task = "{}:\n  expected_output: Text\n  context: [{}]\n"
+    crew = task.format("a", "") + task.format("b", "") + task.format("c", "b")
+    side = "tasks: [{id: a, writeSet: [same.py]}, {id: b, writeSet: [same.py]}]"
+    plan = read({"tasks.yaml": crew, "tasks.workgraph.yaml": side})
+    assert [task.depends_on for task in workgraph.fix(plan).tasks] == [(), ("a",), ("b",)]
+    assert [task.depends_on for task in workgraph.fix(converted(plan)).tasks] == [("b",), (), ("b",)]
 
 
 def test_mermaid_drops_one_arrow_of_a_fan_and_keeps_the_labels():

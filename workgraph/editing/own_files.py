@@ -1,7 +1,7 @@
 """Changes to the files that a plan's own tool reads, as far as that tool would honour them."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib import import_module
 from types import ModuleType
@@ -15,7 +15,7 @@ from workgraph.formats import read_source
 from workgraph.formats.reader import uniform
 from workgraph.formats.registry import FORMATS
 from workgraph.formats.syntax.markdown import Fence, fences
-from workgraph.model import Plan, Source
+from workgraph.model import Plan, Source, Task
 
 
 def edit_own_files(plan: Plan, changes: Changes) -> Plan:
@@ -54,6 +54,12 @@ def tool_commands(before: Plan, after: Plan) -> list[str]:
 def is_export(plan: Plan) -> bool:
     """Whether the tool would overwrite the plan's own files, so that saving them is of no use."""
     return hasattr(_writer(plan), "commands")
+
+
+def unwritable_waits(plan: Plan, tasks: Sequence[Task]) -> Sequence[int]:
+    """For each of these tasks, the mask of those among them that the plan's own tool cannot make it wait for."""
+    find = getattr(_writer(plan), "unwritable_waits", None)
+    return find(tasks) if find else [0] * len(tasks)
 
 
 def _writer(plan: Plan) -> ModuleType | None:

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from workgraph.analysis import Analysis
 from workgraph.checks.artifacts import Supply, supplies
+from workgraph.editing.own_files import unwritable_waits
 from workgraph.edits import Edit, Fix, SetListEntry, add_dependency, dependencies_of, make_fix
 from workgraph.estimate import best_finish, best_starts
 from workgraph.estimate.team.assignment import own_roles
@@ -118,7 +119,7 @@ class _Orderer:
         for node in members(doubtful):
             behind_doubt |= relations.descendants[node]
         makers, readers = _makers_and_readers(tasks, supplied, guessed)
-        barred = list(map(or_, _barred_handoffs(relations), _unwritable(relations)))
+        barred = list(map(or_, _barred_handoffs(relations), unwritable_waits(relations.plan, tasks)))
         settled, everything = [0] * len(tasks), [0] * len(tasks)
         for node in members(((1 << len(tasks)) - 1) & ~(started | unclear)):
             rivals = 0 if guessed >> node & 1 else relations.writes.overlaps[node] & ~guessed
@@ -171,17 +172,6 @@ def _barred_handoffs(relations: Relations) -> list[int]:
             senders |= contracts.senders[role]
         barred[own] = sum(mask for others, mask in nodes.items() if others and not others & senders)
     return [barred[own] for own in roles]
-
-
-def _unwritable(relations: Relations) -> list[int]:
-    """By node, the tasks that the plan's own tool cannot make it wait for."""
-    tasks = relations.tasks
-    if relations.plan.format == "taskmaster":  # a subtask cannot name a whole task
-        whole = relations.where(lambda task: "." not in task.id)
-        return [whole if "." in task.id else 0 for task in tasks]
-    if relations.plan.format == "crewai":  # a context cannot name a later task
-        return [(1 << len(tasks)) - (2 << node) for node in range(len(tasks))]
-    return [0] * len(tasks)
 
 
 def _line_up(graph: Graph, priorities: Sequence[float], wishes: Sequence[int]) -> list[int]:

@@ -2,7 +2,8 @@
 
 A writer is a module with `write(revision: Revision) -> Mapping[str, str]`, the new text of each file that it changes
 or creates. It writes what its tool honours, and passes over the rest. The caller reads the result back, puts what is
-still missing into the side file, and refuses the edit if a dependency or a task did not arrive.
+still missing into the side file, and refuses the edit if a dependency or a task did not arrive. It may also have
+`commands` and `unwritable_waits`, which `own_files` describes.
 """
 
 from collections.abc import Iterable, Mapping, Sequence

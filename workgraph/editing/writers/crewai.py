@@ -1,12 +1,14 @@
 """CrewAI has a task's dependencies as its `context`, which may name only the tasks above it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from workgraph.editing.splicing import Splicer
 from workgraph.editing.writers import Revision, entries
 from workgraph.errors import UnwritableError
 from workgraph.formats.shared.keys import section_key
 from workgraph.formats.tools.crewai import is_json, without_comments
+from workgraph.graph import first_nodes
+from workgraph.model import Task
 from workgraph.wording import quote
 
 
@@ -16,6 +18,10 @@ class _CommentedJson(Splicer):
     def __init__(self, original: str) -> None:
         super().__init__(without_comments(original), is_json=True)
         self._original = original + self._original[len(original) :]
+
+
+def unwritable_waits(tasks: Sequence[Task]) -> list[int]:
+    return [first_nodes(len(tasks)) ^ first_nodes(node + 1) for node in range(len(tasks))]
 
 
 def write(revision: Revision) -> Mapping[str, str]:

@@ -1,7 +1,7 @@
 """Task Master keeps dependencies, titles and statuses. Any field that it does not know is lost at its next update."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from workgraph.editing.spans import Node
@@ -10,12 +10,19 @@ from workgraph.editing.writers import Revision, TaskChange, entries
 from workgraph.errors import UnwritableError
 from workgraph.formats.reader import File
 from workgraph.formats.tools.taskmaster import keys_to_tasks
+from workgraph.graph import mask_of
 from workgraph.model import Task
 from workgraph.wording import quote
 
 _STATUSES = {
     "pending": "pending", "running": "in-progress", "completed": "done", "blocked": "blocked", "deferred": "deferred",
 }  # fmt: skip
+
+
+def unwritable_waits(tasks: Sequence[Task]) -> list[int]:
+    """A subtask cannot name a whole task."""
+    whole = mask_of(node for node, task in enumerate(tasks) if "." not in task.id)
+    return [whole if "." in task.id else 0 for task in tasks]
 
 
 def write(revision: Revision) -> Mapping[str, str]:
