@@ -1,13 +1,19 @@
 """What the keys of a mapping mean: which name a field, which are slips, and which are the user's own."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from workgraph.fields import AGENT_FIELDS, PLAN_FIELDS, TASK_FIELDS, Field, plain_key, spellings
+from workgraph.lazy import regex
 
 TASKS = Field("tasks", "tasks", "text", "", "workItems items steps nodes")
 AGENTS = Field("agents", "agents", "text", "", "roles")
+PHASE_WORD = "phase|wave|stage|milestone|batch|sprint|iteration|level|layer"
+# A plain key that may hold phases of tasks, such as `phases` and `executionWaves`, or one phase, such as `phase1`.
+PHASES = regex(rf"(?:execution|implementation|parallel)?(?:{PHASE_WORD})(?:e?s|(?P<number>\d).*)")
+PHASED = "tasks in phases"  # among a plan's `lines` if they stand so
 SPELLINGS = {
     "task": spellings(TASK_FIELDS),
     "agent": spellings(AGENT_FIELDS),
@@ -79,6 +85,15 @@ def _nearest_field(key: str, noun: str) -> Field | None:
             if OSA.distance(key, spelling, score_cutoff=slips) <= slips:
                 return field
     return None
+
+
+def may_have_phases(document: Any) -> bool:
+    """Whether it may be a mapping of phases, or a list of them, rather than one of tasks."""
+    if isinstance(document, list):
+        first = document[0] if document and isinstance(document[0], Mapping) else {}
+        return "tasks" in first and any(re.fullmatch(PHASE_WORD, plain_key(key)) for key in first) and "id" not in first
+    keys = document if isinstance(document, Mapping) else ()
+    return any(PHASES.fullmatch(plain_key(key)) for key in keys) and not section_key(document, "tasks")
 
 
 def section_key(document: Mapping[str, Any], name: str) -> str | None:
