@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from workgraph.errors import LimitError, ReadError
 from workgraph.formats import side_file
 from workgraph.formats.discovery import Found, choose, discover, is_example, labels
 from workgraph.formats.files.unpacking import SPOILT, Assumed, decode_files, decode_text, files_at
-from workgraph.formats.reader import File, import_note, origins_of, uniform
+from workgraph.formats.reader import File, Sureness, import_note, origins_of, uniform
 from workgraph.formats.registry import FORMAT_NAMES, readable
 from workgraph.formats.sources import source_at
 from workgraph.model import Finding, Location, Plan, Source
@@ -31,7 +30,8 @@ __all__ = [
     "source_at",
 ]
 
-_MOST_PARTS = 10  # sheets or blocks that are compared with the one that is taken
+_MOST_PARTS = 10  # sheets, blocks or files that are compared with the one that is taken
+_DATA_FORMATS = ("csv", "xlsx", "json", "yaml")  # no tool says which of several such files is meant
 
 
 def load(path: str | Path, tag: str | None = None, format: str | None = None) -> Plan:
@@ -98,7 +98,7 @@ def _read(source: Source) -> Plan:
     kinds = set(map(_kind, own))
     notes = [_left_out(error, _kind(error.file) in kinds) for error in (*spoilt, *failures.values())]
     notes += [_encoding_note(files[name]) for name in own if isinstance(source.files[name], Assumed)]
-    if not source.choice and plan.format in ("xlsx", "markdown"):
+    if not source.choice and plan.format in (*_DATA_FORMATS, "markdown"):
         notes += _other_parts(plan, found, taken, named)
     if candidates[taken].folder is not None:  # the plan may lack a task, which must also show when it is read again
         own |= {error.file: source.files[error.file] for error in spoilt if _kind(error.file) in kinds}
@@ -139,20 +139,37 @@ def _left_out(error: ReadError, beside_the_plan: bool) -> Finding:
 
 
 def _other_parts(plan: Plan, found: Sequence[Found], taken: int, named: Sequence[str]) -> list[Finding]:
-    """Another sheet or block is a plan of its own. But with only other tasks, it may be the rest of this one."""
-    own, ids, parts = found[taken], {task.id for task in plan.tasks}, []
-    for at, (other, standing) in enumerate(found[:_MOST_PARTS]):
-        is_beside = len(origins_of([own.candidate.name, other.name])) == 1 and standing == own.standing
-        is_sheet_or_block = other.name != own.candidate.name or (other.part or "").startswith("block")
-        if at != taken and is_beside and is_sheet_or_block:
-            with suppress(ReadError):
-                if (tasks := other.read().tasks) and ids.isdisjoint(task.id for task in tasks):
-                    parts.append(named[at])
+    """Another sheet, block or file of data is a plan of its own. But it may be the rest of this one."""
+    own, ids = found[taken], {task.id for task in plan.tasks}
+    same = {(task.id, task.title) for task in plan.tasks}
+    parts = []
+    for at in [at for at, other in enumerate(found) if at != taken and _is_beside(own, other, plan)][:_MOST_PARTS]:
+        in_one_file = len(origins_of([own.candidate.name, found[at].candidate.name])) == 1
+        try:
+            other = found[at].candidate.read()
+        except ReadError:
+            parts += [] if in_one_file or found[at].candidate.damage else [named[at]]
+            continue
+        if in_one_file:  # the same ids again are another version
+            is_left_out = other.tasks and ids.isdisjoint(task.id for task in other.tasks)
+        else:
+            is_left_out = other.format in _DATA_FORMATS and not same.issuperset((t.id, t.title) for t in other.tasks)
+        parts += [named[at]] if is_left_out else []
     message = (
         f"The tasks in {names(parts)} are left out, as another plan. If they run with these, put all in one list. "
         f"If not, choose this plan with --tag {quote(named[taken])}."
     )
     return [NOT_READ.finding(message, (), plan.location)] if parts else []
+
+
+def _is_beside(own: Found, other: Found, plan: Plan) -> bool:
+    """Whether the other is a sheet or a block of the same file, or a whole file in the same folder."""
+    name, part = other.candidate.name, other.candidate.part or ""
+    if len(origins := origins_of([own.candidate.name, name])) == 1:
+        is_sheet_or_block = name != own.candidate.name or part.startswith("block")
+        return plan.format in ("xlsx", "markdown") and is_sheet_or_block and other.standing == own.standing
+    is_data = plan.format in _DATA_FORMATS and other.standing <= Sureness.OUTLINE and not name.endswith(".md")
+    return is_data and len(set(map(posixpath.dirname, origins))) == 1
 
 
 def _encoding_note(file: File) -> Finding:

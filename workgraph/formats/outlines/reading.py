@@ -71,7 +71,7 @@ class Dialect:
             notes.add(_GUESSED, guessed.location)
         title = re.sub(r"(?i)^(?:implementation (?:plan|tasks)|tasks)\s*[:–—-]", "", outline.title or "")
         tasks = order.result()
-        warn_of_remarks(order, tasks)
+        warn_of_remarks(outline, order, tasks)
         return finish(self.name, tasks, notes, [file], text_of(title))
 
 

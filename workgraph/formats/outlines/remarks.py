@@ -88,9 +88,12 @@ def _warn_of_lost_order(file: str, order: Order, unclear: Sequence[tuple[Locatio
                 notes.not_read(_NO_EDGE, Location(file, number), what, task.id, may_hide_edge=True)
 
 
-def warn_of_remarks(order: Order, tasks: Sequence[Task]) -> None:
+def warn_of_remarks(outline: Outline, order: Order, tasks: Sequence[Task]) -> None:
     """A task that follows no list may name what it waits for by title, as in "None, but it needs the schema"."""
     remarks = Remarks(tasks, order.notes)
+    if order.free:
+        prose = (line for line, _ in outline.loose if not (line.fence or line.level or line.text.startswith("|")))
+        remarks.check_ends((line.text, Location(outline.file.name, line.number), None) for line in prose)
     for item, task in order.tasks.items():
         if item.id in order.free:
             fields = (line for field in item.labelled("waits") for line in field.values if SAYS_NONE.match(line.text))

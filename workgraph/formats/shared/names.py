@@ -24,7 +24,7 @@ _PHRASE_END = regex(r"[,&+:()\[\]]|\b(?:and|or)\b")
 _FILLERS = frozenset(
     "the task tasks step steps is are has have must should will can can't cannot only not to be been go goes run runs "
     "start starts come comes do merge merged land lands landed done finish finishes finished complete completes "
-    "completed ready exists both it this please note".split()
+    "completed ready exists both it this please note leave save".split()
 )
 
 
@@ -35,6 +35,11 @@ def _loose(name: str) -> str:
 def _gist(phrase: str) -> str:
     words = re.findall(r"\w(?:[\w'.-]*\w)?", loose_id(phrase))
     return " ".join(word for word in words if word not in _FILLERS)
+
+
+def is_filler(phrase: str) -> bool:
+    """Whether it has only words such as those of "this must be done"."""
+    return not _gist(phrase)
 
 
 def _claim(names: dict[str, str | None], name: str, id: str) -> None:

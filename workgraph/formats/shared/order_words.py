@@ -35,6 +35,26 @@ _REWORDINGS = (
     (rf"\b(?:{_BESIDE}\w*+(?: with| of| to| as)|alongside|beside|see|unlike|related to)\b[^,)]*+", ""),
     (r"^\W*+(?:after )?with\b.*", ""),
 )
+# These place the tasks of a sentence before all others, or after them.
+_THE_REST = (
+    r"(?:(?:every|any)thing(?! downstream| below| above| in)(?: else)?|all else|the rest(?! of| api| end| client)"
+    r"|(?:all )?the others|all others|(?:all|every|any)(?: the)? (?:other |remaining )?tasks?"
+    r"|the (?:other|remaining) tasks)"
+)
+_AT_END = r"(?= *+(?:$|[,:)—–]|and\b|before\b|as\b|since\b|because\b))"
+_GOES_LAST = regex(
+    rf"\b(?:(?:finish|end|wrap up|close)(?:ing)? with|(?:for )?last{_AT_END}|(?:at|until) the (?:very )?end(?! of)"
+    rf"|(?:after|once|needs|requires|depends on|waits? for) {_THE_REST}|zuletzt|en dernier|al final)\b"
+    r"|^\W*+(?:final|last)ly\b"
+)
+_GOES_FIRST = regex(
+    rf"\b(?:(?:start|begin|kick)(?:n?ing)?(?: things)?(?: off)? (?:with|from)|first{_AT_END}|zuerst|d'abord|primero"
+    rf"|(?:before|(?:un)?blocks|gates|precedes|then|(?:foundation|basis|prerequisite) (?:for|of)) {_THE_REST}"
+    rf"|{_THE_REST} (?:\w++ )?(?:(?:depend|wait|follow|need|require)s?|builds? on|after(?:wards)?|blocked)"
+    r"|nothing (?:\w++ ){1,3}(?:until|before))\b|^\W*+first(?:ly)?\b(?! \w++ (?:of|is)\b)"
+    rf"|\b(?:once|after|when)\b(?=[^,]*+, {_THE_REST})"
+)
+_DENIES = regex(r"(?:\bnot|n't|\bno) (?:need|have|necess|matter|depend|block|wait|requir)")
 # A part of every order word. Looking for these first is many times faster than the expressions are.
 _STEMS = (
     "after,once,until,follow,need,requir,uses,consumes,dep,block,wait,prereq,prede,s on,d on,t on,y on,upon,d by,"
@@ -73,6 +93,14 @@ def split_at_order_words(folded: str) -> list[str]:
     for pattern, replacement in _REWORDINGS:
         folded = re.sub(pattern, replacement, folded)
     return re.split(_ORDER_WORD, folded)
+
+
+def placed_at_an_end(folded: str) -> tuple[bool, str] | None:
+    """For "Start with T1" or "T9 needs all the others": whether the named tasks go first, and the other words."""
+    last = _GOES_LAST.search(folded)
+    if not (found := last or _GOES_FIRST.search(folded)) or _DENIES.search(folded):
+        return None
+    return not last, f"{folded[: found.start()]},{folded[found.end() :]}"
 
 
 def looks_ahead(word: str) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import filterfalse, pairwise
 
 from workgraph.formats.shared.common import Notes
-from workgraph.formats.shared.names import Names
-from workgraph.formats.shared.order_words import looks_ahead, may_state_order, split_at_order_words
+from workgraph.formats.shared.names import Names, is_filler
+from workgraph.formats.shared.order_words import looks_ahead, may_state_order, placed_at_an_end, split_at_order_words
 from workgraph.formats.shared.reach import Reach
 from workgraph.lazy import cached_property, regex
 from workgraph.model import Location, Task
@@ -71,6 +71,25 @@ class Remarks:
                 pairs = self._stated(folded, subject)
                 if late := [id for later, earlier in pairs for id in self.reach.unordered(later, earlier)]:
                     self.report_order(sentence, place, late)
+
+    def check_ends(self, texts: Iterable[tuple[str, Location, str | None]]) -> None:
+        """For "Start with T1" and "Do this last". Each text comes with its place, and the task that it is about.
+
+        Where every other task is ordered with one of those that go first, the words only sum up the edges.
+        """
+        said: dict[bool, tuple[str, Location, list[str]]] = {}
+        for text, place, subject in texts:
+            for sentence in _SENTENCE_END.split(text[:_LONGEST_SENTENCE]):
+                if placed := placed_at_an_end(folded := sentence.casefold()):
+                    is_first, words = placed
+                    named = self.names.mentioned(words) or ([subject] if subject and is_filler(words) else [])
+                    # "T1 first, then T2" is only about those two.
+                    if named and not any(map(all, self._stated(f" {folded}", None))):
+                        said.setdefault(is_first, (sentence, place, []))[2].extend(named)
+        for is_first, (sentence, place, named) in said.items():
+            work = [task.id for task in self.tasks if task.status != "completed" and not task.is_milestone]
+            if others := self.reach.ahead_of_their_wave([named, work]):
+                self.report_order(sentence, place, others if is_first else named)
 
     def _has_id(self, folded: str) -> bool:
         if _NUMBERED_NAME.search(folded):

@@ -28,6 +28,7 @@ def check_prose(lines: Iterable[Line], file: str, remarks: Remarks) -> None:
     ranks: dict[str, float] = {}
     first_wave = None
     prose: list[tuple[str, Location, str]] = []
+    about: list[tuple[str, Location, str | None]] = []
     for line in lines:
         if not line.text or (line.fence and line.fence.language not in _DIAGRAMS):
             continue
@@ -53,6 +54,7 @@ def check_prose(lines: Iterable[Line], file: str, remarks: Remarks) -> None:
             text = f"{own} after {text[lead.end() :]}" if names.listed(text[lead.end() :]) else text
         remarks.check_order(text, place, own or topic)
         prose.append((whole, place, heading))
+        about.append((text, place, own or topic))
         if _EVERY_TASK.search(text):
             remarks.check_shared_files(text, place, list(remarks.by_id))
         elif (
@@ -66,6 +68,7 @@ def check_prose(lines: Iterable[Line], file: str, remarks: Remarks) -> None:
                 topic and whole.lstrip().startswith(("-", "*")) and " " not in text
             )
             remarks.check_files(f"files: {text}" if is_listed else text, place, subject)
+    remarks.check_ends(about)
     if first_wave and (late := remarks.reach.ahead_of_their_wave(in_waves(ranks))):
         remarks.report_order(*first_wave, late)
     if not first_wave and not any(task.depends_on or task.implied_depends_on for task in remarks.tasks):

@@ -32,7 +32,7 @@ from workgraph.wording import quote
 
 # Each …_KEY matches a plain key.
 _EDGE_LIST_KEY = regex("depend|deps|edges|links|connections|graph")
-TASKS_KEY = regex("task|subitem|workitem|children|backlog|followup|todo|job|ticket")
+_TASKS_KEY = regex("task|subitem|workitem|children|backlog|followup|todo|job|ticket")
 _UNSAID = NO_ENTRIES | NOT_KNOWN | {""}
 _FIELDS_OF_WORK = frozenset({"dependsOn", "writeSet", "duration", "outputs"})
 
@@ -78,7 +78,7 @@ def holds_tasks(key: str, value: Any) -> bool:
         if isinstance(entry, Mapping):
             fields = {field.name: entry[name] for name, field in layout("task", tuple(entry)).fields}
             has_name = "id" in fields or "title" in fields or (entry is not value and isinstance(value, dict))
-            is_work = not _FIELDS_OF_WORK.isdisjoint(fields) or (fields and TASKS_KEY.search(plain_key(key)))
+            is_work = not _FIELDS_OF_WORK.isdisjoint(fields) or (fields and _TASKS_KEY.search(plain_key(key)))
             if is_work and (has_name or "writeSet" in fields) and (entry is not value or "id" in fields):
                 return True
     return False
@@ -88,7 +88,7 @@ def _plan_field(key: str, value: Any, plan: Plan, remarks: Remarks) -> Iterator[
     plain, text, by_id = plain_key(key), text_within(value), remarks.by_id
     place = Location(plan.location.file, (plan.lines or {}).get(key, plan.location.line))
     named = [word for word in dict.fromkeys(words_of(text)) if word in by_id]
-    is_list_of_tasks = isinstance(value, list) and value and not named and TASKS_KEY.search(plain)
+    is_list_of_tasks = isinstance(value, list) and value and not named and _TASKS_KEY.search(plain)
     if _EDGE_LIST_KEY.search(plain) and named:
         message = f"{quote(key)} names tasks, but is not read. Put each edge in its task's dependsOn."
         yield INVALID_FIELD.finding(message, (), place, may_hide_edge=True)
@@ -104,6 +104,7 @@ def _plan_field(key: str, value: Any, plan: Plan, remarks: Remarks) -> Iterator[
         report_stages(key, remarks.reach.ahead_of_their_wave(list(filter(None, waves))), place, remarks)
     else:
         remarks.check_order(text, place)
+        remarks.check_ends([(text, place, None)])
 
 
 def _task_field(key: str, holders: list[Held], remarks: Remarks) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from workgraph import limits
 from workgraph.fields import plain_key
 from workgraph.formats.native.strays.held import Held, report, words_of
+from workgraph.formats.native.strays.work import SIZE_KEY
 from workgraph.formats.shared.remarks import Remarks
 from workgraph.formats.shared.waves import WAVE_KEY, WAVE_TITLE, in_waves, read_wave
 from workgraph.lazy import regex
@@ -28,6 +29,10 @@ STAGE_KEY = regex(
     r"iteration|week|day|group|start|startdate|wave|batch)(?:e?s)?"
 )
 _NUMBERED_GROUP = regex(r"\W*(?:(?:phase|stage|sprint|round|week) ?#?|p)?(\d{1,6}|[a-h]$|[ivx]+$)\b", re.IGNORECASE)
+_COUNT_KEY = regex(
+    "^(?:s|sl|sr|item)?\\.?n[or°º]?\\.?$|^num|^pos|serial|retr|attempt|cost|weight|severity|agent|worker|lane|track"
+)
+_SMALL_NUMBER = regex(r"[ _-]?([0-9]{1,3})(?:\.0)?")
 _PLAIN_WORDS = regex(r"[A-Za-z]++(?: [a-z]++){4,}+\.?")
 NAMES_TASKS = "names tasks, but is not read. Call it dependsOn if they must finish first."
 _MOST_MISSES = 20  # so that a long column of prose is not searched to its end
@@ -43,6 +48,9 @@ def check_order(key: str, holders: list[Held], remarks: Remarks) -> bool:
     elif naming := _naming_tasks(plain, holders, remarks):
         named = (id for _, ids in naming for id in ids)  # they may as well be the ones that wait
         report(key, NAMES_TASKS, [held for held, _ in naming], remarks, *named, may_hide_edge=True)
+    elif numbers := _like_waves(plain, holders, remarks):
+        # Numbers that never repeat may only count the rows, so less is asked of them.
+        (_waves if len(set(numbers.values())) < len(numbers) else _stages)(key, numbers, remarks)
     else:
         return False
     return True
@@ -71,6 +79,24 @@ def report_stages(key: str, late: Sequence[str], place: Location, remarks: Remar
     if late:
         wording = "{} may state an order that the dependencies do not have. If it does, add them."
         remarks.notes.not_read(wording, place, quote(key), *late, may_hide_edge=True)
+
+
+def _like_waves(plain: str, holders: list[Held], remarks: Remarks) -> dict[str, str]:
+    """Each task's number, if they count up from 0 or 1 as waves do: down the list, or along the dependencies."""
+    if NO_ORDER_KEY.search(plain) or SIZE_KEY.fullmatch(plain) or _COUNT_KEY.search(plain):
+        return {}
+    found = {held.task.id: _SMALL_NUMBER.fullmatch(held.text.casefold().removeprefix(plain)) for held in holders}
+    numbers = {id: int(number[1]) for id, number in found.items() if number}
+    distinct = set(numbers.values())
+    if len(numbers) < len(found) or 2 * len(numbers) <= len(remarks.tasks) or len(distinct) < 2:
+        return {}
+    if min(distinct) > 1 or max(distinct) - min(distinct) >= len(distinct):
+        return {}
+    edges = [(numbers[id], numbers[task.id]) for task, _, _ in holders for id in task.depends_on if id in numbers]
+    ascends = list(numbers.values()) == sorted(numbers.values()) or (
+        edges and all(early < late for early, late in edges)
+    )
+    return {id: str(number) for id, number in numbers.items()} if ascends else {}
 
 
 def _stage_names(holders: list[Held]) -> dict[str, str]:

@@ -15,7 +15,7 @@ from workgraph.paths import looks_like_path, read_entry
 _ALONE_KEY = regex(r"(?:can(?:be|run)?(?:in)?)?parallel(?:i[sz]\w*|safe)?\??|(sequential|serial|exclusive)")
 _FILE_KEY = regex("(?<!pro)file|path|writ|touch|modif|chang|creat|edit|scope|delet|folder|dir(?:s|ector|$)|owns")
 READING_KEY = regex("doc|spec|ref|link|url|context|source|see|read|example|attach|evidence|prompt|template|plan")
-_SIZE_KEY = regex(
+SIZE_KEY = regex(
     r"(?:customfield\()?(?:est\.?|estimated?|planned|expected|original|tshirt)?(?:duration|time|effort|size|estimate|"
     r"(?:story)?points?|sp|pts|hours|hrs|days|minutes|mins|tshirt|est\.?|loe)"
     r"(?:estimate|(?:in)?(?:hours|days|min\w*)|\(.*)?\)?"
@@ -25,6 +25,7 @@ _OTHER_TIME_KEY = regex("spent|actual|timeout|ttl|interval|elapsed|logged|remain
 _TIME = regex(rf"(?i)(?:[a-z.]++ |[~≈] ?)?[\d.,–-]++ ?(?:{'|'.join(MINUTES_PER)})\b.{{0,12}}|\d\d?:\d\d")
 _HOLD_KEY = regex("(?:is)?(?:blocked|deferred|(?:on)?hold|paused|failed)(?:reason)?\\??")
 _DONE_KEY = regex("state|progress|(?:is|%)?(?:done|completed?|finished)\\??")
+_LONGEST_NOTE = 60  # characters; in a longer text, "first" is about the task's own steps
 _NO = frozenset({"no", "n", "false", "0", "0%", "❌", "✗", "✘"})
 
 
@@ -46,6 +47,7 @@ def check_work(key: str, holders: list[Held], remarks: Remarks) -> None:
     report(key, wording, _running_alone(plain, holders, remarks), remarks, may_hide_edge=True)
     texts = [(task, text) for task, value, text in holders if " " in text and not isinstance(value, dict)]
     remarks.check_texts(key, texts)
+    remarks.check_ends((text, task.place_of(key), task.id) for task, text in texts if len(text) < _LONGEST_NOTE)
     for task, text in texts:
         if task.write_set is not None and MAY_HOLD_PATH.search(text):
             remarks.check_files(text, task.location, task.id)
@@ -72,7 +74,7 @@ def _sizes(plain: str, holders: list[Held]) -> list[Held]:
     if _OTHER_TIME_KEY.search(plain):
         return []
     unsized = [held for held in holders if not held.task.duration and held.text != "0"]
-    return unsized if _SIZE_KEY.fullmatch(plain) else [held for held in unsized if _TIME.fullmatch(held.text)]
+    return unsized if SIZE_KEY.fullmatch(plain) else [held for held in unsized if _TIME.fullmatch(held.text)]
 
 
 def _statuses(plain: str, holders: list[Held]) -> list[Held]:
