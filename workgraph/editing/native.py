@@ -13,6 +13,7 @@ from workgraph.edits import Section, entries_of
 from workgraph.errors import EditError, LimitError, WorkgraphError
 from workgraph.formats import read_source
 from workgraph.formats.native.writing import inline_value, to_yaml
+from workgraph.formats.shared.keys import PHASED
 from workgraph.formats.shared.values import tidy
 from workgraph.model import Plan, Source
 from workgraph.wording import quote
@@ -20,7 +21,12 @@ from workgraph.wording import quote
 
 def is_native(plan: Plan) -> bool:
     """Whether the plan's own text can be edited in place."""
-    return plan.format in ("yaml", "json") and len(plan.source.files) == 1
+    return plan.format in ("yaml", "json") and len(plan.source.files) == 1 and not is_phased(plan)
+
+
+def is_phased(plan: Plan) -> bool:
+    """Whether it is JSON or YAML with its tasks in phases. As in a tool's plan, their order is then implied."""
+    return PHASED in (plan.lines or ())
 
 
 def converted(plan: Plan) -> Plan:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from workgraph.editing.changes import Changes, SectionChanges
@@ -11,6 +12,9 @@ from workgraph.editing.splicing import Splicer
 from workgraph.edits import NOUNS, Section, entries_of
 from workgraph.errors import EditError
 from workgraph.fields import plain_key
+from workgraph.formats.native.phases import id_of, phases_in
+from workgraph.formats.native.reading import unwrapped
+from workgraph.formats.reader import File
 from workgraph.formats.shared.keys import layout, section_key
 from workgraph.formats.shared.values import READERS, BadValue, read_text, split_list
 from workgraph.model import Plan
@@ -18,6 +22,7 @@ from workgraph.rules.reading import IMPORT_NOTE
 
 _LISTS: tuple[Section, ...] = ("agents", "tasks")
 _SAMPLES = 200
+_SHORTHAND = "Nothing was changed: this phase has an alias, or a task with no fields. Edit the text instead."
 
 
 class _Place(NamedTuple):
@@ -53,6 +58,42 @@ def rewrite(text: str, plan: Plan, changes: Changes, expected: Plan) -> tuple[st
         writer = MappingWriter(splicer, "plan", [top.node])
         writer.change(top.node, changes["plan"].values.get(0, {}), top.key, new_sections)
     return splicer.result(), reversed_keys
+
+
+def rewrite_phases(text: str, plan: Plan, change: SectionChanges) -> str:
+    """The new text of a plan whose tasks stand in phases. New tasks join the last of them."""
+    splicer, document = Splicer(text, plan.format == "json"), File("", text, told=plan.format).document
+    wrapper = () if unwrapped(document) is document else tuple(document)
+    phases, start = [phase for phase in phases_in(unwrapped(document)) if phase.entries], 0
+    if not all(id_of(entry) for phase in phases for entry in phase.entries):
+        raise EditError("Nothing was changed: give each task an id first.")
+    for phase in phases:
+        indices = range(start, start := start + len(phase.entries))
+        own = SectionChanges(
+            {at: change.values[index] for at, index in enumerate(indices) if index in change.values},
+            {at for at, index in enumerate(indices) if index in change.removed},
+            change.added if phase is phases[-1] else [],
+        )
+        if own:
+            place, part = (
+                _follow(splicer.root, (*wrapper, *phase.path)),
+                replace(plan, tasks=plan.tasks[indices.start : start]),
+            )
+            if any(entry.node.kind != "map" for entry in _entries(place, "tasks", part)):
+                raise EditError(_SHORTHAND)
+            _rewrite_section(splicer, place, "tasks", part, own)
+    return splicer.result()
+
+
+def _follow(node: Node, path: Sequence[str | int]) -> _Place:
+    place = _Place(None, node)
+    for step in path:
+        keyed = {key.text: _Place(key, value) for key, value in reversed(place.node.pairs())}
+        found = _Place(None, place.node.items[step]) if isinstance(step, int) else keyed.get(step)
+        if not found or found.node.kind == "alias":
+            raise EditError(_SHORTHAND)
+        place = found
+    return place
 
 
 def _top(root: Node) -> _Place:

@@ -1,7 +1,7 @@
 """workgraph's own format, in JSON or YAML."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -11,7 +11,7 @@ from workgraph.errors import LimitError, ReadError
 from workgraph.fields import plain_key
 from workgraph.formats.native.records import build_plan
 from workgraph.formats.reader import Candidate, File, damaged
-from workgraph.formats.shared.keys import layout, section_key
+from workgraph.formats.shared.keys import layout, may_have_phases, section_key
 from workgraph.lazy import regex
 from workgraph.model import Plan, Source
 
@@ -43,27 +43,34 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
         if not worth_parsing:
             continue
         try:
-            document = _unwrapped(file.document)
+            document = unwrapped(file.document)
         except ReadError as error:
             lone_json = file.alone and file.syntax == "json"
             evident = starts_well and not file.has_front_matter and len(signs) >= (1 if lone_json else 2)
             if evident or lone_json or (file.alone and signs) or isinstance(error, LimitError):
                 yield damaged(file, error, doubtful=not evident)
             continue
+        build = partial(build_plan, document)
+        if may_have_phases(document):
+            from workgraph.formats.native import phases  # a plain plan does not pay for it
+
+            if found := phases.phases_in(document):
+                document, build = phases.flattened(document, found), partial(phases.read_phases, document)
         evident = _is_evident(document)
         if evident or ((file.alone or is_named) and _could_be_plan(document)):
-            yield Candidate(file.name, (file.name,), partial(_read, file, document), doubtful=not evident)
+            yield Candidate(file.name, (file.name,), partial(_read, file, build), doubtful=not evident)
 
 
-def _read(file: File, document: Any) -> Plan:
-    return replace(build_plan(document, file.name, file.syntax), source=Source({file.name: file.text}))
+def _read(file: File, build: Callable[[str, str], Plan]) -> Plan:
+    return replace(build(file.name, file.syntax), source=Source({file.name: file.text}))
 
 
-def _unwrapped(document: Any) -> Any:
+def unwrapped(document: Any) -> Any:
     """Models like to answer with `{"plan": {"tasks": […]}}`."""
     if isinstance(document, Mapping) and len(document) == 1 and not section_key(document, "tasks"):
         [(key, inner)] = document.items()
-        if (isinstance(inner, Mapping) and section_key(inner, "tasks")) or plain_key(key).endswith("plan"):
+        has_tasks = isinstance(inner, Mapping) and (section_key(inner, "tasks") or may_have_phases(inner))
+        if (has_tasks and not may_have_phases(document)) or plain_key(key).endswith("plan"):
             return inner
     return document
 

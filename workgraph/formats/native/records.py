@@ -72,7 +72,7 @@ def _waits_in_vain(plan: Plan, dropped: set[str]) -> tuple[Finding, ...]:
 def _read_section(noun: str, document: Mapping[str, Any], file: str, findings: list[Finding]) -> Iterator[_Arguments]:
     key = section_key(document, f"{noun}s")
     section_line = document.line_of(key) if key and isinstance(document, Record) else None
-    entries = _entries(noun, document[key] if key else None)
+    entries = section_entries(noun, document[key] if key else None)
     limits.WORKERS.enforce(len(entries), file)
     for position, entry in enumerate(entries, 1):
         line = section_line
@@ -91,7 +91,7 @@ def _read_section(noun: str, document: Mapping[str, Any], file: str, findings: l
             findings.append(INVALID_FIELD.finding(message, (), Location(file, line), field=field))
 
 
-def _entries(noun: str, section: Any) -> Sequence[Any]:
+def section_entries(noun: str, section: Any) -> Sequence[Any]:
     if isinstance(section, Mapping):
         return _keyed_by_id(section)
     entries = section if isinstance(section, list | tuple) else [section]
