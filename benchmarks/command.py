@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 from statistics import geometric_mean
+from typing import Any
 
 import yaml
 
@@ -58,8 +59,12 @@ def _cost_of_a_team() -> tuple[str, str]:
     tasks, rng = make_tasks("layered", 300, seed=1), random.Random(1)
     agents = make_agents(instances=1)
     staffed = [{**task, "usage": {"tokens": 1000}, "fanOut": rng.choice([1] * 19 + [4])} for task in tasks]
-    plain, team = fastest(workgraph.analyze, tasks), fastest(workgraph.analyze, {"agents": agents, "tasks": staffed})
+    plain, team = fastest(_estimate, tasks), fastest(_estimate, {"agents": agents, "tasks": staffed})
     return "What 8 agents, fan-out and usage add at 300 tasks", f"{team - plain:.3f} s"
+
+
+def _estimate(plan: Any) -> object:
+    return workgraph.analyze(plan).estimate
 
 
 def run(quick: bool) -> Rows:
@@ -70,6 +75,6 @@ def run(quick: bool) -> Rows:
         rows += (_every_shape(plan, size) for size in (sizes if quick else (*sizes, 25_000)))
         rows += (_every_field(plan, size) for size in (sizes if quick else (1000, 25_000)))
     for size in (100, *sizes):
-        seconds = fastest(workgraph.analyze, make_tasks("random", size, seed=1))
+        seconds = fastest(_estimate, make_tasks("random", size, seed=1))
         rows.append((f"`workgraph.analyze`, {size:,} tasks", f"{seconds:.3f} s"))
     return [*rows, _cost_of_a_team()]

@@ -1,6 +1,6 @@
 """The only pipeline: Plan → Analysis."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from workgraph.checks.answers import Answers, answer_all
@@ -9,7 +9,7 @@ from workgraph.checks.size import enforce_limits
 from workgraph.checks.verdict import Verdict, verdict_of
 from workgraph.estimate.figures import Estimate
 from workgraph.lazy import cached_property
-from workgraph.model import Finding, Plan
+from workgraph.model import Finding, Plan, Task
 from workgraph.relations import Relations, relate
 from workgraph.repository.facts import Facts
 from workgraph.rules import RULES
@@ -26,8 +26,12 @@ class Analysis:
     context: Context
     findings: Sequence[Finding]  # worst first, then by place
     answers_by_node: Sequence[Answers | None]
-    estimate: Estimate | None  # None while an error withholds it
     verdict: Verdict
+
+    @property
+    def estimate(self) -> Estimate | None:
+        """None while an error withholds it. It takes the longest, so it is worked out when it is first asked for."""
+        return self.context.estimate
 
     @property
     def errors(self) -> list[Finding]:
@@ -41,6 +45,11 @@ class Analysis:
         """None for a milestone, and for a task out of scope."""
         node = self.relations.node_of.get(task_id)
         return None if node is None else self.answers_by_node[node]
+
+    def agent_of(self, task: Task) -> str | None:
+        """Its own, or else the one that the team's schedule proposes."""
+        team = None if task.agent or not self.estimate else self.estimate.team
+        return team.proposed.get(task.id) if team else task.agent
 
     @cached_property
     def progress(self) -> Progress:
@@ -60,16 +69,11 @@ def analyze(
     whole: bool = False,
     facts: Facts | None = None,
     before: Analysis | None = None,
-    on_verdict: Callable[[Verdict], None] = lambda verdict: None,
 ) -> Analysis:
-    """Reports every fault in one pass. Raises ReadError only for a plan past a limit.
-
-    `before` is of an earlier version, and saves time. `on_verdict` need not wait for the estimate, which takes longest.
-    """
+    """Reports every fault in one pass. Raises ReadError only for a plan past a limit."""
     enforce_limits(plan)
     relations = relate(plan, whole, before.relations if before else None)
     context = Context(relations, RULES.values(), agents, facts)
     findings = worst_first(context.findings())
     answers = answer_all(relations, context.evidence)
-    on_verdict(verdict := verdict_of(relations, findings, answers))
-    return Analysis(plan, relations, context, findings, answers, context.estimate, verdict)
+    return Analysis(plan, relations, context, findings, answers, verdict_of(relations, findings, answers))

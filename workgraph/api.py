@@ -47,16 +47,23 @@ def _plan(plan: PlanLike) -> Plan:
     return plan if isinstance(plan, Plan) else build_plan(plan)
 
 
-def analyze(plan: PlanLike, *, agents: int | None = None, whole: bool = False, repo: "Repo" = None) -> Analysis:
+def analyze(
+    plan: PlanLike,
+    *,
+    agents: int | None = None,
+    whole: bool = False,
+    repo: "Repo" = None,
+    before: Analysis | None = None,
+) -> Analysis:
     """Analyses a plan, a list of task dicts, or a plan's mapping.
 
     `agents` is the number of agents to schedule, by default the useful number. `whole` includes completed tasks.
-    `repo` is a git repository to hold the plan to.
+    `repo` is a git repository to hold the plan to. `before`, of another version of the plan, only saves time.
     """
     if agents is not None and agents < 1:
         raise ValueError("agents must be 1 or more.")
     plan = _plan(plan)
-    return analysis.analyze(plan, agents=agents, whole=whole, facts=_facts(plan, _opened(repo)) if repo else None)
+    return analysis.analyze(plan, agents=agents, whole=whole, facts=facts_in(repo, plan), before=before)
 
 
 def _opened(repo: "str | Path | Repository") -> "Repository":
@@ -65,11 +72,12 @@ def _opened(repo: "str | Path | Repository") -> "Repository":
     return repo if isinstance(repo, Repository) else Repository(repo)
 
 
-def _facts(plan: Plan, opened: "Repository") -> Facts:
-    from workgraph.repository.files import own_files
+def facts_in(repo: "Repo", plan: Plan) -> Facts:
+    if not repo:
+        return Facts()
     from workgraph.repository.lookups import facts_of
 
-    return facts_of(opened, own_files(plan, opened.git.root))
+    return facts_of(plan, _opened(repo))
 
 
 def validate(plan: PlanLike, *, whole: bool = False) -> None:

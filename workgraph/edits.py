@@ -114,11 +114,11 @@ def delete_tasks(plan: Plan, indexes: Iterable[int], reconnect: bool) -> list[Ed
     gone: dict[str, list[str]] = {}
     for task in (plan.tasks[index] for index in sorted(doomed)):
         if task.id not in kept_ids:
-            gone.setdefault(task.id, []).extend(task.depends_on + task.implied_depends_on)
+            gone.setdefault(task.id, []).extend(task.waits_for)
     heirs = _heirs(gone, kept_ids) if reconnect else {}
     edits: list[Edit] = [RemoveEntry("tasks", index) for index in sorted(doomed)]
     for index, task in kept.items():
-        named = {task.id, *task.depends_on, *task.implied_depends_on}
+        named = {task.id, *task.waits_for}
         for field, id in dependencies_of(task):
             if id in gone:
                 inherited = [heir for heir in heirs.get(id, ()) if heir not in named]

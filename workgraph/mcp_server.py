@@ -15,7 +15,6 @@ from workgraph import api, formats
 from workgraph.analysis import Analysis
 from workgraph.errors import ReadError, WorkgraphError
 from workgraph.formats.files.unpacking import decode_files
-from workgraph.memory import AnalysisMemory
 from workgraph.model import Finding, Plan, Source
 from workgraph.render import summary
 from workgraph.render.suggestions import to_data
@@ -55,20 +54,20 @@ class Tools:
 
     def __init__(self, plan: str) -> None:
         self._default, self._root = plan, Path.cwd().resolve()
-        self._memory = AnalysisMemory()
+        self._last: tuple[Source, Analysis] | None = None
 
     def check(self, plan: PlanPath = None, text: Draft = None, tag: Tag = None, offset: Offset = 0) -> Answer:
         """Check a plan or a draft: its verdict, its faults (worst first), the fields that each task still lacks, and
         how many agents would help. It reads YAML, JSON, tables, Markdown task lists and most planning tools' files."""
         with _politely():
-            return _verdict(self._analysis(plan, tag, text), offset)
+            return _verdict(self._analysis(self._source(plan, tag, text), self._repository()), offset)
 
     def suggest(self, plan: PlanPath = None, text: Draft = None, tag: Tag = None, offset: Offset = 0) -> Answer:
         """Suggest values for the fields that tasks lack, best first, each with its reason. They are guesses: hold them
         against the code, and pass those that are right to update."""
         with _politely():
             repository = self._repository()
-            analysis = self._memory.analysis(self._source(plan, tag, text), repository)
+            analysis = self._analysis(self._source(plan, tag, text), repository)
             tasks = map(_best_suggestions, to_data(api.suggest(analysis, repo=repository))["tasks"])
             page = _page("tasks", [task for task in tasks if task.keys() != {"id"}], offset)
             return page | ({"note": note} if repository and (note := history_note(repository)) else {})
@@ -122,7 +121,8 @@ class Tools:
         """The tasks that can start together now, beside those that are running, most urgent first. Each has a brief
         to hand to an agent. Set a task's status to running, with update, when you hand it out."""
         with _politely():
-            return api.next_tasks(self._analysis(plan, tag), agents, task, plan or self._default).to_data()
+            analysis = self._analysis(self._source(plan, tag), self._repository())
+            return api.next_tasks(analysis, agents, task, plan or self._default).to_data()
 
     def verify(
         self,
@@ -157,8 +157,13 @@ class Tools:
         except ReadError:  # a new project, with no commit yet, can still be planned
             return None
 
-    def _analysis(self, plan: str | None, tag: str | None, text: str | None = None) -> Analysis:
-        return self._memory.analysis(self._source(plan, tag, text), self._repository())
+    def _analysis(self, source: Source, repository: Repository | None) -> Analysis:
+        """The last one again, while nothing that it rests on has changed."""
+        last_source, last = self._last or (None, None)
+        if not (last and source == last_source and last.context.facts.agree_with(api.facts_in(repository, last.plan))):
+            last = api.analyze(formats.read_source(source), repo=repository, before=last)
+            self._last = source, last
+        return last
 
     def _read(self, plan: str | None, tag: str | None) -> Plan:
         return formats.read_source(self._source(plan, tag))

@@ -101,6 +101,12 @@ class Task(Written):
         return self.title or self.id
 
     @property
+    def waits_for(self) -> tuple[str, ...]:
+        """Its dependencies, written and implied."""
+        implied = self.implied_depends_on
+        return tuple(dict.fromkeys(self.depends_on + implied)) if implied else self.depends_on
+
+    @property
     def is_milestone(self) -> bool:
         return self.duration is not None and self.duration.amount == 0 and not self.write_set
 

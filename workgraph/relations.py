@@ -4,7 +4,7 @@ A *node* is a task's position in `Relations.tasks`, and a *mask* is a set of nod
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import filterfalse
 from typing import Literal, NamedTuple
@@ -214,10 +214,7 @@ def graph_of(tasks: Sequence[Task], implied: bool = True) -> Graph:
         nodes = {id: namesakes[:_MOST_NAMESAKES] for id, namesakes in nodes.items()}
     predecessors = []
     for task in tasks:
-        ids: Iterable[str] = task.depends_on
-        if implied and task.implied_depends_on:
-            ids = dict.fromkeys(task.depends_on + task.implied_depends_on)
-        own = task.id
+        own, ids = task.id, task.waits_for if implied else task.depends_on
         predecessors.append([node for id in ids if id != own and id in nodes for node in nodes[id]])
     return make_graph(predecessors)
 

@@ -47,7 +47,7 @@ def _names(plan: Plan) -> Iterator[tuple[Location, Sequence[str], Sequence[str]]
     for agent in plan.agents:
         yield agent.location, (agent.id,), agent.allowed_write_prefixes or ()
     for task in plan.tasks:
-        yield task.location, (task.id, *task.depends_on, *task.implied_depends_on), task.write_set or ()
+        yield task.location, (task.id, *task.waits_for), task.write_set or ()
         if task.inputs or task.outputs:
             yield task.location, (), list(filter(_may_be_path, (*(task.inputs or ()), *(task.outputs or ()))))
 

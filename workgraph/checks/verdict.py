@@ -27,6 +27,10 @@ class Verdict(NamedTuple):
     summary: str
     gaps: Sequence[Gap]  # write sets first, as the estimate rests on them too; then by the answers that each settles
 
+    @property
+    def unknown_answers(self) -> int:
+        return sum(gap.answers for gap in self.gaps)
+
 
 def verdict_of(relations: Relations, findings: Sequence[Finding], answers: Sequence[Answers | None]) -> Verdict:
     severities = Counter(finding.severity for finding in findings)

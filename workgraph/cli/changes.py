@@ -8,7 +8,7 @@ import click
 from workgraph import api, formats
 from workgraph.analysis import Analysis
 from workgraph.cli import console
-from workgraph.cli.console import Refusal, analyse, read_plan, tell, working, write_text
+from workgraph.cli.console import Given, Refusal, tell, working, write_text
 from workgraph.errors import UnwritableError
 from workgraph.model import Plan
 from workgraph.wording import count, listing, quote
@@ -17,23 +17,18 @@ write_option = click.option("--write", "in_place", is_flag=True, help="Save the 
 
 
 @click.command()
-@console.plan_argument
+@console.takes_plan
 @console.format_option("text", "json", "yaml", "prompt")
 @click.option("--part", type=click.IntRange(1), metavar="N", help="Print only this part of a long prompt.")
 @console.all_option
-@console.repo_option
-@console.tag_option
-@console.from_option
-def suggest(
-    path: str, form: str, part: int | None, whole: bool, repo: str | None, tag: str | None, source_format: str | None
-) -> None:
+def suggest(given: Given, form: str, part: int | None, whole: bool) -> None:
     """Suggest values for the missing fields, or print a prompt that asks your agent for them."""
     from workgraph.render import suggestions
     from workgraph.repository.files import Repository
     from workgraph.suggesting.from_repository import history_note
 
-    analysis = analyse(read_plan(path, tag, source_format), whole, repo=repo)
-    repository = Repository(repo) if repo else None
+    analysis = given.analyse(whole=whole)
+    repository = Repository(given.repo) if given.repo else None
     if repository and (note := history_note(repository)):
         tell(note)
     if form == "prompt":
@@ -62,30 +57,25 @@ def _write_prompts(prompts: list[str], part: int | None) -> None:
 
 
 @click.command()
-@console.plan_argument
+@console.takes_plan
 @click.argument("changes_path", metavar="CHANGES")
 @write_option
-@console.repo_option
-@console.tag_option
-@console.from_option
-def update(
-    path: str, changes_path: str, in_place: bool, repo: str | None, tag: str | None, source_format: str | None
-) -> None:
+def update(given: Given, changes_path: str, in_place: bool) -> None:
     """Set fields from a list of {id, field: value}, or from a chat answer that holds one.
 
     CHANGES is a file, or - for standard input. Prints a diff, unless --write is given.
     """
-    if path == changes_path == "-":
+    if given.path == changes_path == "-":
         raise Refusal("Only one of PLAN and CHANGES can come from standard input.")
     if Path(changes_path).is_dir():
         raise Refusal(f"{changes_path} is a folder. CHANGES is a file, or - for standard input.")
     data = console.input_files(changes_path)["stdin" if changes_path == "-" else Path(changes_path).name]
     changes = formats.decode_text(data)[0] if data else ""
-    tag = tag or _other_than(Path(changes_path), path, source_format)
-    before, after = _change(path, tag, source_format, lambda plan: api.update(plan, changes), in_place)
+    given = given._replace(tag=given.tag or _other_than(Path(changes_path), given.path, given.format))
+    before, after = _change(given, lambda plan: api.update(plan, changes), in_place)
     if not in_place:
         write_text(api.diff(before, after))
-    _tell_outcome(before, after, in_place, repo)
+    _tell_outcome(given, before, after, in_place)
 
 
 def _other_than(changes: Path, path: str, source_format: str | None) -> str | None:
@@ -102,24 +92,21 @@ def _other_than(changes: Path, path: str, source_format: str | None) -> str | No
 
 
 @click.command()
-@console.plan_argument
+@console.takes_plan
 @click.option("--diff", "as_diff", is_flag=True, help="Print only what would change.")
 @write_option
-@console.repo_option
-@console.tag_option
-@console.from_option
-def fix(path: str, as_diff: bool, in_place: bool, repo: str | None, tag: str | None, source_format: str | None) -> None:
+def fix(given: Given, as_diff: bool, in_place: bool) -> None:
     """Apply the fixes that need no guess about intent, and print the plan."""
     if as_diff and in_place:
         raise Refusal("Give --diff or --write, not both.")
-    before, after = _change(path, tag, source_format, api.fix if as_diff or in_place else _fix_in_one_file, in_place)
+    before, after = _change(given, api.fix if as_diff or in_place else _fix_in_one_file, in_place)
     if as_diff:
         write_text(api.diff(before, after))
     elif not in_place:
         write_text(next(iter(after.source.files.values())))
     if after == before:
         tell("Nothing can be fixed without a guess.")
-    if errors := _tell_outcome(before, after, in_place, repo).errors:
+    if errors := _tell_outcome(given, before, after, in_place).errors:
         tell(f"{count(len(errors), 'error needs', 'errors need')} your decision: see `workgraph check`.")
 
 
@@ -136,25 +123,23 @@ def _fix_in_one_file(plan: Plan) -> Plan:
     return api.fix(converted(plan))
 
 
-def _change(
-    path: str, tag: str | None, source_format: str | None, change: Callable[[Plan], Plan], in_place: bool
-) -> tuple[Plan, Plan]:
+def _change(given: Given, change: Callable[[Plan], Plan], in_place: bool) -> tuple[Plan, Plan]:
     def changed(plan: Plan) -> Plan:
         with working("Changing the plan"):
             return change(plan)
 
     if not in_place:
-        return (plan := read_plan(path, tag, source_format)), changed(plan)
-    if path == "-":
+        return (plan := given.read()), changed(plan)
+    if given.path == "-":
         raise Refusal("--write needs the plan's own file or folder, and not standard input.")
-    return api.change_files(lambda: read_plan(path, tag, source_format), changed)
+    return api.change_files(given.read, changed)
 
 
-def _tell_outcome(before: Plan, after: Plan, saved: bool, repo: str | None) -> Analysis:
+def _tell_outcome(given: Given, before: Plan, after: Plan, saved: bool) -> Analysis:
     from workgraph.editing.saving import files_to_save
     from workgraph.render.text import verdict_change
 
-    analysis = analyse(after, repo=repo)
+    analysis = given.analyse(after)
     if after == before:
         return analysis
     if saved and (files := files_to_save(before, after)):
@@ -163,5 +148,5 @@ def _tell_outcome(before: Plan, after: Plan, saved: bool, repo: str | None) -> A
         tell(f"{formats.FORMAT_NAMES[before.format]} keeps the plan in its own database. Run these to finish:")
         for command in commands:
             write_text(command + "\n") if saved else tell(command)
-    tell(verdict_change(analyse(before, repo=repo), analysis))
+    tell(verdict_change(given.analyse(before, before=analysis), analysis))
     return analysis

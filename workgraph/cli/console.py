@@ -5,7 +5,8 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar
 
 import click
 
@@ -21,7 +22,7 @@ from workgraph.wording import count, names, quote
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-plan_argument = click.argument("path", metavar="PLAN")
+REPO_HELP = "A git repository to hold the plan to. It is only read."
 tag_option = click.option("--tag", metavar="T", help="Which plan to take, where there are several.")
 from_option = click.option(
     "--from",
@@ -30,7 +31,6 @@ from_option = click.option(
     metavar="FORMAT",
     help=f"Read the plan as this format, whatever it looks like: {', '.join(readable())}.",
 )
-repo_option = click.option("--repo", metavar="DIR", help="A git repository to hold the plan to. It is only read.")
 all_option = click.option("--all", "whole", is_flag=True, help="Include completed tasks.")
 agents_option = click.option(
     "--agents",
@@ -75,21 +75,44 @@ def input_files(path: str) -> dict[str, bytes]:
     return {"stdin": sys.stdin.buffer.read(INPUT_BYTES.most + 1)} if path == "-" else dict(formats.files_at(path))
 
 
-def read_plan(path: str, tag: str | None, source_format: str | None = None) -> Plan:
-    with working("Reading the plan"):
-        if path == "-":
-            plan = formats.read_bytes(input_files(path), tag, source_format)
-        else:
-            plan = formats.load(path, tag, source_format)
-    if plan.choices and not tag:
-        others = [choice for choice in plan.choices if choice != plan.source.choice]
-        tell(f"Took {quote(plan.source.choice or '')}. With --tag you can take {names(others, most=12, word='or')}.")
-    return plan
+class Given(NamedTuple):
+    """The plan that the command line names, and the repository to hold it to."""
+
+    path: str
+    tag: str | None
+    format: str | None
+    repo: str | None
+
+    def read(self) -> Plan:
+        with working("Reading the plan"):
+            if self.path == "-":
+                plan = formats.read_bytes(input_files("-"), self.tag, self.format)
+            else:
+                plan = formats.load(self.path, self.tag, self.format)
+        if plan.choices and not self.tag:
+            others = names((choice for choice in plan.choices if choice != plan.source.choice), most=12, word="or")
+            tell(f"Took {quote(plan.source.choice or '')}. With --tag you can take {others}.")
+        return plan
+
+    def analyse(self, plan: Plan | None = None, **options: Any) -> Analysis:
+        """`options` are those of `workgraph.analyze`."""
+        plan = plan or self.read()
+        with working(f"Analysing {count(len(plan.tasks), 'task')}"):
+            return analyze(plan, repo=self.repo, **options)
 
 
-def analyse(plan: Plan, whole: bool = False, agents: int | None = None, repo: str | None = None) -> Analysis:
-    with working(f"Analysing {count(len(plan.tasks), 'task')}"):
-        return analyze(plan, agents=agents, whole=whole, repo=repo)
+def takes_plan(command: Callable[..., None], repo_help: str = REPO_HELP) -> Callable[..., None]:
+    """Gives a command PLAN, --repo, --tag and --from, as its first argument."""
+
+    @click.argument("path", metavar="PLAN")
+    @click.option("--repo", metavar="DIR", help=repo_help)
+    @tag_option
+    @from_option
+    @wraps(command)
+    def with_plan(path: str, tag: str | None, source_format: str | None, repo: str | None, **options: Any) -> None:
+        command(Given(path, tag, source_format, repo), **options)
+
+    return with_plan
 
 
 def paint() -> Paint:

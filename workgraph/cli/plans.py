@@ -8,33 +8,21 @@ import click
 from workgraph import api
 from workgraph.analysis import Analysis
 from workgraph.cli import console
-from workgraph.cli.console import Refusal, analyse, read_plan, tell, working, write
+from workgraph.cli.console import Given, Refusal, tell, working, write
 
 
 @click.command()
-@console.plan_argument
+@console.takes_plan
 @console.format_option("text", "json", "markdown", "sarif", "github")
 @console.agents_option
 @console.all_option
 @click.option("--strict", is_flag=True, help="Exit with 1 unless the verdict is ready.")
-@console.repo_option
-@console.tag_option
-@console.from_option
-def check(
-    path: str,
-    form: str,
-    agents: int | None,
-    whole: bool,
-    strict: bool,
-    repo: str | None,
-    tag: str | None,
-    source_format: str | None,
-) -> None:
+def check(given: Given, form: str, agents: int | None, whole: bool, strict: bool) -> None:
     """Report a plan's faults, five answers and useful agents.
 
     Exits with 0 if it has no errors, 1 if it has, and 2 if it could not be read.
     """
-    analysis = analyse(read_plan(path, tag, source_format), whole, agents, repo)
+    analysis = given.analyse(whole=whole, agents=agents)
     with working("Writing the report"):
         report = _report(analysis, form)
     write(report)
@@ -60,26 +48,15 @@ def _report(analysis: Analysis, form: str) -> str | bytes:
 
 
 @click.command("next")
-@console.plan_argument
+@console.takes_plan
 @click.option("--agents", type=click.IntRange(1), metavar="N", help="The size of the team, busy agents included.")
 @click.option("--task", metavar="ID", help="Give this task's brief, or say why it cannot start.")
 @console.format_option("text", "json")
-@console.repo_option
-@console.tag_option
-@console.from_option
-def next_tasks(
-    path: str,
-    agents: int | None,
-    task: str | None,
-    form: str,
-    repo: str | None,
-    tag: str | None,
-    source_format: str | None,
-) -> None:
+def next_tasks(given: Given, agents: int | None, task: str | None, form: str) -> None:
     """Hand out the tasks that can start now, each with a brief."""
-    handout = api.next_tasks(
-        analyse(read_plan(path, tag, source_format), repo=repo), agents, task, "PLAN" if path == "-" else path
-    )
+    analysis = given.analyse()
+    with working("Choosing"):
+        handout = api.next_tasks(analysis, agents, task, "PLAN" if given.path == "-" else given.path)
     if form == "json":
         console.write_json(handout.to_data())
     else:
@@ -89,19 +66,16 @@ def next_tasks(
 
 
 @click.command()
-@console.plan_argument
+@console.takes_plan
 @click.option(
     "--to", type=click.Choice(["yaml", "json", "csv", "xlsx", "dot", "mermaid", "svg", "html"]), required=True
 )
 @console.all_option
-@console.repo_option
-@console.tag_option
-@console.from_option
-def export(path: str, to: str, whole: bool, repo: str | None, tag: str | None, source_format: str | None) -> None:
+def export(given: Given, to: str, whole: bool) -> None:
     """Convert or draw a plan, to standard output."""
     from workgraph.render import dot, exports, html
 
-    plan = read_plan(path, tag, source_format)
+    plan = given.read()
     if to == "xlsx":
         from workgraph.formats.tables.writing import to_xlsx
 
@@ -112,8 +86,10 @@ def export(path: str, to: str, whole: bool, repo: str | None, tag: str | None, s
     if to in exports.PLAN_WRITERS:
         write(exports.PLAN_WRITERS[to](plan))
         return
-    analysis = analyse(plan, whole, repo=repo)
-    picture = {"svg": exports.bounded_picture, "html": exports.report_picture}.get(to, exports.whole_picture)(analysis)
+    analysis = given.analyse(plan, whole=whole)
+    draw = {"svg": exports.bounded_picture, "html": exports.report_picture}.get(to, exports.whole_picture)
+    with working("Drawing"):
+        picture = draw(analysis)
     if picture.omitted:
         tell(picture.omitted)
     if to in exports.GRAPH_WRITERS:

@@ -10,7 +10,7 @@ import click
 
 from workgraph.checks.size import enforce_limits
 from workgraph.cli import console
-from workgraph.cli.console import Refusal, read_plan, tell, write
+from workgraph.cli.console import Given, Refusal, tell, write
 from workgraph.model import Plan, Source
 from workgraph.render.summary import plan_name
 from workgraph.render.text import printable
@@ -27,27 +27,16 @@ base_option = click.option(
 
 
 @click.command()
-@console.plan_argument
+@console.takes_plan
 @base_option
 @console.agents_option
 @console.all_option
-@console.tag_option
-@console.from_option
-@console.repo_option
-def link(
-    path: str,
-    base_url: str | None,
-    agents: int | None,
-    whole: bool,
-    tag: str | None,
-    source_format: str | None,
-    repo: str | None,
-) -> None:
+def link(given: Given, base_url: str | None, agents: int | None, whole: bool) -> None:
     """Print a link that holds the plan itself."""
     from workgraph.sharing import addresses, snapshot
 
-    base, plan = _base(base_url), read_plan(path, tag, source_format)
-    source, what = _to_share(plan, whole, repo)
+    base, plan = _base(base_url), given.read()
+    source, what = _to_share(given, plan, whole)
     made = addresses.snapshot_link(base, snapshot.Snapshot(source, whole, agents))
     write(made + "\n")
     tell(f"The link holds {what} Whoever has it can read that.")
@@ -58,32 +47,20 @@ def link(
 
 
 @click.command()
-@console.plan_argument
+@console.takes_plan
 @click.option("--review", metavar="LINK|ID", help="Add a revision to this review, instead of starting one.")
 @base_option
 @click.option("--name", help="Who is sharing. [default: your user name]")
 @console.all_option
-@console.tag_option
-@console.from_option
-@console.repo_option
-def share(
-    path: str,
-    review: str | None,
-    base_url: str | None,
-    name: str | None,
-    whole: bool,
-    tag: str | None,
-    source_format: str | None,
-    repo: str | None,
-) -> None:
+def share(given: Given, review: str | None, base_url: str | None, name: str | None, whole: bool) -> None:
     """Store a plan for review, and print its link."""
     from workgraph.sharing import addresses
     from workgraph.sharing.reviews import Author
     from workgraph.sharing.snapshot import Snapshot
 
     review, link_base = (None, None) if review is None else addresses.read_review_link(review)
-    base, plan = _base(base_url or link_base), read_plan(path, tag, source_format)
-    source, what = _to_share(plan, whole, repo)
+    base, plan = _base(base_url or link_base), given.read()
+    source, what = _to_share(given, plan, whole)
     shared, author = Snapshot(source, whole), Author(name or _user_name())
     with _store() as store:
         if review is not None:
@@ -132,13 +109,13 @@ def delete(review: str) -> None:
         tell(f"Deleted from {store.description}.")
 
 
-def _to_share(plan: Plan, whole: bool, repo: str | None) -> tuple[Source, str]:
+def _to_share(given: Given, plan: Plan, whole: bool) -> tuple[Source, str]:
     """The source, and the words that tell what is in it."""
     from workgraph.sharing.excerpts import shareable
     from workgraph.sharing.records import facts_in_words, shareable_facts
 
     enforce_limits(plan)
-    facts = shareable_facts(console.analyse(plan, whole, repo=repo), whole) if repo else ()
+    facts = shareable_facts(given.analyse(plan, whole=whole), whole) if given.repo else ()
     source = shareable(plan)._replace(facts=facts)
     files = listing(source.files, most=_MOST_FILES_NAMED)
     is_whole = source.files == plan.source.files

@@ -22,7 +22,7 @@ _EVERY_INTERFACE = ("0.0.0.0", "::")
 @click.option("--port", type=click.IntRange(1, 65535), help="[default: 8501, or the next that is free]")
 @console.tag_option
 @console.from_option
-@console.repo_option
+@click.option("--repo", metavar="DIR", help=console.REPO_HELP)
 @verifying.base_option
 @verifying.task_option
 def serve(

@@ -1,12 +1,13 @@
 """verify."""
 
 import sys
+from functools import partial
 
 import click
 
 from workgraph import api
 from workgraph.cli import console
-from workgraph.cli.console import Refusal, read_plan, working, write
+from workgraph.cli.console import Given, Refusal, working, write
 from workgraph.wording import quote
 
 
@@ -30,24 +31,12 @@ task_option = click.option(
 
 
 @click.command()
-@console.plan_argument
-@click.option("--repo", metavar="DIR", default=".", help="The repository. [default: the current one]")
+@partial(console.takes_plan, repo_help="The repository. [default: the current one]")
 @base_option
 @task_option
 @click.option("--only", is_flag=True, help="Report only on the tasks given with --task.")
 @console.format_option("text", "json", "sarif", "github")
-@console.tag_option
-@console.from_option
-def verify(
-    path: str,
-    repo: str,
-    base: str | None,
-    branches: dict[str, str],
-    only: bool,
-    form: str,
-    tag: str | None,
-    source_format: str | None,
-) -> None:
+def verify(given: Given, base: str | None, branches: dict[str, str], only: bool, form: str) -> None:
     """Hold the work in a repository's branches and worktrees to the plan.
 
     Exits with 0 if it has no errors, 1 if it has, and 2 if the plan or the repository could not be read.
@@ -56,9 +45,9 @@ def verify(
 
     if only and not branches:
         raise Refusal("--only needs a task: give --task ID=REF.")
-    plan = read_plan(path, tag, source_format)
+    plan = given.read()
     with working("Reading the repository"):
-        found = api.verify(plan, repo, base=base, branches=branches, only=only)
+        found = api.verify(plan, given.repo or ".", base=base, branches=branches, only=only)
     if form == "json":
         console.write_json(verification.to_data(found))
     elif form == "text":

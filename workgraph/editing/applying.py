@@ -147,7 +147,7 @@ def _refuse_difference(got: Task, wanted: Task, name: str, is_asked: bool, is_ne
 
 def _confirm_order(edited: Plan, expected: Plan) -> None:
     """In some formats one written dependency switches off the order that the list implied."""
-    direct = {task.id: {*task.depends_on, *task.implied_depends_on} for task in edited.tasks}
+    direct = {task.id: set(task.waits_for) for task in edited.tasks}
     implied = ((id, task.id) for task in expected.tasks if task.id in direct for id in task.implied_depends_on)
     if lost := [(first, then) for first, then in implied if first in direct and first not in direct[then]]:
         node = {task.id: node for node, task in enumerate(edited.tasks)}

@@ -123,8 +123,7 @@ def _with_entry(task: Task, entry: Task) -> Task:
 
 
 def _unused(task: Task, entry: Task) -> Iterator[Finding]:
-    known = (*task.depends_on, *task.implied_depends_on)
-    if unknown := [id for id in (*entry.depends_on, *entry.implied_depends_on) if id not in known]:
+    if unknown := [id for id in entry.waits_for if id not in task.waits_for]:
         message = (
             f"{quote(task.id)} waits for {names(unknown)} only in the side file, which its tool does not read. "
             "Put that dependency in the plan itself."

@@ -111,7 +111,7 @@ class BoxMaker:
             f"×{task.fan_out:,}" if task.fan_out > 1 else "",
             task.hold or (task.status if task.status != "pending" else ""),
             length(task.duration.amount, estimate.unit) if timed and estimate and task.duration else "",
-            shorten((task.kind if self._colour_by == "kind" else self._agent(task)) or "", 20),
+            shorten((task.kind if self._colour_by == "kind" else self._analysis.agent_of(task)) or "", 20),
         ]
         words = " · ".join(filter(None, details))
         return Box(
@@ -153,11 +153,7 @@ class BoxMaker:
     def _meaning(self, task: Task) -> str | None:
         if self._colour_by == "answers":
             return _ANSWER_WORDS.get(self._verdicts.get(task.id, ""))
-        return {"status": task.status, "kind": task.kind, "agent": self._agent(task)}[self._colour_by]
-
-    def _agent(self, task: Task) -> str | None:
-        team = self._analysis.estimate and self._analysis.estimate.team
-        return task.agent or (team.proposed.get(task.id) if team else None)
+        return {"status": task.status, "kind": task.kind, "agent": self._analysis.agent_of(task)}[self._colour_by]
 
 
 def _colours(colour_by: ColourBy, meanings: Counter[str]) -> dict[str, str]:

@@ -45,17 +45,12 @@ def _task(analysis: Analysis, id: str) -> Task:
     return analysis.relations.tasks[analysis.relations.node_of[id]]
 
 
-def _agent(analysis: Analysis, task: Task) -> str | None:
-    team = analysis.estimate and analysis.estimate.team
-    return task.agent or (team.proposed.get(task.id) if team else None)
-
-
 def _within_instances(analysis: Analysis, running: Sequence[Task]) -> Iterator[str]:
     """The tasks that can start, less those whose agent has no instance left."""
     instances = {agent.id: agent.instances for agent in analysis.plan.agents}
-    busy = Counter(_agent(analysis, task) for task in running)
+    busy = Counter(analysis.agent_of(task) for task in running)
     for id in analysis.progress.can_start:
-        agent = _agent(analysis, _task(analysis, id))
+        agent = analysis.agent_of(_task(analysis, id))
         busy[agent] += 1
         if agent not in instances or busy[agent] <= instances[agent]:
             yield id
@@ -126,7 +121,7 @@ def _heading(analysis: Analysis, task: Task) -> Iterator[str]:
     yield f"Task {task.id}: {task.title}" if task.title else f"Task {task.id}"
     if task.location.file:
         yield f"Source: {place(analysis.plan.source.locate(task.location))}"
-    if agent := _agent(analysis, task):
+    if agent := analysis.agent_of(task):
         yield f"Agent: {agent}"
     if task.fan_out > 1:
         yield f"Workers: {task.fan_out}"
@@ -143,12 +138,12 @@ def _description(task: Task) -> Iterator[str]:
 
 def _builds_on(task: Task, by_id: dict[str, Task]) -> Iterator[str]:
     """A milestone made nothing, so the tasks behind it stand in its place."""
-    pending, seen, done = [*task.depends_on, *task.implied_depends_on], {task.id}, []
+    pending, seen, done = [*task.waits_for], {task.id}, []
     for id in pending:
         if id in by_id and id not in seen:
             seen.add(id)
             if by_id[id].is_milestone:
-                pending += (*by_id[id].depends_on, *by_id[id].implied_depends_on)
+                pending += by_id[id].waits_for
             else:
                 done.append(by_id[id])
     if done:

@@ -9,7 +9,7 @@ from workgraph.graph import ancestors, make_graph, mask_of, members, redundant_e
 from workgraph.model import Task
 from workgraph.render.folding import Part
 from workgraph.render.layout import Pair, stages_of
-from workgraph.render.views import MOST_UNFOLDED, waits_for
+from workgraph.render.views import MOST_UNFOLDED
 from workgraph.rules.structure import CYCLE
 
 # Where one line stands for several dependencies, it is of the kind that comes first here.
@@ -49,7 +49,7 @@ def dependencies(analysis: Analysis, tasks: Sequence[Task], missing: Collection[
     needless = {(scope[before].id, scope[after].id) for before, after, _ in analysis.relations.redundant_edges}
     for task in tasks:
         written = set(task.depends_on)
-        for id in waits_for(task):
+        for id in task.waits_for:
             pair = (id, task.id)
             if id in missing:
                 yield *pair, "missing"

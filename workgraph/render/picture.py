@@ -21,7 +21,7 @@ from workgraph.render.links import (
     ordering,
     without_shortcuts,
 )
-from workgraph.render.views import View, tasks_in, waits_for
+from workgraph.render.views import View, tasks_in
 from workgraph.wording import count
 
 _MOST_UNORDERED = 40
@@ -59,7 +59,7 @@ def draw(
     tasks = {task.id: task for task in tasks_in(analysis, view)}
     known = {task.id for task in analysis.plan.tasks}
     in_scope = (task for task in tasks.values() if task.id in analysis.relations.node_of or task.id in view.focus)
-    missing = dict.fromkeys(id for task in in_scope for id in waits_for(task) if id not in known)
+    missing = dict.fromkeys(id for task in in_scope for id in task.waits_for if id not in known)
     ties = _ties(analysis, view, list(tasks.values()), missing, redundant, marks)
     parts: Sequence[Part] = singles([*tasks, *missing])
     layout, opened = Layout(), list[tuple[Part, range]]()

@@ -85,7 +85,7 @@ def verdict_change(before: Analysis, after: Analysis) -> str:
     def state(analysis: Analysis) -> str:
         severities = Counter(finding.severity for finding in analysis.findings)
         parts = [count(severities[severity], severity) for severity in ("error", "warning") if severities[severity]]
-        if unknown := sum(gap.answers for gap in analysis.verdict.gaps):
+        if unknown := analysis.verdict.unknown_answers:
             parts.append(f"{count(unknown, 'answer')} unknown")
         return summary.VERDICT_TITLES[analysis.verdict.name] + (f" ({', '.join(parts)})" if parts else "")
 

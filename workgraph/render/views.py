@@ -1,6 +1,6 @@
 """Which tasks a picture is of."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from workgraph.analysis import Analysis
@@ -17,17 +17,13 @@ class View(NamedTuple):
     opened: tuple[str, ...] = ()  # the ids of the folds that were opened, the latest last
 
 
-def waits_for(task: Task) -> Sequence[str]:
-    return list(dict.fromkeys(task.depends_on + task.implied_depends_on))
-
-
 def with_neighbours(analysis: Analysis, ids: Collection[str]) -> set[str]:
     """These tasks, those that they name as dependencies, and those that name them."""
     centre, found = set(ids), set(ids)
     for task in analysis.plan.tasks:
         if task.id in centre:
-            found.update(waits_for(task))
-        if not centre.isdisjoint(task.depends_on + task.implied_depends_on):
+            found.update(task.waits_for)
+        if not centre.isdisjoint(task.waits_for):
             found.add(task.id)
     return found
 
@@ -52,6 +48,6 @@ def tasks_in(analysis: Analysis, view: View) -> list[Task]:
         chosen = with_neighbours(analysis, view.focus)
     elif view.kind == "every":
         # Completed tasks have left the graph, but those next to what is left, or at fault, help to read it.
-        chosen = {id for task in analysis.relations.tasks for id in (task.id, *waits_for(task))}
+        chosen = {id for task in analysis.relations.tasks for id in (task.id, *task.waits_for)}
         chosen |= {id for finding in analysis.findings if finding.severity != "info" for id in finding.tasks}
     return [task for id, task in by_id.items() if id in chosen]

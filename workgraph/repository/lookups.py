@@ -11,7 +11,9 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from workgraph.lazy import regex
+from workgraph.model import Plan
 from workgraph.paths import covering, patterns
+from workgraph.repository import files
 from workgraph.repository.facts import LOCK_FILES, Facts, Question
 from workgraph.repository.files import Repository
 from workgraph.repository.git import is_shallow
@@ -28,9 +30,9 @@ _LISTED_SHARE = 0.75  # of its neighbours, for a file to count as their barrel
 _BUSY_SHARE, _FEWEST_BUSY, _MOST_BUSY = 0.15, 5, 3
 
 
-def facts_of(repository: Repository, own_files: Collection[str] = ()) -> Facts:
-    """`own_files` are the plan's, which change all the time and are nobody's work."""
-    return Facts(look_up=partial(look_up, repository, own_files))  # unlike a lambda, this can be pickled
+def facts_of(plan: Plan, repository: Repository) -> Facts:
+    own = files.own_files(plan, repository.git.root)
+    return Facts(look_up=partial(look_up, repository, own))  # unlike a lambda, this can be pickled
 
 
 def look_up(repository: Repository, own_files: Collection[str], question: Question, subject: str) -> str:

@@ -51,9 +51,7 @@ def _where(places: list[Location]) -> str:
 def _unknown_dependencies(context: Context) -> Iterator[Finding]:
     tasks = context.plan.tasks
     ids = {task.id for task in tasks}
-    suspects = (
-        task for task in tasks if not (ids.issuperset(task.depends_on) and ids.issuperset(task.implied_depends_on))
-    )
+    suspects = (task for task in tasks if not ids.issuperset(task.waits_for))
     unknown = [(task, field, id) for task in suspects for field, id in dependencies_of(task) if id not in ids]
     if not unknown:
         return
@@ -73,7 +71,7 @@ def _unknown_dependencies(context: Context) -> Iterator[Finding]:
 
 def _self_dependencies(context: Context) -> Iterator[Finding]:
     for task in context.plan.tasks:
-        if task.id in task.depends_on or task.id in task.implied_depends_on:
+        if task.id in task.waits_for:
             message = f"{quote(task.id)} depends on itself. Remove that entry."
             for field in (field for field, id in dependencies_of(task) if id == task.id):
                 yield SELF_DEPENDENCY.finding(message, (task.id,), task.place_of(field), field=field, value=task.id)

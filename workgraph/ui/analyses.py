@@ -18,7 +18,7 @@ from workgraph.edits import Edit
 from workgraph.formats import read_source
 from workgraph.model import Plan, Source
 from workgraph.repository.facts import Facts
-from workgraph.repository.files import Repository, own_files
+from workgraph.repository.files import Repository
 from workgraph.repository.lookups import facts_of
 from workgraph.ui import workers
 from workgraph.wording import shorten
@@ -50,9 +50,7 @@ class Subject(NamedTuple):
         return tuple(self.source.files.items()), self.source[1:], self.whole, self.repository is None
 
     def facts_for(self, plan: Plan) -> Facts:
-        if not self.repository:
-            return Facts(dict(self.source.facts))
-        return facts_of(self.repository, own_files(plan, self.repository.git.root))
+        return facts_of(plan, self.repository) if self.repository else Facts(dict(self.source.facts))
 
     @property
     def is_large(self) -> bool:
@@ -110,7 +108,9 @@ def _run(job: Callable[[Subject, *Rest], Result], subject: Subject, *rest: *Rest
 def _analyse(subject: Subject, plan: Plan | None = None, before: Analysis | None = None) -> Analysis:
     if not (found := _known(subject)):
         plan = plan or _plan_of(subject)
-        made = analyze(plan, whole=subject.whole, facts=subject.facts_for(plan), before=before, on_verdict=workers.tell)
+        made = analyze(plan, whole=subject.whole, facts=subject.facts_for(plan), before=before)
+        workers.tell(made.verdict)
+        _ = made.estimate  # here and once, rather than by each viewer
         found = _shared(subject, made)
     if subject.is_large:
         _latest[:] = [found]

@@ -44,7 +44,7 @@ class _Preview:
 
 def show_button(session: Session, analysis: Analysis) -> None:
     with st.container(horizontal=True, key="wg-complete"):
-        if unknown := sum(gap.answers for gap in analysis.verdict.gaps):
+        if unknown := analysis.verdict.unknown_answers:
             label = f"Ask your agent for the {count(unknown, 'unknown answer')}"
             dialog_button(session, label, "complete", ":material/auto_awesome:")
 

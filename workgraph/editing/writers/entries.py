@@ -27,7 +27,7 @@ Values = Mapping[str, Any]  # by key: a scalar, a `ListEdit`, or None for no cha
 
 def dropped_edges(change: TaskChange) -> set[str]:
     old, new = change
-    return {*old.depends_on, *old.implied_depends_on} - {*new.depends_on, *new.implied_depends_on}
+    return set(old.waits_for) - set(new.waits_for)
 
 
 def added_edges(change: TaskChange) -> list[str]:

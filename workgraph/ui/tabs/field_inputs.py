@@ -40,7 +40,7 @@ class _Refused:
 def dependency_options(analysis: Analysis) -> list[str]:
     """Unknown ids too, or a broken plan's entries could not be shown and removed."""
     tasks = analysis.plan.tasks
-    named = (id for task in tasks for id in task.depends_on + task.implied_depends_on)
+    named = (id for task in tasks for id in task.waits_for)
     return list(dict.fromkeys([*(task.id for task in tasks), *named]))
 
 

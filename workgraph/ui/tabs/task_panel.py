@@ -15,7 +15,6 @@ from workgraph.formats.native.writing import task_data
 from workgraph.model import Finding, Task
 from workgraph.render import summary
 from workgraph.render.markdown import literal
-from workgraph.render.views import waits_for
 from workgraph.rules import RULES
 from workgraph.rules.reading import IMPORT_NOTE
 from workgraph.ui.analyses import task_labels
@@ -64,8 +63,8 @@ def _show_task(session: Session, analysis: Analysis, index: int, task: Task) -> 
     show("page.task_heading", task, list(_facts(analysis, task)))
     data, five = task_data(task), analysis.answers(task.id)
     with st.container(gap="xsmall"):
-        show_links(session, analysis, "Waits for", waits_for(task))
-        waiting = [other.id for other in analysis.plan.tasks if task.id in other.depends_on + other.implied_depends_on]
+        show_links(session, analysis, "Waits for", task.waits_for)
+        waiting = [other.id for other in analysis.plan.tasks if task.id in other.waits_for]
         show_links(session, analysis, "Waited for by", waiting)
     with st.container():
         for finding in islice(chain(_faults_of_work(session, task), _unanswered_faults(analysis, task)), 3):
