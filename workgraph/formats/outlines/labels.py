@@ -14,7 +14,8 @@ Kind = Literal[
 
 _VERB = "(?:create|add|new|modify|edit|update|delete|remove|rename|move)"
 _LABELS: dict[Kind, str] = {
-    "waits": r"(?:also |task |hard |soft )?(?:depend(?:s|s?[ _-]?(?:up)?on|ent on|enc(?:y|ies))?|deps?|pre-?req\w*"
+    "waits": r"(?:also |task |hard |soft |(?:sequenc\w+|order\w*) ?[/&] ?)?"
+    r"(?:depend(?:s|s?[ _-]?(?:up)?on|ent on|enc(?:y|ies))?|deps?|pre-?req\w*"
     r"|requires|needs|blocked[ _-]?by|blockers?|(?:starts? )?after|waits? (?:for|on)|predecessors?|upstream|follows)"
     r"|depende de|dépend de|abhängig(?: von|keiten)|依[赖存賴]\w*",
     "blocks": r"(?:un)?blocks|blocking|enables|depend[ae]nts|(?:required|needed) by",

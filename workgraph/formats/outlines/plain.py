@@ -51,6 +51,7 @@ _SHAPES = [
     (shape(rf"{_DRESS}\[?(?P<id>{_CODE}){_END}", r"(?=\s*+[-*+\d])"), None),
     (headings("Step|Item|PR"), "plan"),
     (headings(f"{OTHER_TASK_WORDS}|Agent"), None),
+    (headings("Unit|Slice|Increment|Chunk|Deliverable|Job"), None),
     (_numbers(rf"(?P<hashes>#{{2,6}}) {_DRESS}(?=\d++(?:\.\d|[a-z]))", "[.:)]?"), "tasks.md"),
     (_numbers(rf"(?P<hashes>#{{2,6}}) {_DRESS}", "[.:)]"), "tasks.md"),
     (_numbers(r"(?P<hashes>)(?:- )?\**+", r"(?:[.)]|(?<=\.\d))"), None),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from workgraph import limits
@@ -14,12 +15,8 @@ from workgraph.lazy import regex
 
 _GROUPS = "phase|epic|stage|wave|batch|milestone|part|chunk|sprint|group|section|user stor(?:y|ie)"
 _TASKS = f"task|stor(?:y|ie)|step|ticket|agent|{OTHER_TASK_WORDS}"
-# A word such as "Task" or "Phase", if any, and then what may be an id, a range such as 1-3, or a lone letter.
-_TOKEN = regex(
-    rf"(?<![A-Za-z0-9])(?<!\w\.)(?:(?P<noun>(?i:(?P<group>{_GROUPS})|{_TASKS})s?)[ *#`]++|#)?"
-    r"(?P<id>(?P<prefix>(?:[A-Z]{1,5}+|Task)-?)?\d++(?:[A-Za-z]\d?|[._-]\d++|(?<=\d{3})[.-][A-Za-z])*"
-    r"(?:-[A-Z]{2,}+\d?)?|[A-Za-z])(?![A-Za-z0-9])"
-)
+# These name a task only in a plan that calls its tasks so.
+_OWN_NOUN = regex(r"\b(?:unit|slice|increment|deliverable|job|item|pr)(?=[ #-]*+[\w.]++$)")
 _GROUP_NAME = regex(rf"\b({_GROUPS}|US)[ -]?(\d++[a-z]?|(?<= )[A-Z])\b|^(\d++)\.? ", re.IGNORECASE)
 _RANGE = regex(rf"[*` ]*+{RANGE_MARK}[*` ]*+")
 _COMMA = regex(r"[*` ]*+(?:[,&+/、]|and|or|, (?:and|or))[*` ]*+|[*`]*+ [*`]*+(?=[A-Z])")
@@ -51,6 +48,16 @@ class _Reference(NamedTuple):
     follows: bool  # it goes on from the one before, as in a list or a range
 
 
+@cache
+def _token(own_noun: str) -> re.Pattern[str]:
+    """A word such as "Task" or "Phase", if any, and then what may be an id, a range such as 1-3, or a lone letter."""
+    return re.compile(
+        rf"(?<![A-Za-z0-9])(?<!\w\.)(?:(?P<noun>(?i:(?P<group>{_GROUPS})|{_TASKS}|{own_noun})s?)[ *#`]++|#)?"
+        r"(?P<id>(?P<prefix>(?:[A-Z]{1,5}+|Task)-?)?\d++(?:[A-Za-z]\d?|[._-]\d++|(?<=\d{3})[.-][A-Za-z])*"
+        r"(?:-[A-Z]{2,}+\d?)?|[A-Za-z])(?![A-Za-z0-9])"
+    )
+
+
 class References:
     def __init__(self, outline: Outline) -> None:
         self._items, self._file, self._named = outline.items, outline.file.name, 0
@@ -58,9 +65,11 @@ class References:
         self._ids = {item.id for item in self._items}
         self._prefixes = {_prefix(key) for key in self._positions}
         self._called = self._items[0].head[0].casefold() if self._items else ""  # such as "### step 1"
+        self._noun = own[0] if (own := _OWN_NOUN.search(self._called)) else "task"
         marks = {_prefix(item.id) for item in self._items if not item.id.isalpha()} - {""}
         # Most lines lack this, and then name no task. It leaves out first letters, which may be of either case.
-        self._sign = re.compile("|".join([r"(?:ask|tor[yi]|tep|icket|ASK)\w*[ *#`-]*[\dA-Z]|T-?\d", *marks]))
+        endings = "ask|tor[yi]|tep|icket|ASK" + (f"|(?i:{self._noun})" if own else "")
+        self._sign = re.compile("|".join([rf"(?:{endings})\w*[ *#`-]*[\dA-Z]|T-?\d", *marks]))
         self._groups: dict[tuple[str, str], tuple[int, int]] = {}
         with_tasks = {section for item in self._items for section in item.section.with_parents}
         names = {section: _group_names(section.title) for section in with_tasks}
@@ -109,7 +118,7 @@ class References:
 
     def _references(self, text: str, bare: bool, groups: bool, remarks: bool) -> Iterator[_Reference]:
         last: _Reference | None = None
-        for token in _TOKEN.finditer(text):
+        for token in _token(self._noun).finditer(text):
             if last and token.start() < last.end:
                 continue
             gap = text[last.end : token.start()] if last and token.start() - last.end < _LONGEST_GAP else "\n"
@@ -126,7 +135,8 @@ class References:
                 id, group = id.lstrip("US-"), "user story"
             if not id or (group and not groups):
                 continue
-            ids = self._resolve(id, group)
+            is_elsewhere = group and text.endswith("(from ", 0, token.start()) and not self._has_group(group, id)
+            ids = [] if is_elsewhere else self._resolve(id, group)  # "(from Phase 3)" does not mean "## 3. Pages"
             if is_range and last and last.ids and ids:
                 ids = self._between(last.ids[-1], ids[-1]) or ids
             if ids and not remarks and (remark := _REMARK.match(text, end)):
@@ -135,6 +145,9 @@ class References:
             limits.DEPENDENCIES.enforce(self._named / _READINGS, self._file)
             understood = bool(ids) or text.startswith((" (T", " [T", "(T", "[T"), end)  # as in "Task 3 (T003)"
             yield (last := _Reference(token.start(), end, id, group, ids, understood, follows))
+
+    def _has_group(self, noun: str, number: str) -> bool:
+        return (_group_noun(noun), id_key(number)) in self._groups
 
     def _starts(self, token: re.Match[str], bare: bool) -> bool:
         """Whether a token is a reference on its own."""

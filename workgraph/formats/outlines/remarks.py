@@ -29,6 +29,7 @@ _NO_WORK = regex(
 # Tasks that something has spoilt: a quote mark, a colour code, or a heading with no space.
 _BOX_NEAR_START = regex(r".{0,12}?\[.\]\*? ")
 _LIKE_A_HEADING = regex(r".{0,8}?(?:#|\*\*)[# ]*+(?=(?:Task|Story) \d[\w.]*+:)")
+_CODE_FIRST = regex(r"[A-Z]{1,5}-?\d++")
 _REMINDER = regex(r"(?i)\W*+(?:remember|reminder|note)\b")
 _LABELLED = regex(r"(?i)\W*+(?:depend|deps|prereq|requires|blocked by)")
 _CONFLICT_MARK = regex("^<<<<<<< ", re.MULTILINE)
@@ -156,7 +157,23 @@ def _ids_of_no_task(outline: Outline, references: References) -> Iterator[tuple[
                 named += [(line.number, id) for id in references.named_in(line.text[start.end() :])[:1]]
         if MORE_IDS.match(item.rest):
             named += [(item.line, id) for run in references.runs(item.id + item.rest, bare=True)[:1] for id in run.ids]
-    return ((number, id) for number, id in named if not references.knows(id))
+    return ((number, id) for number, id in (*named, *_other_series(outline)) if not references.knows(id))
+
+
+def _other_series(outline: Outline) -> Iterator[tuple[int, str]]:
+    """Lines that are dressed as the tasks are and stand among them, with ids of another series: I001 after T004."""
+    first = outline.items[0]
+    if first.box is not None or not _CODE_FIRST.match(first.id):  # a stray checkbox gets a warning of its own
+        return
+    lead = first.head.string[: first.head.start("id")]
+    near = {section for item in outline.items for section in item.section.with_parents[:2] if section.level > 1}
+    lines = [(line, item.section) for item in outline.items if not item.level for line in item.prose]
+    for line, section in (*lines, *outline.loose):
+        if not line.fence and line.text.startswith(lead) and (id := _CODE_FIRST.match(line.text, len(lead))):
+            is_alike = line.text.startswith(first.rest[:1], id.end()) and line.number > first.line
+            is_near = section is first.section or section.is_phase or not near.isdisjoint(section.with_parents[:2])
+            if is_alike and is_near and not section.is_commentary:
+                yield line.number, id[0]
 
 
 def _without_ids(outline: Outline, references: References) -> Iterator[Line]:

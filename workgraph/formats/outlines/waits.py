@@ -25,7 +25,7 @@ ASIDE = regex(
 )
 _OTHER_MATTER = regex(r"(?i)\b(?:(?:can run )?(?:in )?parallel|blocks|not|before|independent|see)\b")
 _ALL_ABOVE = regex(
-    r"(?i)\b(?:(?:all|every)(?: of)?(?: the)? (?:(?:previous|prior|preceding|earlier|other|above)(?: \w+)?|tasks)"
+    r"(?i)\b(?:(?:all|every)(?: of)?(?: the)? (?:(?:previous|prior|preceding|earlier|other|above)(?: \w+)?|tasks|units)"
     r"|everything(?: above| else)?|^all$|(?P<one>(?:the )?previous (?:task|step|story)\b))"
 )
 _GOES_ON = regex(r"(?i)[\W_]*+(?:$|(?:which|for|so|as|since|because|to|but|both|all|e\.g|i\.e|must|can)\b)")
