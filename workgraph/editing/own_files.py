@@ -8,7 +8,8 @@ from types import ModuleType
 
 from workgraph.editing.changes import Changes, changed_plan, paired
 from workgraph.editing.lines import like_original
-from workgraph.editing.native import edit_native, is_native
+from workgraph.editing.native import edit_native, is_native, is_phased
+from workgraph.editing.rewriting import rewrite_phases
 from workgraph.editing.writers import Revision, TaskChange
 from workgraph.errors import EditError, LimitError, ReadError
 from workgraph.formats import read_source
@@ -69,6 +70,8 @@ def _writer(plan: Plan) -> ModuleType | None:
 
 def _write(plan: Plan, texts: Mapping[str, str], changes: Changes) -> Mapping[str, str]:
     writer, change = _writer(plan), changes["tasks"]
+    if change and is_phased(plan):
+        return {name: rewrite_phases(text, plan, change) for name, text in texts.items()}
     if not (writer and change):
         return {}
     pairs = list(paired(plan, changed_plan(plan, changes), change))
