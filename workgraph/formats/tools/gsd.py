@@ -207,8 +207,12 @@ def _named_files(text: str) -> Iterator[str]:
 
 def _elements(tag: str, text: str) -> list[str]:
     """The text within each `<tag>`. The body only looks like XML: it holds bare `&` and `<`."""
-    *pieces, _ = text.split(f"</{tag}>")
-    return [piece.rpartition(f"<{tag}>")[2] for piece in pieces if f"<{tag}>" in piece]
+    elements = []
+    for piece in text.split(f"</{tag}>")[:-1]:
+        _, opening, inside = piece.rpartition(f"<{tag}>")
+        if opening:
+            elements.append(inside)
+    return elements
 
 
 def _unescaped(text: str) -> str:
