@@ -25,7 +25,7 @@ _WATCH = """([event, shown]) => {
 }"""
 _DRAWN = "document.querySelector('.wg-verdict') && document.querySelector('.st-key-wg-graph .node')"
 _TAB_SHOWS = {
-    "Findings": "[role=tabpanel] :is(.wg-finding, [data-testid=stAlert])",
+    "Findings": "[role=tabpanel] :is(.wg-finding, [data-testid=stAlert]):not(.st-key-wg-panel *)",
     "Five questions": ".wg-answers",
     "Parallelism": ".wg-gantt",
     "Progress": ".wg-brief textarea",

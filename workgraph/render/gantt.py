@@ -12,7 +12,7 @@ _MOST_LANES = 40
 _MOST_BARS = 1500
 _LEAST_WIDTH, _MOST_WIDTH = 36, 900  # of the time axis, in ems; a chart that is wider than its place scrolls
 _USUAL_WIDTH = 110  # on a laptop
-_TICK_WIDTH = 6
+_TICK_WIDTH, _TITLED_WIDTH = 6, 10
 _BAR_PADDING = 1
 _ROUND_MINUTES = (1, 2, 5, 10, 15, 30)
 
@@ -20,6 +20,7 @@ _ROUND_MINUTES = (1, 2, 5, 10, 15, 30)
 class Bar(NamedTuple):
     slot: Slot
     name: str  # "" if there is no room for it
+    has_title: bool  # there is room for that too
 
 
 class Gantt(NamedTuple):
@@ -45,8 +46,10 @@ def gantt_of(slots: Sequence[Slot], unit: Unit) -> Gantt:
     ]
     enough = sorted(needs)[len(needs) * 9 // 10] if needs else 0
     width = int(min(max(enough, _LEAST_WIDTH), _MOST_WIDTH)) + 1
+    usual = max(width, _USUAL_WIDTH)
     for slot, name, need in zip(drawn, names, needs, strict=True):
-        lanes[slot.agent].append(Bar(slot, name if need <= max(width, _USUAL_WIDTH) else ""))
+        has_title = (slot.end - slot.start) / end * usual > _TITLED_WIDTH
+        lanes[slot.agent].append(Bar(slot, name if need <= usual else "", has_title))
     return Gantt(lanes, end, width, ticks(0, end, unit, width // _TICK_WIDTH), len(slots) - len(drawn))
 
 

@@ -2,6 +2,7 @@
 // What is typed waits in the tab's storage until the server has taken it. See tabs/tables.py.
 
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }
+const FIRST_ROWS = 30 // a new table shows these a frame ahead of the rest
 const ON_SEVERAL_LINES = ["check", "description"]
 
 export default function ({ data, parentElement, setStateValue }) {
@@ -39,8 +40,10 @@ class Table {
     this.root.style.setProperty("--columns", data.columns.map(({ width }) => `${width}px`).join(" "))
     fit(this.head, data.columns.length, () => element("columnheader"))
     data.columns.forEach(({ name, help }, at) => Object.assign(this.head.children[at], { textContent: name, title: help }))
-    fit(this.body, data.rows.length, () => element("row"))
-    data.rows.forEach((_, row) => this.draw(row))
+    const rows = this.body.childElementCount ? data.rows : data.rows.slice(0, FIRST_ROWS)
+    if (rows.length < data.rows.length) requestAnimationFrame(() => setTimeout(() => this.update(this.data, this.send)))
+    fit(this.body, rows.length, () => element("row"))
+    rows.forEach((_, row) => this.draw(row))
     if (!this.body.querySelector("[tabindex='0']")) this.box(0, 0)?.setAttribute("tabindex", 0)
     this.flush()
   }

@@ -18,7 +18,7 @@ from workgraph.render.boxes import GREY, INDIGO
 from workgraph.render.markdown import literal
 from workgraph.ui.analyses import edited_copy, per_analysis, work_out
 from workgraph.ui.inputs import bind_attribute
-from workgraph.ui.markup import page_of, show
+from workgraph.ui.markup import markup, page_of, show
 from workgraph.ui.session import Session
 from workgraph.ui.tabs.findings import finish_in_words, fix_button
 from workgraph.wording import count, length
@@ -52,7 +52,7 @@ def show_tab(session: Session, analysis: Analysis) -> None:
         if risk := _risk(analysis, agents):
             _show_risk(analysis, risk, estimate.unit)
     st.subheader("Who does what when", anchor=False)
-    show("parts.gantt", analysis, schedule.slots, "Agent ")
+    st.html(_gantt(analysis, agents))
     with st.container():
         _show_team(analysis, estimate)
     helps = st.container()
@@ -71,6 +71,11 @@ def show_tab(session: Session, analysis: Analysis) -> None:
 def _schedule(analysis: Analysis, agents: int) -> Schedule:
     assert analysis.estimate
     return schedule_for(analysis.relations, analysis.estimate, agents)
+
+
+@per_analysis
+def _gantt(analysis: Analysis, agents: int) -> str:
+    return markup("parts.gantt", analysis, _schedule(analysis, agents).slots, "Agent ")
 
 
 @per_analysis

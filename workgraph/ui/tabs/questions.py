@@ -15,7 +15,7 @@ from workgraph.render import summary
 from workgraph.render.advice import in_common
 from workgraph.render.markdown import literal
 from workgraph.ui.analyses import per_analysis
-from workgraph.ui.markup import component, page_of, show
+from workgraph.ui.markup import component, markup, page_of, show
 from workgraph.ui.session import Session
 from workgraph.wording import short_name
 
@@ -59,9 +59,15 @@ def show_tab(session: Session, analysis: Analysis) -> None:
         )
         _offer_download(session, kept, len(kept) == len(rows))
     if kept:
-        show("parts.answers", page_of(kept, _PAGE, "questions"), session.threads)
+        grid = _grid(analysis, tuple(page_of(kept, _PAGE, "questions")), tuple(session.threads.items()))
+        component("markup")(key="wg-grid", data=grid)
     else:
         st.info("No task matches." if rows else "No task has questions yet.")
+
+
+@per_analysis
+def _grid(_: Analysis, rows: tuple[tuple[Task, Answers], ...], threads: tuple[tuple[str, int], ...]) -> str:
+    return markup("parts.answers", rows, dict(threads))
 
 
 _in_common = per_analysis(in_common)
