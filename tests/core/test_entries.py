@@ -95,6 +95,12 @@ def test_a_path_is_left_as_it_is(path):
     [
         ("src/old.py -> src/a.py", ["src/old.py", "src/a.py"]),
         ("a.py→b.py", ["a.py", "b.py"]),
+        ("src/a.py+src/b.py&tests/", ["src/a.py", "src/b.py", "tests/"]),
+        ("src/a.py/b.py", ["src/a.py", "src/b.py"]),
+        ("src/a.ts/tsx", ["src/a.ts", "src/a.tsx"]),
+        ("Modify: `a.c/.h`", ["a.c", "a.h"]),
+        ("routes/+page.svelte, A+B.swift", ["routes/+page.svelte", "A+B.swift"]),
+        ("vendor/chart.js/css/, next.js/a.js", ["vendor/chart.js/css/", "next.js/a.js"]),
         ("Rename `a.py` to `b.py`", ["a.py", "b.py"]),
         ("src/a.py => b.py", ["src/a.py", "src/b.py", "b.py"]),
         ("src/{old => new}/a.py", ["src/{old,new}/a.py"]),

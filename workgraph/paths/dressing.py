@@ -46,8 +46,15 @@ _PLAIN_MARKS = str.maketrans(
     | dict.fromkeys("\u2018\u2019", "'")
     | dict.fromkeys("\u200b\u200e\u200f\u2060\ufeff")
 )
+_ENDING = f"(?:{'|'.join(sorted(EXTENSIONS))})"
+# Two files with no space between. `.js` also ends the names of folders, as in `chart.js/css` and `next.js/a.js`.
+JOINED = regex(
+    rf"\.({_ENDING})(?:[+&](?=[\w-]*+(?:/|\.\w))"  # a.py+b.py
+    rf"|(?!(?<=\.js)/(?:s?css|js|html)$)[/+]\.?({_ENDING})$"  # a.ts/tsx
+    r"|(?<!\.js)/([\w-]++\.\1)$)"  # src/a.py/b.py
+)
 # What clings to a file's extension and is no part of its name: `a.py@L10`, `a.py[10:20]`, `a.py†`.
-_CLINGS = rf"(\w\.(?:{'|'.join(sorted(EXTENSIONS))}))(?:@L?\d[\dL-]*+(?![\w./])|\[[\d:-]++\]|[!†‡]++)"
+_CLINGS = rf"(\w\.{_ENDING})(?:@L?\d[\dL-]*+(?![\w./])|\[[\d:-]++\]|[!†‡]++)"
 _URLS = ("http://", "https://", "file://")  # they may be links to files of the repository
 _OPTIONAL_X = r"(?<=\.[jt]s)\(x\)"  # `a.ts(x)`
 _BULLET = r"^(?:(?:[-*+•]|\d+[.)]|\[[ xX]?\]) +)+"
@@ -74,7 +81,7 @@ def undress(text: str) -> Entry:
     text = _without_markdown(text if text.isascii() else text.translate(_PLAIN_MARKS))
     text = re.sub(_CLINGS, r"\1", re.sub(_OPTIONAL_X, "{,x}", text))
     remarks = re.findall(_IN_BRACKETS, text)
-    words = re.findall(_WORD, re.sub(_IN_BRACKETS, " ", text))
+    words = [each for word in re.findall(_WORD, re.sub(_IN_BRACKETS, " ", text)) for each in _apart(word)]
     if not words:  # all of it is in brackets: `(none)`, `[a.py]`, or a route's folder
         inner = undress(remarks[0]) if remarks else Entry(())
         return Entry((text,)) if inner.paths == (text[1:-1],) and not _is_path(text[1:-1]) else inner
@@ -99,6 +106,18 @@ def undress(text: str) -> Entry:
         elif re.match(_THERE_IS_MORE, remark) or (files and re.search(r"(?i)\balso\b", remark)):
             paths, clear = paths + files, False
     return Entry(tuple(dict.fromkeys(paths)), clear and not any(path.startswith(_URLS) for path in paths))
+
+
+def _apart(word: str) -> list[str]:
+    """The files that are `JOINED` in a word, with commas between them."""
+    words = []
+    while joint := JOINED.search(word):
+        words += (word[: joint.end(1)], ",")
+        stem = word[: joint.start(1)]
+        word = (
+            stem + joint[2] if joint[2] else stem[: stem.rfind("/") + 1] + joint[3] if joint[3] else word[joint.end() :]
+        )
+    return [*words, word]
 
 
 def _without_markdown(text: str) -> str:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from workgraph import limits
 from workgraph.lazy import regex
-from workgraph.paths.dressing import PATH_LIKE, VAGUE, Entry, undress
+from workgraph.paths.dressing import JOINED, PATH_LIKE, VAGUE, Entry, undress
 from workgraph.paths.names import FOLDER_ENDINGS
 
 _NAME = r"[\w+-][\w@+-]*+"
@@ -23,7 +23,7 @@ STAND_IN = regex(r"(?:XXX|xxx|NNN|YYY)(?<![A-Za-z]...)[XxNY]*+(?:[-_]?(?:MM|DD|H
 def is_plain_file(entry: str) -> bool:
     """Whether there is nothing to shed or to normalise, as in most entries."""
     file = "*" not in entry and _FILE.fullmatch(entry)
-    return bool(file and file[1] not in FOLDER_ENDINGS)
+    return bool(file and file[1] not in FOLDER_ENDINGS) and not _is_joined(entry)
 
 
 def are_plain_files(entries: Sequence[str]) -> bool:
@@ -34,7 +34,14 @@ def are_plain_files(entries: Sequence[str]) -> bool:
 @lru_cache(maxsize=1 << 16)
 def is_tidy(entry: str) -> bool:
     """Whether it is a folder or a glob with nothing to shed or to normalise."""
-    return bool(_TIDY.fullmatch(entry)) and entry.lower() != "n/a" and not (entry[0] in "*_" and entry[-1] == entry[0])
+    if not _TIDY.fullmatch(entry) or _is_joined(entry):
+        return False
+    return entry.lower() != "n/a" and not (entry[0] in "*_" and entry[-1] == entry[0])
+
+
+def _is_joined(entry: str) -> bool:
+    """Most paths have their only dot in their last segment, and need not be searched."""
+    return ("+" in entry or 0 <= entry.find(".") < entry.rfind("/")) and bool(JOINED.search(entry))
 
 
 @lru_cache(maxsize=1 << 16)
