@@ -119,6 +119,15 @@ def test_hostile_text_appears_as_typed_everywhere(user):
     assert user.page.locator("[data-testid=stMain] img").count() == 0
 
 
+def test_hostile_text_stays_text_in_the_grid(user):
+    tasks = [{"id": f"{text}{copy}", "title": text, "writeSet": [text]} for text in HOSTILE for copy in "ab"]
+    user.upload("plan.json", json.dumps(tasks))
+    user.tab("Five questions")
+    expect(user.page.locator(".wg-grid details strong")).to_have_text([task["title"] for task in tasks])
+    tags = user.page.locator(".wg-grid *").evaluate_all("all => all.map((each) => each.localName)")
+    assert set(tags) == {"div", "p", "span", "i", "details", "summary", "small", "strong"}
+
+
 def test_an_unreadable_upload_names_its_line_and_leaves_the_plan_open(user):
     user.upload("plan.yaml", PLAN)
     user.upload("broken.json", '[\n{"id": "a"},\n{"id": "b" "dependsOn": []}\n]')

@@ -242,3 +242,17 @@ def test_files_beside_a_plan_are_not_taken_through_a_linked_folder(tmp_path):
         (tmp_path / folder / f"task-{number} - Work.md").write_text(text)
     (tmp_path / "project/backlog/completed").symlink_to(tmp_path / "elsewhere")
     assert [task.id for task in load(tmp_path / "project/backlog/tasks").tasks] == ["TASK-1"]
+
+
+@pytest.mark.parametrize(
+    ("prose", "late"),
+    [
+        ("Order: T1, T2, T3", [("T3",)]),
+        ("Do them in this order: T1; T3; T2.", [("T2",)]),
+        ("Execution order: T1 T3", []),
+        ("In any order: T2, T3", []),
+    ],
+)
+def test_a_listed_order_is_held_against_the_dependencies(prose, late):
+    table = "| id | depends on |\n|-|-|\n| T1 | |\n| T2 | T1 |\n| T3 | T1 |\n\n"
+    assert [finding.tasks for finding in doubts(read(table + prose))] == late

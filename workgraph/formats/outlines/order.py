@@ -70,8 +70,7 @@ class Order:
         tasks = {**self._by_id, **{join.id: join for join in self._joins}}
         nodes = {id: node for node, id in enumerate(tasks)}
         awaited = (
-            {*task.depends_on, *task.implied_depends_on, *self._placed.get(id, ()), *self._stated.get(id, ())} - {id}
-            for id, task in tasks.items()
+            {*task.waits_for, *self._placed.get(id, ()), *self._stated.get(id, ())} - {id} for id, task in tasks.items()
         )
         return Reach(nodes, make_graph([[nodes[id] for id in ids if id in nodes] for ids in awaited]))
 

@@ -51,7 +51,7 @@ def drop_closing_edges(tasks: Sequence[Task]) -> tuple[tuple[Task, ...], list[tu
 def _tangles(tasks: Sequence[Task]) -> dict[str, int]:
     """The strongly connected group of each task that lies on a cycle or waits for itself."""
     nodes = node_by_id(tasks)
-    alone = {task.id: nodes[task.id] for task in tasks if task.id in (*task.depends_on, *task.implied_depends_on)}
+    alone = {task.id: nodes[task.id] for task in tasks if task.id in task.waits_for}
     return alone | {tasks[node].id: cycle[0] for cycle in graph_of(tasks).cycles for node in cycle}
 
 

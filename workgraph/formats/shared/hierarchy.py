@@ -103,7 +103,7 @@ def _places(
     handed_down = {
         parent: [
             id
-            for id in (*tasks[parent].depends_on, *tasks[parent].implied_depends_on)
+            for id in tasks[parent].waits_for
             if id in above and id != parent and parent not in above[id] and id not in above[parent]
         ]
         for parent in order

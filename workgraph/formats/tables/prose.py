@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from workgraph.formats.shared.remarks import MAY_HOLD_PATH, Remarks
 from workgraph.formats.shared.waves import WAVE_TITLE, in_waves, read_wave
@@ -14,6 +15,7 @@ _BULLET = regex(r"\W*+(?:\[[ xX]\] |\d++[.)] )?\W*+")
 _LEAD = regex(r"((?:task |step )?[\w.-]{1,40}?)(?:[:.,]?(?: |$)|:)", re.IGNORECASE)
 _CODE = regex(r"([A-Za-z-]{1,20})\d+")
 _ON_ORDER = regex(r"depend|order|sequenc|critical path", re.IGNORECASE)
+_IN_A_ROW = regex(r"(?i)[\w ]{0,30}?\b(?:order|sequence): ([^:]+?)\.?")
 _IN_TURN = regex(r"(?i)sequential|serially|in (?:this |that )?(?:order|sequence)(?! to)|one (?:at a time|by one|after)")
 _NO_ORDER = regex(r"(?i)parallel|independent|concurrent|any order|\b(?:no|not|none)\b|n't")
 _EVERY_TASK = regex(r"(?i)\b(?:both|all|each|every)(?: of the| \w+)? tasks?\b")
@@ -52,6 +54,9 @@ def check_prose(lines: Iterable[Line], file: str, remarks: Remarks) -> None:
             first_wave = first_wave or (text, place)
         if lead and own and lead[0].strip().endswith(":") and _ON_ORDER.search(heading):
             text = f"{own} after {text[lead.end() :]}" if names.listed(text[lead.end() :]) else text
+        if (row := _IN_A_ROW.fullmatch(text)) and not _NO_ORDER.search(text) and (ids := names.listed(row[1])):
+            if late := [id for early, id in pairwise(ids) if remarks.reach.unordered([id], [early])]:
+                remarks.report_order(text, place, late)
         remarks.check_order(text, place, own or topic)
         prose.append((whole, place, heading))
         about.append((text, place, own or topic))
@@ -71,7 +76,7 @@ def check_prose(lines: Iterable[Line], file: str, remarks: Remarks) -> None:
     remarks.check_ends(about)
     if first_wave and (late := remarks.reach.ahead_of_their_wave(in_waves(ranks))):
         remarks.report_order(*first_wave, late)
-    if not first_wave and not any(task.depends_on or task.implied_depends_on for task in remarks.tasks):
+    if not first_wave and not any(task.waits_for for task in remarks.tasks):
         _check_only_order(prose, remarks)
 
 

@@ -61,7 +61,7 @@ def with_lost_edges(plain: str, holders: list[Held], by_id: Mapping[str, Task]) 
     links = [held.text for held in holders if isinstance(held.value, list)]
     if _EDGE_KEY.search(plain) or any(map(_TYPED_LINK.search, links)):
         for task, _, text in holders:
-            if (by_id.keys() & words_of(text)) - {task.id, *task.depends_on, *task.implied_depends_on}:
+            if (by_id.keys() & words_of(text)) - {task.id, *task.waits_for}:
                 return task
     return None
 
@@ -119,9 +119,7 @@ def _waves(key: str, written: Mapping[str, str], remarks: Remarks) -> None:
 def _stages(key: str, written: Mapping[str, str], remarks: Remarks) -> None:
     """Phases, sprints and start dates may overlap. But where no dependency joins two, they may be all the order."""
     if len(set(written.values())) > 1 and not any(
-        written.get(awaited) != written.get(task.id)
-        for task in remarks.tasks
-        for awaited in (*task.depends_on, *task.implied_depends_on)
+        written.get(awaited) != written.get(task.id) for task in remarks.tasks for awaited in task.waits_for
     ):
         first = next(iter(written.values()))
         late = remarks.reach.unordered([id for id in written if written[id] != first], written)

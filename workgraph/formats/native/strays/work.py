@@ -92,6 +92,6 @@ def _running_alone(plain: str, holders: list[Held], remarks: Remarks) -> list[He
     """`parallel: false` and `sequential: true`, on a task with no dependency that could be what is meant by it."""
     key = _ALONE_KEY.fullmatch(plain)
     alone = [held for held in holders if key and (held.text.casefold() in _NO) != bool(key[1])]
-    free = [held.task.id for held in alone if not (held.task.depends_on or held.task.implied_depends_on)]
+    free = [held.task.id for held in alone if not held.task.waits_for]
     beside = set(remarks.reach.unordered(free, remarks.by_id)) if free else set()
     return [held for held in alone if held.task.id in beside]
