@@ -176,3 +176,33 @@ def test_a_shallow_clone_is_told_that_history_is_lacking(shop, tmp_path):
     shop.git("clone", "--depth=1", shop.root.as_uri(), tmp_path / "clone")
     done = command(tmp_path / "clone", "suggest", "plan.json", "--repo", ".")
     assert "src/shop/billing.py" in done.stdout and "git fetch --unshallow" in done.stderr
+
+
+def test_a_new_package_brings_the_files_that_no_plan_spells_out(shop):
+    found = suggested(shop, {"writeSet": ["src/shop/db/store.py"]})
+    assert (
+        next(iter(found)) == "src/shop/db/__init__.py" and "new folder src/shop/db/" in next(iter(found.values())).why
+    )
+    assert "src/shop/__init__.py" not in suggested(shop, {"writeSet": ["src/shop/refunds.py"]})
+    for text, lock in (("Set it up", "package-lock.json"), ("Set it up with `yarn`", "yarn.lock")):
+        found = suggested(shop, {"description": text, "writeSet": ["admin/package.json"]})
+        assert set(found) == {f"admin/{lock}", ".gitignore"} and not likely(found)
+
+
+def test_a_file_that_changes_with_a_declared_one_is_offered_with_the_count(shop):
+    for number in range(3):
+        shop.commit("Work", {"src/shop/billing.py": f"{number}", "rates.csv": f"{number}"})
+    assert "3 of 4 commits that changed src/shop/billing.py" in (
+        suggested(shop, {"writeSet": ["src/shop/billing.py"]})["rates.csv"].why
+    )
+
+
+def test_a_named_new_file_that_no_task_claims_goes_before_one_that_another_creates(shop):
+    task = {"description": "It needs src/shop/a.py and src/shop/b.py.", "writeSet": ["src/shop/login.py"]}
+    found = list(suggested(shop, task, {"writeSet": ["src/shop/a.py"]}))
+    assert found.index("src/shop/b.py") < found.index("src/shop/a.py")
+
+
+@pytest.mark.parametrize("title", ["Unit tests for billing.py", "[Unit] billing.py"])
+def test_the_subject_of_a_test_is_not_likely_to_change(shop, title):
+    assert likely(suggested(shop, {"title": title})) == []

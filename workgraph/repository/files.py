@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +23,16 @@ def own_files(plan: Plan, root: Path) -> list[str]:
     home = [posixpath.dirname(files[-1])] if files and len(tasks) > 1 else []  # a folder with a file for each task
     state = [top for file in files if (top := file.partition("/")[0]) in _TOOLS_FOLDERS]
     return list(dict.fromkeys(filter(None, [*files, *home, *state])))
+
+
+def nearest_above(path: str, names: Collection[str], files: Container[str]) -> str:
+    """The first of the files with one of these names in the path's folder, or in the nearest one above."""
+    while path:
+        path = posixpath.dirname(path)
+        if found := next((each for name in names if (each := posixpath.join(path, name)) in files), None):
+            return found
+        path = path.strip("/")
+    return ""
 
 
 class Commit(NamedTuple):
@@ -92,15 +102,6 @@ class Repository:
         except (OSError, ValueError, RuntimeError):
             return None
         return found if found.is_relative_to(self.git.root) and ".git" not in path.split("/") else None
-
-    def nearest_above(self, path: str, names: Sequence[str]) -> str:
-        """The first file with one of these names in the path's folder, or in the nearest one above."""
-        while path:
-            path = posixpath.dirname(path)
-            if found := next((each for name in names if (each := posixpath.join(path, name)) in self.files), None):
-                return found
-            path = path.strip("/")
-        return ""
 
     def commits(self, most: int = RECENT_COMMITS) -> list[Commit]:
         """The latest first, without merges."""

@@ -15,7 +15,7 @@ from workgraph.model import Plan
 from workgraph.paths import covering, patterns
 from workgraph.repository import files
 from workgraph.repository.facts import LOCK_FILES, Facts, Question
-from workgraph.repository.files import Repository
+from workgraph.repository.files import Repository, nearest_above
 from workgraph.repository.git import is_shallow
 from workgraph.repository.scripts import scripts_in
 
@@ -112,7 +112,7 @@ def _near_script(repository: Repository, call: str) -> str:
 
 
 def lock_file(repository: Repository, manifest: str) -> str:
-    return repository.nearest_above(manifest, LOCK_FILES.get(posixpath.basename(manifest), ()))
+    return nearest_above(manifest, LOCK_FILES.get(posixpath.basename(manifest), ()), repository.files)
 
 
 def barrel(repository: Repository, path: str) -> str:

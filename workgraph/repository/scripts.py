@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from workgraph.lazy import regex
-from workgraph.repository.files import Repository
+from workgraph.repository.files import Repository, nearest_above
 
 DEFINED_IN = {
     "npm": ("package.json",),
@@ -30,7 +30,7 @@ def scripts_in(repository: Repository, runner: str, folder: str) -> Scripts:
     """`runner` is a key of DEFINED_IN."""
     wanted = posixpath.join(folder, DEFINED_IN[runner][-1])
     own = (path for name in DEFINED_IN[runner] if (path := posixpath.join(folder, name)) in repository.files)
-    file = next(own, "") if runner == "make" else repository.nearest_above(wanted, DEFINED_IN[runner])
+    file = next(own, "") if runner == "make" else nearest_above(wanted, DEFINED_IN[runner], repository.files)
     if not file:
         return Scripts(wanted, ())
     text = repository.text(file)

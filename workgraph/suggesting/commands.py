@@ -4,7 +4,7 @@ import posixpath
 import shlex
 from collections.abc import Iterator, Sequence
 
-from workgraph.repository.files import Repository
+from workgraph.repository.files import Repository, nearest_above
 from workgraph.repository.lookups import lock_file
 from workgraph.repository.scripts import scripts_in
 from workgraph.suggesting.layout import test_name
@@ -27,7 +27,7 @@ _MOST_CHECKS = 4
 
 def checks_for(files: Sequence[str], repository: Repository) -> list[Suggestion]:
     """For a task that changes these files, the surest first: the commands of their package, then of the whole."""
-    manifests = (repository.nearest_above(path, _MANIFESTS) for path in (*files, "."))
+    manifests = (nearest_above(path, _MANIFESTS, repository.files) for path in (*files, "."))
     manifest = next(filter(None, manifests), "")
     found = [*_of_package(manifest, files, repository), *_scripts("make", "make", "", repository)]
     return [*found, *_scripts("just", "just", "", repository)][:_MOST_CHECKS]
@@ -46,7 +46,11 @@ def _of_package(manifest: str, files: Sequence[str], repository: Repository) -> 
     elif "pytest" in text:
         pytest = f"{manager} run pytest" if manager else "pytest"
         for path in files:
-            if path.endswith(".py") and test_name(path) and repository.nearest_above(path, _MANIFESTS) == manifest:
+            if (
+                path.endswith(".py")
+                and test_name(path)
+                and nearest_above(path, _MANIFESTS, repository.files) == manifest
+            ):
                 command = f"{pytest} {shlex.quote(path.removeprefix(f'{folder}/'))}"
                 yield Suggestion(_within(folder, command), "It runs a test that the task is expected to change.")
                 break

@@ -14,7 +14,7 @@ from workgraph.suggesting.layout import Layout, test_name
 _WORD = re.compile(r"(?:[\w.@$~/+-]|(?<=/)(?:\([\w-]++\)|\[[\w.]++\]))++")  # with folders such as (auth) and [id]
 _PATH = re.compile(r"(?:(?!\.\.?/|\.git/)[\w.()\[\]+-]++/)*+\.?\w[\w.+-]*+")
 _LIBRARY = re.compile(r"[A-Z][a-z]+\.js")  # Node.js
-_TESTS = re.compile(r"\b(?:tests?|testing|e2e)\b", re.IGNORECASE)
+_TESTS = re.compile(r"\b(?:tests?|testing|e2e)\b|\[unit\]", re.IGNORECASE)
 _LONGEST_PATH = 200
 _MOST_READINGS = 3  # of a short name
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from workgraph.model import Task
@@ -18,18 +19,23 @@ class _Weight(NamedTuple):
 
 # Fitted to what the tasks of public plans went on to change, and rounded: see docs/repository.md.
 WEIGHTS = {
-    "edited": _Weight(1, 3),
-    "named": _Weight(1, 1.5),
+    "edited": _Weight(1, 2.5),
+    "named": _Weight(1, 1),
     "new": _Weight(3, 0),
-    "contents": _Weight(2.5, 1),
-    "path": _Weight(1.5, 0),
+    "unclaimed": _Weight(0, 2),
+    "contents": _Weight(2.5, 0.5),
+    "path": _Weight(1.5, 1),
     "planned": _Weight(1.5, 0),
-    "commits": _Weight(1, 1.5),
+    "commits": _Weight(1, 1),
     "tasks": _Weight(1, 1.5),
+    "popular": _Weight(0, 1),
     "recent": _Weight(1.5, 0),
     "test": _Weight(2.5, 2),
+    "new test": _Weight(2.5, 0),
+    "together": _Weight(0, 1.5),
     "companion": _Weight(0, 2),
-    "manifest": _Weight(0.5, 5.5),
+    "scaffold": _Weight(0, 3),
+    "manifest": _Weight(0.5, 4.5),
 }
 _DOCUMENT = _Weight(-1.5, -1)  # prose shares words with any task, and is seldom what changes
 _TEST = _Weight(-0.5, 0)  # tests repeat the words of their subject
@@ -52,14 +58,14 @@ def signals_of(task: Task, evidence: Evidence) -> dict[str, Signal]:
 def ranked_files(task: Task, evidence: Evidence, is_wanted: Callable[[str], bool], most: int) -> list[Suggestion]:
     signals, is_declared = signals_of(task, evidence), bool(task.write_set) and not task.write_set_guessed
     scores = _scores(task, signals, is_declared)
-    wanted = {path: score for path, score in scores.items() if score > 0 and is_wanted(path)}
+    wanted = (path for path in sorted(scores, key=lambda path: -scores[path]) if scores[path] > 0 and is_wanted(path))
 
     def is_likely(path: str) -> bool:
         if is_declared:
             return signals["manifest"].strengths.get(path) == 1
         return signals["edited"].strengths.get(path) == 1 and evidence.layout.fits(path)
 
-    return [Suggestion(path, _why(path, signals, is_declared), is_likely(path)) for path in strongest(wanted, most)]
+    return [Suggestion(path, _why(path, signals, is_declared), is_likely(path)) for path in islice(wanted, most)]
 
 
 def _scores(task: Task, signals: Mapping[str, Signal], is_declared: bool) -> dict[str, float]:

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 from workgraph.lazy import cached_property
 from workgraph.model import Task
 from workgraph.repository.facts import LOCK_FILES
-from workgraph.repository.files import Commit, Repository
+from workgraph.repository.files import Commit, Repository, nearest_above
 from workgraph.repository.lookups import lock_file
 from workgraph.suggesting.layout import Layout, test_name
 from workgraph.suggesting.named import files_of_tasks, text_of
@@ -53,6 +53,25 @@ def _signal(reasons: Iterable[tuple[str, float, str]]) -> Signal:
     return Signal({path: strength for path, (strength, _) in best.items()}, lambda path: best[path][1])
 
 
+def _along_with(commits: Sequence[Commit], strength: float, deed: str) -> Iterator[tuple[str, float, str]]:
+    """The files that the latest of these commits changed more than once."""
+    commits = commits[:20]
+    for path, times in Counter(path for commit in commits for path in commit.paths).items():
+        if times > 1:
+            yield (
+                path,
+                strength * times / (len(commits) + 1),
+                f"It changed in {times} of {len(commits)} commits that {deed}.",
+            )
+
+
+def _first_lock(manifest: str, text: str) -> str:
+    """That of the package manager which the text names. Empty if there is no telling."""
+    locks, words = LOCK_FILES[manifest], set(text.replace("`", " ").split()) - {"package"}
+    usual = "package-lock.json" if manifest == "package.json" else "" if locks[1:] else locks[0]
+    return next((lock for lock in locks if re.split("[.-]", lock)[0] in words), usual)
+
+
 class Evidence:
     """What is read once for a whole plan. `is_work` is false of the planning tool's own files."""
 
@@ -67,10 +86,11 @@ class Evidence:
             if len(commit.paths) <= _LARGEST_COMMIT and (kept := [path for path in commit.paths if path in self.files])
         ]
         self._makers = {path: id for id, own in self.of_task.items() for path in own.own if path not in self.files}
+        self._paths_to_come = self.files | self._makers.keys()  # with those that tasks create
         # The title says most, so its words count three times.
         self._queries = {task.id: Query(f"{task.title or ''} " * 2 + text_of(task)) for task in tasks}
         self._contents = Index(self._texts())
-        self._paths = Index((path, path) for path in sorted({*self.files, *self._makers}))
+        self._paths = Index((path, path) for path in sorted(self._paths_to_come))
         self._subjects = Index((str(age), commit.subject) for age, commit in enumerate(self._commits))
         self._tasks = Index((task.id, text_of(task)) for task in tasks)
 
@@ -88,6 +108,13 @@ class Evidence:
     def from_text(self, task: Task) -> dict[str, Signal]:
         own, query = self.of_task[task.id], self._queries[task.id]
         new = {path: strength for path, strength in own.named.items() if path not in self.files}
+        folders = {posixpath.dirname(path) for path in own.declared}
+        unclaimed = {
+            path: 1
+            for path, strength in new.items()
+            if strength == 1 and path not in self._makers
+            if (folder := posixpath.dirname(path)) in folders or folder in self.repository.by_folder
+        }
         contents, paths = self._contents.search(query), self._paths.search(query)
         planned = {} if own.own else {path: score for path, score in paths.scores.items() if path in self._makers}
 
@@ -102,11 +129,13 @@ class Evidence:
             "edited": Signal(own.edited, naming),
             "named": Signal(own.named, naming),
             "new": Signal(new, naming),
+            "unclaimed": Signal(unclaimed, naming),
             "contents": Signal(contents.scores, lambda path: f"It mentions {names(contents.shared_words(path)[:3])}."),
             "path": Signal(paths.scores, lambda path: f"Its path matches {names(paths.shared_words(path)[:3])}."),
             "planned": Signal(planned, lambda path: f"{quote(self._makers[path])} creates it."),
             "commits": self._like_commits(query),
             "tasks": self._like_tasks(task.id, query),
+            "popular": self._popular,
             "recent": self._recent,
         }
 
@@ -130,6 +159,14 @@ class Evidence:
         )
 
     @cached_property
+    def _popular(self) -> Signal:
+        times, tasks = Counter(path for files in self.of_task.values() for path in files.own), len(self.of_task)
+        return Signal(
+            {path: each / tasks for path, each in times.items()},
+            lambda path: f"The plan gives it to {times[path]} of {count(tasks, 'task')}.",
+        )
+
+    @cached_property
     def _recent(self) -> Signal:
         heat: dict[str, float] = defaultdict(float)
         for age, commit in enumerate(self._commits):
@@ -145,6 +182,9 @@ class Evidence:
         """What tends to change along with the `core` files: the declared ones, or else the best guesses."""
         return {
             "test": _signal(chain(self._tests(core), self._importing_tests(core))),
+            "new test": _signal(self._new_tests(core)),
+            "together": _signal(self._changed_together(core)),
+            "scaffold": _signal(self._scaffolding(task, core)),
             "companion": _signal(self._companions(core)),
             "manifest": _signal(self._manifests(task, core)),
         }
@@ -152,7 +192,7 @@ class Evidence:
     def _manifests(self, task: Task, core: Strengths) -> Iterator[tuple[str, float, str]]:
         """Manifests and lock files. Only a lock file that an install rewrites has strength 1, which makes it likely."""
         installs = _INSTALLS.search(text_of(task))
-        for manifest in dict.fromkeys(self.repository.nearest_above(path, list(LOCK_FILES)) for path in core):
+        for manifest in dict.fromkeys(nearest_above(path, LOCK_FILES, self._paths_to_come) for path in core):
             lock = lock_file(self.repository, manifest)
             if installs:
                 yield manifest, 0.8, f"The task runs `{installs[0]}`."
@@ -167,7 +207,10 @@ class Evidence:
         for path, strength in core.items():
             if (test := self.layout.test_of(path)) in self.files:
                 yield test, strength, f"It tests {path}."
-            elif path not in self.files:
+
+    def _new_tests(self, core: Strengths) -> Iterator[tuple[str, float, str]]:
+        for path, strength in core.items():
+            if path not in self.files and (test := self.layout.test_of(path)) not in self.files:
                 yield test, strength, f"This project would put the test of {path} here."
 
     def _importing_tests(self, core: Strengths) -> Iterator[tuple[str, float, str]]:
@@ -185,17 +228,46 @@ class Evidence:
         modules = Counter(posixpath.splitext(posixpath.basename(path))[0] for path in self.files)
         return {name: found for name, found in tests.items() if modules[name] == 1 and len(found) <= 100}
 
+    def _scaffolding(self, task: Task, core: Strengths) -> Iterator[tuple[str, float, str]]:
+        """What a new package needs, and a plan seldom spells out."""
+        for path in (path for path in core if path not in self.files):
+            folder, name = posixpath.split(path)
+            marker = posixpath.join(folder, "__init__.py")
+            if (
+                name.endswith(".py")
+                and folder
+                and folder not in self.repository.by_folder
+                and marker not in self._makers
+            ):
+                yield marker, core[path], f"It makes a package of the new folder {folder}/."
+            if name in LOCK_FILES:
+                yield ".gitignore", 0.5 * core[path], f"The new {path} brings build output to ignore."
+                if not lock_file(self.repository, path) and (lock := _first_lock(name, text_of(task))):
+                    yield posixpath.join(folder, lock), 0.6 * core[path], f"The first install for {path} writes it."
+        if "gitignore" in text_of(task):
+            yield ".gitignore", 0.5, "The task speaks of it."
+
+    def _changed_together(self, core: Strengths) -> Iterator[tuple[str, float, str]]:
+        for path, strength in core.items():
+            found = _along_with(self._changes.get(path, ()), strength, f"changed {path}")
+            yield from (each for each in found if each[0] != path)
+
+    @cached_property
+    def _changes(self) -> Mapping[str, Sequence[Commit]]:
+        """By file, the latest first."""
+        changes = defaultdict(list)
+        for commit in self._commits:
+            for path in commit.paths:
+                changes[path].append(commit)
+        return changes
+
     def _companions(self, core: Strengths) -> Iterator[tuple[str, float, str]]:
         """Such as the journal of a folder of migrations, or the file that registers each route."""
         folders = {
             posixpath.dirname(path): core[path] for path in sorted(core, key=core.__getitem__) if path not in self.files
         }
         for folder, strength in folders.items():
-            commits = self._additions.get(folder, ())[:20]
-            for path, times in Counter(path for commit in commits for path in commit.paths).items():
-                if times > 1:
-                    why = f"It changed in {times} of {len(commits)} commits that added a file to {folder or '.'}/."
-                    yield path, strength * times / (len(commits) + 1), why
+            yield from _along_with(self._additions.get(folder, ()), strength, f"added a file to {folder or '.'}/")
 
     @cached_property
     def _additions(self) -> Mapping[str, Sequence[Commit]]:
