@@ -42,8 +42,7 @@ class Ledger:
         for task, branch in branches.items():
             self.branches |= self._carried_dependencies(task, branch, ids)
         self.unmerged = unmerged_commits(git, history, ids, relations, self.branches)
-        # One run of git reads them all.
-        history.load_changes(union(self.unmerged.values()))
+        history.load_changes(union(self.unmerged.values()))  # in one run of git
         self.in_base = {task: self.changes(commits) for task, commits in self.merged.items()}
         self.on_branch = {task: self.changes(commits) for task, commits in self.unmerged.items()}
         self.pending: dict[str, Mapping[str, Change]] = {}  # in the plan's order

@@ -21,6 +21,7 @@ from workgraph.wording import count, names, quote, shorten
 
 Key = TypeVar("Key")
 Strengths = Mapping[str, float]
+Reason = tuple[str, float, str]  # a path, its strength, and why
 
 _COMMITS = 500
 _LARGEST_COMMIT = 50  # files: one with more is a move or a reformatting, and links nothing
@@ -47,22 +48,10 @@ def strongest(strengths: Mapping[Key, float], most: int) -> dict[Key, float]:
     return {key: strengths[key] for key in heapq.nlargest(most, strengths, key=strengths.__getitem__)}
 
 
-def _signal(reasons: Iterable[tuple[str, float, str]]) -> Signal:
-    """From a path, a strength and a reason each. A file keeps its strongest."""
+def _signal(reasons: Iterable[Reason]) -> Signal:
+    """A file keeps its strongest reason."""
     best = {path: (strength, why) for path, strength, why in sorted(reasons, key=lambda each: each[1]) if path}
     return Signal({path: strength for path, (strength, _) in best.items()}, lambda path: best[path][1])
-
-
-def _along_with(commits: Sequence[Commit], strength: float, deed: str) -> Iterator[tuple[str, float, str]]:
-    """The files that the latest of these commits changed more than once."""
-    commits = commits[:20]
-    for path, times in Counter(path for commit in commits for path in commit.paths).items():
-        if times > 1:
-            yield (
-                path,
-                strength * times / (len(commits) + 1),
-                f"It changed in {times} of {len(commits)} commits that {deed}.",
-            )
 
 
 def _first_lock(manifest: str, text: str) -> str:
@@ -168,14 +157,10 @@ class Evidence:
 
     @cached_property
     def _recent(self) -> Signal:
-        heat: dict[str, float] = defaultdict(float)
-        for age, commit in enumerate(self._commits):
-            for path in commit.paths:
-                heat[path] += 0.5 ** (age / _HALF_LIFE)
-        times, commits = Counter(path for commit in self._commits for path in commit.paths), len(self._commits)
+        heat = {path: sum(0.5 ** (age / _HALF_LIFE) for age in ages) for path, ages in self._ages.items()}
         return Signal(
             {path: sqrt(share) for path, share in shares(strongest(heat, _MOST_RECENT)).items()},
-            lambda path: f"It changed in {times[path]} of {count(commits, 'recent commit')}.",
+            lambda path: f"It changed in {len(self._ages[path])} of {count(len(self._commits), 'recent commit')}.",
         )
 
     def from_files(self, task: Task, core: Strengths) -> dict[str, Signal]:
@@ -189,7 +174,7 @@ class Evidence:
             "manifest": _signal(self._manifests(task, core)),
         }
 
-    def _manifests(self, task: Task, core: Strengths) -> Iterator[tuple[str, float, str]]:
+    def _manifests(self, task: Task, core: Strengths) -> Iterator[Reason]:
         """Manifests and lock files. Only a lock file that an install rewrites has strength 1, which makes it likely."""
         installs = _INSTALLS.search(text_of(task))
         for manifest in dict.fromkeys(nearest_above(path, LOCK_FILES, self._paths_to_come) for path in core):
@@ -203,17 +188,17 @@ class Evidence:
         for path, strength in {**self.of_task[task.id].named, **core}.items():
             yield lock_file(self.repository, path), 0.6 * strength, f"It is the lock file of {path}."
 
-    def _tests(self, core: Strengths) -> Iterator[tuple[str, float, str]]:
+    def _tests(self, core: Strengths) -> Iterator[Reason]:
         for path, strength in core.items():
             if (test := self.layout.test_of(path)) in self.files:
                 yield test, strength, f"It tests {path}."
 
-    def _new_tests(self, core: Strengths) -> Iterator[tuple[str, float, str]]:
+    def _new_tests(self, core: Strengths) -> Iterator[Reason]:
         for path, strength in core.items():
             if path not in self.files and (test := self.layout.test_of(path)) not in self.files:
                 yield test, strength, f"This project would put the test of {path} here."
 
-    def _importing_tests(self, core: Strengths) -> Iterator[tuple[str, float, str]]:
+    def _importing_tests(self, core: Strengths) -> Iterator[Reason]:
         for path in filter(self.files.__contains__, core):
             tests = self._tests_by_import.get(posixpath.splitext(posixpath.basename(path))[0], ())
             yield from ((test, core[path] / sqrt(len(tests)), f"This test imports {path}.") for test in tests)
@@ -228,7 +213,7 @@ class Evidence:
         modules = Counter(posixpath.splitext(posixpath.basename(path))[0] for path in self.files)
         return {name: found for name, found in tests.items() if modules[name] == 1 and len(found) <= 100}
 
-    def _scaffolding(self, task: Task, core: Strengths) -> Iterator[tuple[str, float, str]]:
+    def _scaffolding(self, task: Task, core: Strengths) -> Iterator[Reason]:
         """What a new package needs, and a plan seldom spells out."""
         for path in (path for path in core if path not in self.files):
             folder, name = posixpath.split(path)
@@ -247,33 +232,40 @@ class Evidence:
         if "gitignore" in text_of(task):
             yield ".gitignore", 0.5, "The task speaks of it."
 
-    def _changed_together(self, core: Strengths) -> Iterator[tuple[str, float, str]]:
+    def _changed_together(self, core: Strengths) -> Iterator[Reason]:
         for path, strength in core.items():
-            found = _along_with(self._changes.get(path, ()), strength, f"changed {path}")
+            found = self._along_with(self._ages.get(path, ()), strength, f"changed {path}")
             yield from (each for each in found if each[0] != path)
 
     @cached_property
-    def _changes(self) -> Mapping[str, Sequence[Commit]]:
-        """By file, the latest first."""
-        changes = defaultdict(list)
-        for commit in self._commits:
+    def _ages(self) -> Mapping[str, Sequence[int]]:
+        """By file, the places in `_commits` of those that changed it, the latest first."""
+        ages = defaultdict(list)
+        for age, commit in enumerate(self._commits):
             for path in commit.paths:
-                changes[path].append(commit)
-        return changes
+                ages[path].append(age)
+        return ages
 
-    def _companions(self, core: Strengths) -> Iterator[tuple[str, float, str]]:
+    def _companions(self, core: Strengths) -> Iterator[Reason]:
         """Such as the journal of a folder of migrations, or the file that registers each route."""
         folders = {
             posixpath.dirname(path): core[path] for path in sorted(core, key=core.__getitem__) if path not in self.files
         }
         for folder, strength in folders.items():
-            yield from _along_with(self._additions.get(folder, ()), strength, f"added a file to {folder or '.'}/")
+            yield from self._along_with(self._additions.get(folder, ()), strength, f"added a file to {folder or '.'}/")
 
     @cached_property
-    def _additions(self) -> Mapping[str, Sequence[Commit]]:
-        """By folder, the commits in which one of its files first appears, the latest first."""
-        first = {path: age for age, commit in enumerate(self._commits) for path in commit.paths}
+    def _additions(self) -> Mapping[str, Sequence[int]]:
+        """The same by folder, for the commits in which one of its files first appears."""
         additions = defaultdict(list)
-        for age, folder in sorted({(age, posixpath.dirname(path)) for path, age in first.items()}):
-            additions[folder].append(self._commits[age])
+        for age, folder in sorted({(ages[-1], posixpath.dirname(path)) for path, ages in self._ages.items()}):
+            additions[folder].append(age)
         return additions
+
+    def _along_with(self, ages: Sequence[int], strength: float, deed: str) -> Iterator[Reason]:
+        """The files that the latest of these commits changed more than once."""
+        ages = ages[:20]
+        for path, times in Counter(path for age in ages for path in self._commits[age].paths).items():
+            if times > 1:
+                why = f"It changed in {times} of {len(ages)} commits that {deed}."
+                yield path, strength * times / (len(ages) + 1), why
