@@ -110,7 +110,7 @@ def undress(text: str) -> Entry:
 
 def _apart(word: str) -> list[str]:
     """The files that are `JOINED` in a word, with commas between them."""
-    words = []
+    words: list[str] = []
     while joint := JOINED.search(word):
         words += (word[: joint.end(1)], ",")
         stem = word[: joint.start(1)]

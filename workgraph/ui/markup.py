@@ -1,12 +1,13 @@
 """How users' text reaches the screen as text: Streamlit renders Markdown in most labels, and fetches its images."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any, TypeVar
 
 import streamlit as st
 
+from workgraph.model import NOTHING
 from workgraph.render import html
 from workgraph.render.markdown import literal
 
@@ -50,10 +51,10 @@ def component(name: str, script: str = "") -> Callable[..., Any]:
     sources = {"html": _asset(f"{name}.html"), "js": _asset(f"{script or name}.js")}
     mount = st.components.v2.component(name, **sources, isolate_styles=False)
 
-    def mount_with(data: Any = None, **options: Any) -> Any:
-        if isinstance(data, dict):  # to tell whether a list in it is a table, Streamlit would import all of pandas
-            data = {key: tuple(value) if isinstance(value, list) else value for key, value in data.items()}
-        return mount(data=data, **options)
+    def mount_with(data: Mapping[str, Any] = NOTHING, **options: Any) -> Any:
+        """To tell whether a list, or data that is no dict, is a table, Streamlit would import all of pandas."""
+        plain = {key: tuple(value) if isinstance(value, list) else value for key, value in data.items()}
+        return mount(data=plain, **options)
 
     return mount_with
 

@@ -54,9 +54,7 @@ def check_prose(lines: Iterable[Line], file: str, remarks: Remarks) -> None:
             first_wave = first_wave or (text, place)
         if lead and own and lead[0].strip().endswith(":") and _ON_ORDER.search(heading):
             text = f"{own} after {text[lead.end() :]}" if names.listed(text[lead.end() :]) else text
-        if (row := _IN_A_ROW.fullmatch(text)) and not _NO_ORDER.search(text) and (ids := names.listed(row[1])):
-            if late := [id for early, id in pairwise(ids) if remarks.reach.unordered([id], [early])]:
-                remarks.report_order(text, place, late)
+        _check_listed_order(text, place, remarks)
         remarks.check_order(text, place, own or topic)
         prose.append((whole, place, heading))
         about.append((text, place, own or topic))
@@ -78,6 +76,14 @@ def check_prose(lines: Iterable[Line], file: str, remarks: Remarks) -> None:
         remarks.report_order(*first_wave, late)
     if not first_wave and not any(task.waits_for for task in remarks.tasks):
         _check_only_order(prose, remarks)
+
+
+def _check_listed_order(text: str, place: Location, remarks: Remarks) -> None:
+    """As in "Order: T1, T2, T3"."""
+    row = None if _NO_ORDER.search(text) else _IN_A_ROW.fullmatch(text)
+    ids = row and remarks.names.listed(row[1])
+    if late := [id for early, id in pairwise(ids or ()) if remarks.reach.unordered([id], [early])]:
+        remarks.report_order(text, place, late)
 
 
 def _check_only_order(prose: list[tuple[str, Location, str]], remarks: Remarks) -> None:

@@ -1,8 +1,8 @@
-// Puts the cursor into the text box that `data` selects. The browser may build that box a moment after this runs.
+// Puts the cursor into the text box that `data.box` selects. The browser may build that box a moment after this runs.
 
 export default function ({ data }) {
   const focus = () => {
-    const box = document.querySelector(data)
+    const box = document.querySelector(data.box)
     if (box) observer.disconnect()
     box?.focus()
   }

@@ -155,7 +155,7 @@ def _show_actions(session: Session, review: Review, thread: Thread, answering: b
         return
     with st.container(key="wg-reply"):
         show_text(session, replies, "Reply", placeholder="Reply", label_visibility="collapsed")
-        component("focus")(key=f"focus-{replies}", data=".st-key-wg-reply textarea")
+        component("focus")(key=f"focus-{replies}", data={"box": ".st-key-wg-reply textarea"})
     show_refusal(session, replies)
     with st.container(horizontal=True, vertical_alignment="center"):
         write_button(session, replies, "Send reply", reply, type="primary")

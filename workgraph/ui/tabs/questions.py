@@ -60,7 +60,7 @@ def show_tab(session: Session, analysis: Analysis) -> None:
         _offer_download(session, kept, len(kept) == len(rows))
     if kept:
         grid = _grid(analysis, tuple(page_of(kept, _PAGE, "questions")), tuple(session.threads.items()))
-        component("markup")(key="wg-grid", data=grid)
+        component("markup")(key="wg-grid", data={"html": grid})
     else:
         st.info("No task matches." if rows else "No task has questions yet.")
 
