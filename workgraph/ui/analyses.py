@@ -83,6 +83,10 @@ def edited_copy(analysis: Analysis, edits: Sequence[Edit]) -> Source:
     return _run(_edit_copy, _subjects[analysis], edits)
 
 
+def is_large(analysis: Analysis) -> bool:
+    return _subjects[analysis].is_large
+
+
 def work_out(function: Callable[[Analysis], Result], analysis: Analysis) -> Result:
     """For work that grows with the plan, and has a small result. Raises WorkerError."""
     return _run(_work_out, _subjects[analysis], function)

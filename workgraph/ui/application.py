@@ -1,7 +1,6 @@
 """What both entry points give to `st.App`. Streamlit finds that call only in the file that it is asked to run."""
 
 import gc
-import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
@@ -19,7 +18,6 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     # All visitors share one interpreter, and one who opens a huge plan must not stall the rest.
     gc.freeze()  # the garbage collector need not walk every imported library,
     gc.set_threshold(50_000)  # nor a large plan again and again while it is being read
-    sys.setswitchinterval(0.0005)  # a short run gives up the GIL hundreds of times, and waits this long each time
     Thread(target=_warm_up, daemon=True).start()
     internals.open_in_browser()
     yield

@@ -1,7 +1,10 @@
 """The page, from top to bottom."""
 
+from threading import Thread
+
 import streamlit as st
 
+from workgraph.analysis import Analysis
 from workgraph.render.markdown import literal
 from workgraph.ui import (
     browser_storage,
@@ -15,7 +18,7 @@ from workgraph.ui import (
     served_repository,
     uploads,
 )
-from workgraph.ui.analyses import early_verdicts
+from workgraph.ui.analyses import early_verdicts, is_large, per_analysis
 from workgraph.ui.banner import Banner
 from workgraph.ui.inputs import bind_attribute, current_session, show_tabs, take_changes
 from workgraph.ui.markup import complain, show_style
@@ -87,6 +90,8 @@ def show_page() -> None:
         status.keep_current(session)
         if session.greeted and not session.analysis:
             _fetch_widgets_early()
+    if session.analysis and session.draft and session.draft.revision and not session.draft.edited:
+        _prepare_tabs(session.analysis)
     if session.dialog:
         _show_dialog(session, session.dialog)
     # The first run may be cut short in the browser by the one that the greeting starts, so its widgets do not count.
@@ -123,6 +128,18 @@ def _show_notices(session: Session, safe: bool) -> None:
 def _fetch_widgets_early() -> None:
     """The browser loads the code that draws graphs when it first meets one. Best while a file is picked."""
     st.graphviz_chart("digraph {}")
+
+
+@per_analysis
+def _prepare_tabs(analysis: Analysis) -> None:
+    """For a review, whose readers tend to come at once: the first to open a slow tab would hold up the rest."""
+
+    def prepare() -> None:
+        findings.prepare(analysis)
+        parallelism.speedups_of(analysis)
+
+    if not is_large(analysis):
+        Thread(target=prepare, daemon=True).start()
 
 
 def _show_tabs(session: Session) -> None:

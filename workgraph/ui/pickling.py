@@ -1,6 +1,7 @@
 """How an analysis travels between the server and a worker."""
 
 import pickle
+import time
 from collections.abc import Callable
 from dataclasses import fields
 from operator import attrgetter
@@ -13,6 +14,8 @@ from workgraph.relations import Relations
 from workgraph.rules import RULES
 from workgraph.rules.rule import Rule
 
+_PAUSE_SECONDS, _MOST_PAUSES = 0.003, 10
+_SMALL_PIECE = 10_000  # bytes
 _TASK_FIELDS = [each.name for each in fields(Task)]
 _task_values = attrgetter(*_TASK_FIELDS)
 _task_setters = [getattr(Task, name).__set__ for name in _TASK_FIELDS]
@@ -54,5 +57,23 @@ def send(message: object, pipe: IO[bytes]) -> None:
 
 
 def receive(pipe: IO[bytes]) -> Any:
-    """Straight from the pipe, 64 KB at a time, so that other threads run in between. `loads` would hold them all up."""
-    return pickle.load(pipe)
+    return pickle.load(_GivingWay(pipe))
+
+
+class _GivingWay:
+    """Pickle reads 64 KB at a time. Before each piece this pauses while other threads are at work, up to a limit.
+
+    Taking turns is not enough: a run of the page gives up the GIL at every element, and would wait each time.
+    """
+
+    def __init__(self, pipe: IO[bytes]) -> None:
+        self._pipe, self.readline = pipe, pipe.readline
+        self._spent_by_others = 0.0
+
+    def read(self, size: int) -> bytes:
+        for _ in range(_MOST_PAUSES if size > _SMALL_PIECE else 0):
+            before, self._spent_by_others = self._spent_by_others, time.process_time() - time.thread_time()
+            if self._spent_by_others - before < _PAUSE_SECONDS / 10:
+                break
+            time.sleep(_PAUSE_SECONDS)
+        return self._pipe.read(size)

@@ -26,6 +26,7 @@ MOST_SECONDS = 120
 MOST_MEGABYTES = 2048
 _MOST_AT_ONCE = 4
 _IDLE_SECONDS = 600
+_NICENESS = 10
 _OUT_OF_MEMORY = 12  # a worker's exit status
 
 Arguments = TypeVarTuple("Arguments")
@@ -85,9 +86,13 @@ def _start() -> Worker:
     """It imports from where the server does. -P keeps out the working directory, which may hold anyone's code."""
     command = [sys.executable, "-P", "-c", f"import {__name__} as each; each.serve({MOST_MEGABYTES})"]
     try:
-        return Popen(command, stdin=PIPE, stdout=PIPE, env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)})
+        worker = Popen(command, stdin=PIPE, stdout=PIPE, env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)})
     except OSError as error:
         raise WorkerError(f"The server could not start work on this plan ({error.strerror}). Try again.") from None
+    if sys.platform != "win32":
+        with suppress(OSError):  # the server's visitors come first, also while it starts
+            os.setpriority(os.PRIO_PROCESS, worker.pid, _NICENESS)
+    return worker
 
 
 def _ask(worker: Worker, request: object, listen: Callable[[Any], None]) -> Any:
@@ -152,7 +157,6 @@ def _work(megabytes: int) -> None:
 
         with suppress(ValueError):  # the server itself has a lower one
             resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
-        os.nice(10)  # the server's visitors come first
     gc.disable()  # a plan is a great many small objects and little garbage, so it is collected between requests
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     _replies.append(replies)

@@ -43,6 +43,14 @@ def show_tab(session: Session, analysis: Analysis) -> None:
             dialog_button(session, "Apply recommended fixes…", "fixes", ":material/build:", primary=True)
 
 
+def prepare(analysis: Analysis) -> None:
+    """Works out what a first visit would wait for."""
+    for at in _split(analysis)[0][:_PAGE]:
+        for number, _ in enumerate(fixes_for(analysis.context, analysis.findings[at])):
+            _price_in_words(analysis, at, number)
+    _recommended(analysis)
+
+
 @per_analysis
 def _split(analysis: Analysis) -> tuple[list[int], list[int]]:
     """The positions of the findings that are listed, and of those that are folded."""

@@ -94,6 +94,8 @@ def show_tab(session: Session, analysis: Analysis) -> None:
         _show_controls(session, analysis, look)
         _show_drawing(session, analysis, look, drawing)
         show("parts.legend", drawing.picture)
+    if session.tab != "Graph":  # it is only kept behind another tab, and the panel is quick to make again
+        return
     with right, st.container(key="wg-panel"):
         with st.container():
             _show_matches(session, analysis, look.query)

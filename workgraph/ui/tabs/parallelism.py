@@ -181,13 +181,13 @@ def _show_team(analysis: Analysis, estimate: Estimate) -> None:
 
 
 @per_analysis
-def _speedups(analysis: Analysis) -> list[Speedup]:
+def speedups_of(analysis: Analysis) -> list[Speedup]:
     return work_out(speedups, analysis)
 
 
 def _show_speedups(session: Session, analysis: Analysis) -> None:
     st.subheader("What would make it faster", anchor=False)
-    found = _speedups(analysis)
+    found = speedups_of(analysis)
     if not found:
         st.caption("No single change that was tried makes it finish sooner.")
         return
