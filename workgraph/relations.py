@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import filterfalse
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from workgraph import graph as graphs
@@ -17,6 +18,9 @@ from workgraph.paths import has_placeholder
 from workgraph.writes import Writes, declarations, join_by_owner
 
 _MOST_NAMESAKES = 8  # a dependency on a duplicated id waits for this many of its tasks
+_id_and_edges = attrgetter("id", "depends_on", "implied_depends_on")
+# The cached properties that rest on nothing else.
+_OF_THE_ORDER = ("ancestors", "descendants", "node_of", "redundant_edges", "redundant_written_edges")
 
 
 class Lock(NamedTuple):
@@ -198,14 +202,18 @@ class Relations:
 def relate(plan: Plan, whole: bool = False, before: Relations | None = None) -> Relations:
     """Completed tasks leave the graph, unless `whole` is set or no other task is left.
 
-    `before` is an earlier version. Overlaps take the longest to find, so they are kept if no write set has changed.
+    `before` is an earlier version. Its overlaps are kept if no write set has changed, and its order if no edge has.
     """
     unfinished = [] if whole else [task for task in plan.tasks if task.status != "completed"]
     tasks = unfinished or plan.tasks
     unchanged = before and before.writes.declared == declarations(tasks, plan.shared_writes)
     writes = before.writes if before and unchanged else Writes(tasks, plan.shared_writes)
     scope: Literal["unfinished", "all"] = "unfinished" if unfinished else "all"
-    return Relations(plan, scope, tasks, graph_of(tasks), writes)
+    if not before or list(map(_id_and_edges, tasks)) != list(map(_id_and_edges, before.tasks)):
+        return Relations(plan, scope, tasks, graph_of(tasks), writes)
+    relations = Relations(plan, scope, tasks, before.graph, writes)
+    vars(relations).update((name, known) for name in _OF_THE_ORDER if (known := vars(before).get(name)))
+    return relations
 
 
 def graph_of(tasks: Sequence[Task], implied: bool = True) -> Graph:

@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+import workgraph
 from tests.editing.samples import edited_document, random_document, random_edits, read, text_of, written
 from workgraph.editing.applying import apply_edits
 from workgraph.edits import AddEntry, RemoveEntry, SetField
@@ -66,3 +67,12 @@ def test_edits_that_ask_for_what_is_there_change_no_byte():
         ]
         assert text_of(apply_edits(plan, [])) == text
         assert text_of(apply_edits(plan, same)) == text
+
+
+def test_an_earlier_analysis_changes_nothing_in_the_next():
+    for seed in range(300):
+        rng = random.Random(seed)
+        document = random_document(rng)
+        before = workgraph.analyze(read(written(document, rng)))
+        edited = apply_edits(before.plan, random_edits(rng, document))
+        assert workgraph.report(workgraph.analyze(edited, before=before)) == workgraph.report(workgraph.analyze(edited))

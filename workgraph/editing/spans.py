@@ -12,9 +12,9 @@ from workgraph.formats.syntax.document import Bare
 from workgraph.formats.syntax.yaml_events import BARE_WORDS, inherit
 from workgraph.lazy import regex
 
-_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
 _FLAT_MAP = rf'\{{(?:[^"{{}}]++|{_STRING})*+\}}'
-_SHALLOW_MAP = rf'\{{(?:[^"{{}}]++|{_STRING}|{_FLAT_MAP})*+\}}'  # as a task is, with its usage inside
+_SHALLOW_MAP = rf'\{{[^"{{}}]*+(?:(?:{_STRING}|{_FLAT_MAP})[^"{{}}]*+)*+\}}'  # as a task is, with its usage inside
 _JSON_TOKEN = re.compile(rf'{_STRING}|{_SHALLOW_MAP}|[\[\]{{}}]|[^\s,:\[\]{{}}"]++')
 
 LONG_YAML = 100_000  # characters, from which the entries of a list are parsed only when they are needed
