@@ -152,6 +152,7 @@ def test_the_spread_follows_the_slider(user):
     expect(user.page.locator(".wg-p90")).to_contain_text("P90 2 h 5")
     user.page.get_by_role("slider", name="Agents").press("ArrowLeft")
     expect(user.page.locator(".wg-p90")).to_contain_text("P90 5 h")
+    expect(user.page.locator(".wg-curve .wg-chosen")).to_contain_text("1 agent: ")
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

@@ -11,6 +11,7 @@ from workgraph.analysis import Analysis
 from workgraph.checks.answers import QUESTIONS
 from workgraph.render import advice, summary
 from workgraph.render.boxes import GREY, PINK
+from workgraph.render.curve import curve_of
 from workgraph.render.dot import LINK_STYLES
 from workgraph.render.gantt import gantt_of, ticks
 from workgraph.render.picture import Picture
@@ -47,7 +48,7 @@ def environment(*packages: str) -> jinja2.Environment:
     )
     shared: dict[str, Any] = {"summary": summary, "wording": wording, "QUESTIONS": QUESTIONS, "RULES": RULES}
     made.globals.update(shared, advice=advice, zip=zip, link_legend=link_legend)
-    made.globals.update(gantt_of=gantt_of, ticks=ticks, PINK=PINK)
+    made.globals.update(curve_of=curve_of, gantt_of=gantt_of, ticks=ticks, PINK=PINK)
     made.auto_reload = False
     return made
 

@@ -33,6 +33,11 @@ def show(macro: str, *arguments: Any) -> None:
     st.html(markup(macro, *arguments))
 
 
+def show_trusted(key: str, html: str) -> None:
+    """Only for what `markup` gives. `st.html` would clean it again, which drops SVG and is slow for a large grid."""
+    component("markup")(key=key, data={"html": html})
+
+
 def compile_templates() -> None:
     for name in _TEMPLATES.list_templates(["html"]):
         _TEMPLATES.get_template(name)

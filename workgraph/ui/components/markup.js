@@ -1,4 +1,4 @@
-// Shows the HTML in `data.html`, which our templates have escaped. `st.html` would clean it again, one element at a time.
+// Shows `data.html`, which our templates have escaped. See `show_trusted` in markup.py.
 
 export default function ({ data, parentElement }) {
   const root = parentElement.querySelector(".wg-markup")

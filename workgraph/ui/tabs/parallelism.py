@@ -1,32 +1,26 @@
 """What more agents buy, what the plan's own team achieves, and what would make it faster."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import streamlit as st
 
 from workgraph.analysis import Analysis
 from workgraph.edits import Edit
 from workgraph.errors import WorkgraphError
 from workgraph.estimate import risk_for, schedule_for
-from workgraph.estimate.figures import Estimate, Point, Risk, Schedule
+from workgraph.estimate.figures import Estimate, Risk, Schedule
 from workgraph.estimate.headline import risk_sentences
 from workgraph.estimate.potential import potential_edits
 from workgraph.fixing.speedups import Speedup, speedups
 from workgraph.render import summary
-from workgraph.render.boxes import GREY, INDIGO
+from workgraph.render.curve import points_shown
 from workgraph.render.markdown import literal
 from workgraph.ui.analyses import edited_copy, per_analysis, work_out
 from workgraph.ui.inputs import bind_attribute
-from workgraph.ui.markup import markup, page_of, show
+from workgraph.ui.markup import markup, page_of, show, show_trusted
 from workgraph.ui.session import Session
 from workgraph.ui.tabs.findings import finish_in_words, fix_button
-from workgraph.wording import count, length
+from workgraph.wording import count
 
-_LONGEST_IN_MINUTES = 180
-_FEWEST_SHOWN = 5
 _CHANGES_ON_A_PAGE = 6
-_SERIES = ("Best schedule found", "Proven lower bound")
 
 
 def show_tab(session: Session, analysis: Analysis) -> None:
@@ -34,15 +28,14 @@ def show_tab(session: Session, analysis: Analysis) -> None:
     if not estimate or not estimate.work:
         st.info(literal(summary.headline(analysis)))
         return
-    curve = _with_flat_end(estimate.curve)
-    most = curve[-1].agents
+    most = points_shown(estimate)[-1].agents
     agents = min(session.agents or estimate.useful_agents, most)
     with st.container():
         _offer_potential(session, analysis, estimate)
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("Finish by number of agents", anchor=False)
-        _show_curve(estimate, curve, agents)
+        show_trusted("wg-curve", markup("parts.curve", estimate, agents))
     with right:
         st.subheader("Try a number", anchor=False)
         st.slider("Agents", 1, most, **bind_attribute(session, "agents", agents))
@@ -123,49 +116,6 @@ def _offer_potential(session: Session, analysis: Analysis, estimate: Estimate) -
                 st.caption("This opens a copy of the plan as workgraph YAML, to download. Undo brings this one back.")
                 label = f"Confirm for {count(len(edits), 'task')}"
                 st.button(label, "loosen", on_click=_loosen, args=(session, analysis), type="primary")
-
-
-def _with_flat_end(curve: Sequence[Point]) -> list[Point]:
-    """Past the width nothing changes, and a narrow plan's chart should show that rather than stop short."""
-    return [*curve, *(curve[-1]._replace(agents=agents) for agents in range(curve[-1].agents + 1, _FEWEST_SHOWN + 1))]
-
-
-def _show_curve(estimate: Estimate, curve: Sequence[Point], agents: int) -> None:
-    in_hours = estimate.unit == "minutes" and estimate.work > _LONGEST_IN_MINUTES
-    points = [
-        {"Agents": point.agents, "Series": series, "y": y / (60 if in_hours else 1), "Finish": length(y, estimate.unit)}
-        for point in curve
-        for series, y in zip(_SERIES, (point.finish, point.lower_bound), strict=True)
-    ]
-    widest = curve[-1].agents
-    legend = {"orient": "bottom", "title": None, "symbolType": "stroke"}
-    encoding: dict[str, Any] = {
-        "x": {
-            "field": "Agents",
-            "type": "quantitative",
-            "scale": {"type": "log" if widest > 24 else "linear", "domain": [1, widest], "nice": False},
-            "axis": {"format": "d", "tickMinStep": 1, "grid": False},
-        },
-        "y": {
-            "field": "y",
-            "type": "quantitative",
-            "title": "hours" if in_hours else estimate.unit.replace("steps", "rounds"),
-        },
-        "tooltip": [{"field": name, "type": "nominal"} for name in ("Series", "Agents", "Finish")],
-    }
-    by_series = {
-        "color": {"field": "Series", "scale": {"domain": _SERIES, "range": [INDIGO, GREY]}, "legend": legend},
-        "strokeDash": {"field": "Series", "scale": {"domain": _SERIES, "range": [[1, 0], [5, 4]]}, "legend": legend},
-    }
-    found = [point for point in points if point["Series"] == _SERIES[0]]
-    chosen = [point for point in found if point["Agents"] == agents]
-    # Streamlit leaves a layer's own data as it is. Any other would go through pandas, which is slow to import.
-    layers = [
-        {"data": {"values": points}, "mark": "line", "encoding": by_series},
-        {"data": {"values": found}, "mark": {"type": "circle", "color": INDIGO, "size": 45, "opacity": 1}},
-        {"data": {"values": chosen}, "mark": {"type": "point", "color": INDIGO, "size": 260}},
-    ]
-    st.vega_lite_chart(spec={"encoding": encoding, "layer": layers}, height=260, alt="Finish by number of agents")
 
 
 def _show_team(analysis: Analysis, estimate: Estimate) -> None:

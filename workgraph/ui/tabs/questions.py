@@ -15,7 +15,7 @@ from workgraph.render import summary
 from workgraph.render.advice import in_common
 from workgraph.render.markdown import literal
 from workgraph.ui.analyses import per_analysis
-from workgraph.ui.markup import component, markup, page_of, show
+from workgraph.ui.markup import component, markup, page_of, show, show_trusted
 from workgraph.ui.session import Session
 from workgraph.wording import short_name
 
@@ -59,8 +59,8 @@ def show_tab(session: Session, analysis: Analysis) -> None:
         )
         _offer_download(session, kept, len(kept) == len(rows))
     if kept:
-        grid = _grid(analysis, tuple(page_of(kept, _PAGE, "questions")), tuple(session.threads.items()))
-        component("markup")(key="wg-grid", data={"html": grid})
+        shown = tuple(page_of(kept, _PAGE, "questions"))
+        show_trusted("wg-answers", _grid(analysis, shown, tuple(session.threads.items())))
     else:
         st.info("No task matches." if rows else "No task has questions yet.")
 
