@@ -45,7 +45,7 @@ def show_tab(session: Session, analysis: Analysis) -> None:
         if risk := _risk(analysis, agents):
             _show_risk(analysis, risk, estimate.unit)
     st.subheader("Who does what when", anchor=False)
-    st.html(_gantt(analysis, agents))
+    show_trusted("wg-schedule", _gantt(analysis, agents))
     with st.container():
         _show_team(analysis, estimate)
     helps = st.container()
