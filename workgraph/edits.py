@@ -134,5 +134,5 @@ def _heirs(gone: Mapping[str, Sequence[str]], kept: set[str]) -> dict[str, list[
     node_of = {id: node for node, id in enumerate([*nearest, *gone])}
     waits_for = [list({node_of[id] for id in ids if id in node_of and id != own}) for own, ids in gone.items()]
     reach = graph.ancestors(graph.make_graph([*[()] * len(nearest), *waits_for]))
-    remaining = (1 << len(nearest)) - 1
+    remaining = graph.first_nodes(len(nearest))
     return {id: [nearest[node] for node in graph.members(reach[node_of[id]] & remaining)] for id in gone}

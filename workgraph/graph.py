@@ -6,8 +6,12 @@ which is what keeps a whole transitive closure cheap. Nothing here recurses.
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 from itertools import compress, count, islice
+from operator import or_
 from typing import NamedTuple
+
+from workgraph.grouping import Key, grouped
 
 Edges = Sequence[Sequence[int]]  # for each node, its neighbours in one direction, without repeats or itself
 
@@ -31,6 +35,15 @@ def mask_of(nodes: Iterable[int]) -> int:
     for node in listed:
         mask |= 1 << node
     return mask
+
+
+def masks_by(pairs: Iterable[tuple[Key, int]]) -> dict[Key, int]:
+    """From pairs of a key and a node, the mask of each key's nodes."""
+    return {key: mask_of(nodes) for key, nodes in grouped(pairs).items()}
+
+
+def union(masks: Iterable[int]) -> int:
+    return reduce(or_, masks, 0)
 
 
 def members(mask: int) -> Iterator[int]:
@@ -109,18 +122,21 @@ def _strong_components(nodes: list[int], predecessors: Edges, successors: Edges)
         else:
             unseen.remove(after)
             walk.append((after, iter(successors[after])))
-    ungrouped = set(nodes)
-    groups = []
-    for root in reversed(finished):
-        if root in ungrouped:
-            ungrouped.remove(root)
+    return list(map(sorted, components(reversed(finished), nodes, predecessors)))
+
+
+def components(roots: Iterable[int], among: Iterable[int], *edges: Edges) -> Iterator[list[int]]:
+    """The nodes of `among` that the edges join, in groups. Each starts at its first root, and goes on breadth first."""
+    unseen = set(among)
+    for root in roots:
+        if root in unseen:
+            unseen.remove(root)
             group = [root]
             for node in group:
-                found = ungrouped.intersection(predecessors[node])
-                ungrouped -= found
+                found = sorted(unseen.intersection(other for each in edges for other in each[node]))
+                unseen.difference_update(found)
                 group += found
-            groups.append(sorted(group))
-    return groups
+            yield group
 
 
 def shortest_loop(graph: Graph, cycle: Sequence[int]) -> list[int]:

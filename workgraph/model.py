@@ -101,6 +101,10 @@ class Task(Written):
         return self.title or self.id
 
     @property
+    def text(self) -> str:
+        return f"{self.title or ''}\n{self.description or ''}"
+
+    @property
     def waits_for(self) -> tuple[str, ...]:
         """Its dependencies, written and implied."""
         implied = self.implied_depends_on
@@ -148,9 +152,7 @@ class Plan(Written):
     findings: tuple[Finding, ...] = field(default=(), compare=False)  # what the reader could not read, or guessed
     source: Source = field(default=Source(), compare=False)
     choices: tuple[str, ...] = field(default=(), compare=False)  # every plan in the input, where it held several
-    side_file: str = field(
-        default="", compare=False
-    )  # its name among the source's files, or the name that it would get
+    side_file: str = field(default="", compare=False)  # its name in the source, or the name that it would get
     without_side: "Plan | None" = field(default=None, compare=False)  # as its own files give it, if it has a side file
 
 

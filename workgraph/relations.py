@@ -3,7 +3,6 @@
 A *node* is a task's position in `Relations.tasks`, and a *mask* is a set of nodes, as in `workgraph.graph`.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import filterfalse
@@ -11,10 +10,12 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from workgraph import graph as graphs
-from workgraph.graph import Graph, first_members, make_graph, mask_of, members
+from workgraph.graph import Graph, first_members, make_graph, mask_of, masks_by, members
+from workgraph.grouping import grouped
 from workgraph.lazy import cached_property
 from workgraph.model import Plan, Task
 from workgraph.paths import has_placeholder
+from workgraph.wording import names, quote
 from workgraph.writes import Writes, declarations, join_by_owner
 
 _MOST_NAMESAKES = 8  # a dependency on a duplicated id waits for this many of its tasks
@@ -67,6 +68,22 @@ class Relations:
     def after_edit(self, plan: Plan) -> "Relations":
         """Those of a later version of the plan, in the same scope."""
         return relate(plan, self.scope == "all", self)
+
+    def task(self, id: str) -> Task:
+        return self.tasks[self.node_of[id]]
+
+    def waits_for(self, id: str, other: str) -> bool:
+        """However indirectly."""
+        return id != other and bool(self.ancestors[self.node_of[id]] >> self.node_of[other] & 1)
+
+    def declares_all_files(self, id: str) -> bool:
+        return not self.undeclared >> self.node_of[id] & 1
+
+    def names(self, mask: int) -> str:
+        """The first few of these tasks, for a message."""
+        if (total := mask.bit_count()) == 1:
+            return quote(self.tasks[mask.bit_length() - 1].id)
+        return names(self.ids(mask, 4), total, most=3)
 
     def ids(self, mask: int, most: int | None = None) -> tuple[str, ...]:
         return tuple(map(self._ids.__getitem__, first_members(mask, most) if most else members(mask)))
@@ -138,11 +155,7 @@ class Relations:
     @cached_property
     def resource_users(self) -> Mapping[str, int]:
         """By the resource's name in lower case."""
-        users: dict[str, int] = defaultdict(int)
-        for node, task in enumerate(self.tasks):
-            for name in task.resources:
-                users[name.lower()] |= 1 << node
-        return dict(users)
+        return masks_by((name.lower(), node) for node, task in enumerate(self.tasks) for name in task.resources)
 
     @cached_property
     def excludes(self) -> Sequence[int]:
@@ -185,10 +198,7 @@ class Relations:
 
     @cached_property
     def _waves(self) -> Mapping[int | None, int]:
-        waves: dict[int | None, int] = defaultdict(int)
-        for node, task in enumerate(self.tasks):
-            waves[task.wave] |= 1 << node
-        return waves
+        return {None: 0} | masks_by((task.wave, node) for node, task in enumerate(self.tasks))
 
     @cached_property
     def _namesakes(self) -> Mapping[int, int]:
@@ -233,7 +243,4 @@ def node_by_id(tasks: Sequence[Task]) -> dict[str, int]:
 
 
 def nodes_by_id(tasks: Sequence[Task]) -> dict[str, list[int]]:
-    nodes: dict[str, list[int]] = {}
-    for node, task in enumerate(tasks):
-        nodes.setdefault(task.id, []).append(node)
-    return nodes
+    return grouped((task.id, node) for node, task in enumerate(tasks))

@@ -12,7 +12,7 @@ from workgraph.checks.evidence import Evidence
 from workgraph.model import Task
 from workgraph.paths import looks_like_path
 from workgraph.relations import Relations
-from workgraph.wording import count, listing, names, quote, shorten
+from workgraph.wording import count, listing, quote, shorten
 from workgraph.writes import unclear_writes
 
 if TYPE_CHECKING:
@@ -69,12 +69,6 @@ def answer_all(relations: Relations, evidence: Evidence) -> list[Answers | None]
     return answers
 
 
-def _who(relations: Relations, mask: int) -> str:
-    if (total := mask.bit_count()) == 1:
-        return quote(relations.tasks[mask.bit_length() - 1].id)
-    return names(relations.ids(mask, 4), total, most=3)
-
-
 def _undeclared_input(waits_for: Sequence[str]) -> Answer:
     known = listing(waits_for, most=3) or "no task"
     return Answer("unknown", f"It waits for {known}, but does not say what it reads. Add inputs.", "inputs")
@@ -83,11 +77,11 @@ def _undeclared_input(waits_for: Sequence[str]) -> Answer:
 def _input(relations: Relations, node: int, evidence: Evidence) -> Answer:
     task, supplies = relations.tasks[node], evidence.supplies.get(node, ())
     if racing := next((supply for supply in supplies if supply.unordered), None):
-        makers = _who(relations, racing.unordered)
+        makers = relations.names(racing.unordered)
         return Answer("fail", f"{shorten(racing.entry)} may still be changing: it does not wait for {makers}.")
     if early := next((s for s in supplies if s.later and not s.earlier and not s.completed), None):
         reason = (
-            f"{shorten(early.entry)} is output only by {_who(relations, early.later)}, which runs later. "
+            f"{shorten(early.entry)} is output only by {relations.names(early.later)}, which runs later. "
             "Turn that dependency round, or correct inputs."
         )
         return Answer("unknown", reason, "inputs")
@@ -97,7 +91,7 @@ def _input(relations: Relations, node: int, evidence: Evidence) -> Answer:
         return Answer("unknown", f"Its input {quote(unclear[0])} is not a path. Correct inputs.", "inputs")
     made = [supply for supply in supplies if supply.earlier or supply.completed]
     parts = [
-        f"{shorten(s.entry)} comes from {_who(relations, s.earlier) or quote(s.completed or '') + ', completed'}."
+        f"{shorten(s.entry)} comes from {relations.names(s.earlier) or quote(s.completed or '') + ', completed'}."
         for s in made[:4]
     ]
     if len(made) > 4:
@@ -147,7 +141,7 @@ def _overlap(relations: Relations, node: int) -> Answer:
             entry for each, entry in writes.items() if conflicts & relations.writes.rivals.get(each, 0)
         )
         guess = " The paths were guessed from prose." if task.write_set_guessed else ""
-        return Answer("fail", f"It can run beside {_who(relations, conflicts)}, and shares {listing(paths)}.{guess}")
+        return Answer("fail", f"It can run beside {relations.names(conflicts)}, and shares {listing(paths)}.{guess}")
     lock = relations.worker_locks.get(node)
     if lock and lock.kind == "shared-write":
         return Answer("fail", f"All of its {task.fan_out:,} workers write {lock.name}.")
@@ -160,7 +154,7 @@ def _overlap(relations: Relations, node: int) -> Answer:
         return Answer("pass", "Nobody's: it is read-only.")
     if silent := relations.together(node, relations.undeclared):
         reason = (
-            f"No declared write set meets its own, but it can run beside {_who(relations, silent)}, "
+            f"No declared write set meets its own, but it can run beside {relations.names(silent)}, "
             "whose files are not declared. Add writeSet there."
         )
         return Answer("unknown", reason, "writeSet")
@@ -170,7 +164,7 @@ def _overlap(relations: Relations, node: int) -> Answer:
         merged = f" The team merges {listing(entries)}." if entries else ""
     overlaps = relations.writes.overlaps[node]
     if ordered := overlaps and overlaps & ~(1 << node):
-        return Answer("pass", f"It shares files with {_who(relations, ordered)}, safely: never at once.{merged}")
+        return Answer("pass", f"It shares files with {relations.names(ordered)}, safely: never at once.{merged}")
     return Answer("pass", f"No other task contests {listing(task.write_set or writes.values(), most=3)}.{merged}")
 
 
@@ -195,7 +189,7 @@ def _retry(relations: Relations, node: int, inputs: Answer, overlap: Answer) -> 
         return Answer("fail", "No: an input may be missing, or change between one attempt and the next.")
     for name in task.resources:
         if users := relations.together(node, relations.resource_users[name.lower()]):
-            return Answer("fail", f"No: it competes for {quote(name)} with {_who(relations, users)}.")
+            return Answer("fail", f"No: it competes for {quote(name)} with {relations.names(users)}.")
     if not task.idempotent and task.max_attempts > 1:
         return Answer("fail", f"No: it may be tried {task.max_attempts:,} times, and running it twice does harm.")
     if unread := task.unreadable and {"maxAttempts", "idempotent", "resources"}.intersection(task.unreadable):

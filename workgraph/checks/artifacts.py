@@ -1,13 +1,14 @@
 """Where each task's inputs come from, and whether it may write its outputs."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import filterfalse
 from typing import NamedTuple
 
 from workgraph import limits
+from workgraph.graph import masks_by
+from workgraph.grouping import grouped
 from workgraph.lazy import cached_property
 from workgraph.model import Task
 from workgraph.paths import (
@@ -71,12 +72,9 @@ def _inputs(entries: Sequence[str]) -> Iterable[tuple[str, _Narrowed]]:
     """Each entry but the exclusions."""
     if "!" not in "".join(entries):
         return dict.fromkeys(entries).items()
-    by_entry = defaultdict(list)
-    for pattern, entry in patterns_of(filter(_fits_a_path, entries)).items():
-        by_entry[entry].append(pattern)
-    return [
-        (entry, tuple(by_entry[entry])) for entry in entries if not (entry.startswith("!") and looks_like_path(entry))
-    ]
+    by_entry = grouped((entry, each) for each, entry in patterns_of(filter(_fits_a_path, entries)).items())
+    kept = (entry for entry in entries if not (entry.startswith("!") and looks_like_path(entry)))
+    return [(entry, tuple(by_entry.get(entry, ()))) for entry in kept]
 
 
 class _Outputs:
@@ -85,10 +83,8 @@ class _Outputs:
     def __init__(self, tasks: Sequence[Task], counts: Callable[[Task], bool] = lambda task: True) -> None:
         outputs = [task.outputs if task.outputs and counts(task) else () for task in tasks]
         self.paths = PathIndex(owners_by_pattern(patterns_of(filter(looks_like_path, each)) for each in outputs))
-        self.names: dict[str, int] = defaultdict(int)
-        for node, entries in enumerate(outputs):
-            for entry in filterfalse(looks_like_path, entries):
-                self.names[_plain_name(entry)] |= 1 << node
+        named = ((entry, node) for node, each in enumerate(outputs) for entry in filterfalse(looks_like_path, each))
+        self.names = masks_by((_plain_name(entry), node) for entry, node in named)
 
     def of(self, entry: str, narrowed: _Narrowed) -> int:
         named = self.names.get(_plain_name(entry), 0) if self.names else 0

@@ -9,6 +9,7 @@ from workgraph.checks.artifacts import Supply
 from workgraph.checks.commands import scripts_of
 from workgraph.checks.programs import program_of
 from workgraph.checks.shell import Command, Script
+from workgraph.graph import union
 from workgraph.lazy import regex
 from workgraph.paths import is_clearly_file, looks_like_path, patterns, read_entry
 from workgraph.relations import Relations
@@ -76,10 +77,8 @@ def _missing(call: _Call, facts: Facts) -> Missing | None:
 
 
 def _writers(relations: Relations, path: str) -> int:
-    writers = 0
-    for pattern in patterns(path):
-        writers |= relations.writes.exclusive.owners_meeting(pattern) | relations.writes.merged.owners_meeting(pattern)
-    return writers
+    indexes = relations.writes.exclusive, relations.writes.merged
+    return union(index.owners_meeting(pattern) for pattern in patterns(path) for index in indexes)
 
 
 def _was_to_be_written(relations: Relations, path: str) -> bool:

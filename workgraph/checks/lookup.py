@@ -40,11 +40,6 @@ class Lookup:
         places = {at: self.plan.source.locate(self.plan.tasks[at].place_of(field)) for at in namesakes}
         return [at for at in namesakes if not namesakes[1:] or places[at] == finding.location]
 
-    def waits_for(self, index: int, other: int) -> bool:
-        """Within the scope."""
-        node, before = (self.relations.node_of[self.plan.tasks[at].id] for at in (index, other))
-        return bool(self.relations.ancestors[node] >> before & 1)
-
     def latest(self, ids: Sequence[str]) -> list[str]:
         """Those for which none of the others waits. Of the members of a cycle, one."""
         ancestors, node_of = self.relations.ancestors, self.relations.node_of

@@ -1,7 +1,7 @@
 """The plan's verdict, and the sentences that explain it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from workgraph.checks.answers import Answers
@@ -32,26 +32,27 @@ class Verdict(NamedTuple):
         return sum(gap.answers for gap in self.gaps)
 
 
-def verdict_of(relations: Relations, findings: Sequence[Finding], answers: Sequence[Answers | None]) -> Verdict:
+def fault_counts(findings: Iterable[Finding]) -> list[str]:
+    """`2 errors` and `1 warning`, for each that there is."""
     severities = Counter(finding.severity for finding in findings)
+    return [count(severities[each], each) for each in ("error", "warning") if severities[each]]
+
+
+def verdict_of(relations: Relations, findings: Sequence[Finding], answers: Sequence[Answers | None]) -> Verdict:
     verdicts, gaps = _tally(relations, answers)
-    faults = [count(severities[severity], severity) for severity in ("error", "warning") if severities[severity]]
-    failure = _what_failed(relations)
+    faults, failure, to_settle = fault_counts(findings), _what_failed(relations), _what_would_settle(gaps, answers)
     name: VerdictName
-    if severities["error"]:
+    if any(finding.severity == "error" for finding in findings):
         name, summary = "blocked", f"{listing(faults)}: {_rules(findings)}."
     elif faults:
-        name, summary = (
-            "needs-work",
-            f"No errors, but {listing(faults)}: {_rules(findings)}. {_what_would_settle(gaps, answers)}",
-        )
+        name, summary = "needs-work", f"No errors, but {listing(faults)}: {_rules(findings)}. {to_settle}"
     elif verdicts["fail"]:
         failing = count(verdicts["fail"], "answer fails", "answers fail")
-        name, summary = "needs-work", f"The graph is sound, but {failing}. {_what_would_settle(gaps, answers)}"
+        name, summary = "needs-work", f"The graph is sound, but {failing}. {to_settle}"
     elif failure:
-        name, summary = "needs-work", _what_would_settle(gaps, answers)
+        name, summary = "needs-work", to_settle
     elif gaps:
-        name, summary = "incomplete", f"{_established(relations, verdicts)} {_what_would_settle(gaps, answers)}"
+        name, summary = "incomplete", f"{_established(relations, verdicts)} {to_settle}"
     else:
         name, summary = "ready", "The graph is sound, and every task passes all five questions."
     return Verdict(name, _scope(relations), f"{failure} {summary}".strip(), gaps)

@@ -13,7 +13,7 @@ from workgraph.errors import EditError, UnwritableError
 from workgraph.formats import FORMAT_NAMES, read_side_file
 from workgraph.formats.side_file import NOT_ADDED, declares, is_for, lay_over
 from workgraph.model import Plan, Source, Task
-from workgraph.relations import graph_of
+from workgraph.relations import graph_of, node_by_id
 from workgraph.wording import listing, quote
 
 __all__ = ["BLANK", "apply_edits", "converted", "is_native"]
@@ -56,7 +56,7 @@ def apply_edits(plan: Plan, edits: Iterable[Edit]) -> Plan:
 
 def _task_edits(side: Plan, own: Plan, plan: Plan, expected: Plan, changes: Changes) -> Iterator[Edit]:
     """Gives the side file each changed field that the plan's own files did not take, and drops those that they did."""
-    entries = {entry.id: index for index, entry in reversed(list(enumerate(side.tasks)))}  # the first one counts
+    entries = node_by_id(side.tasks)
     written = {task.id: task for task in own.tasks}
     gone = (plan.tasks[index].id for index in changes["tasks"].removed)
     yield from (RemoveEntry("tasks", entries[id]) for id in gone if id in entries)

@@ -14,6 +14,7 @@ from workgraph.formats.native.writing import agent_data
 from workgraph.formats.reader import uniform
 from workgraph.formats.shared.keys import layout, section_key
 from workgraph.model import Agent, Plan, Task
+from workgraph.relations import nodes_by_id
 from workgraph.wording import quote
 
 Changes = str | Sequence[Mapping[str, Any]] | Mapping[str, Any]
@@ -31,9 +32,7 @@ class Update(NamedTuple):
 
 def updates_of(plan: Plan, changes: Changes, name: str = "changes") -> list[Update]:
     """Raises ReadError for an unknown id, field or value, so that none of the changes is made."""
-    indexes: dict[str, list[int]] = {}
-    for index, task in enumerate(plan.tasks):
-        indexes.setdefault(task.id, []).append(index)
+    indexes = nodes_by_id(plan.tasks)
     documents: list[Any] = [changes]
     if isinstance(changes, str):
         limits.INPUT_BYTES.enforce(len(changes))

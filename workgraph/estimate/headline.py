@@ -94,7 +94,7 @@ def _potential(relations: Relations, estimate: Estimate) -> str:
 def _is_listed_order(relations: Relations, estimate: Estimate) -> bool:
     """Whether the limit is a chain of which most links rest on nothing but position."""
     kind, ids, _ = estimate.limit
-    links = [(before, relations.tasks[relations.node_of[id]]) for before, id in pairwise(ids) if kind == "chain"]
+    links = [(before, relations.task(id)) for before, id in pairwise(ids) if kind == "chain"]
     listed = [
         before in task.by_position and before not in task.depends_on for before, task in links if not task.is_milestone
     ]
@@ -112,7 +112,7 @@ def _little(relations: Relations, estimate: Estimate, roles: list[str], reason: 
     opening, last = "Little useful parallelism", estimate.curve[-1]
     if last.lower_bound < last.finish and _is_worthwhile(estimate.work / last.lower_bound):
         opening += " was found"
-    blamed = [relations.tasks[relations.node_of[id]] for id in estimate.limit.tasks]
+    blamed = [relations.task(id) for id in estimate.limit.tasks]
     if estimate.limit.kind == "shared-write" and any(task.write_set_guessed for task in blamed):
         reason += ", if the guessed files are right"
     if not roles or not estimate.team:
@@ -173,7 +173,7 @@ def _reason(relations: Relations, estimate: Estimate, one_path: bool) -> str:
             return f"{chain(timed, 4)} is one chain" + (f" of {len(timed):,} tasks" if len(timed) > 4 else "")
         if estimate.unit == "steps":
             return "all the work already runs at once"
-        who = "each worker of {}" if relations.tasks[relations.node_of[timed[0]]].fan_out > 1 else "{} alone"
+        who = "each worker of {}" if relations.task(timed[0]).fan_out > 1 else "{} alone"
         return f"{who.format(shorten(timed[0], 40))} takes {length(estimate.span, estimate.unit)}"
     name = shorten(path or "", 60)
     if len(ids) == 1 and relations.node_of[ids[0]] in relations.worker_locks:

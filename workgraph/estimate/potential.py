@@ -11,7 +11,7 @@ from dataclasses import replace
 from workgraph.edits import Edit, SetField
 from workgraph.estimate.figures import Potential
 from workgraph.estimate.scheduling.curve import Scheduler
-from workgraph.graph import mask_of, members
+from workgraph.graph import first_nodes, mask_of, members, union
 from workgraph.lazy import regex
 from workgraph.model import Task
 from workgraph.paths import looks_like_path, patterns
@@ -94,7 +94,7 @@ def _anchors(relations: Relations) -> int:
 def _related(relations: Relations) -> list[int]:
     """For each node, the mask of the tasks with which it keeps the order that it has."""
     tasks = relations.tasks
-    everyone, anchors = (1 << len(tasks)) - 1, _anchors(relations)
+    everyone, anchors = first_nodes(len(tasks)), _anchors(relations)
     anchored = set(members(anchors))
     naming = join_by_owner(len(tasks), _namings(relations))
     return [
@@ -119,10 +119,8 @@ def _namings(relations: Relations) -> Iterator[tuple[Sequence[int], int]]:
             mentions[word].append(node)
 
     def writers(entry: str) -> int:
-        found = by_entry.get(entry.casefold(), 0)
-        for pattern in patterns(entry) if looks_like_path(entry) else ():
-            found |= relations.writes.exclusive.owners_meeting(pattern)
-        return found
+        meeting = map(relations.writes.exclusive.owners_meeting, patterns(entry) if looks_like_path(entry) else ())
+        return by_entry.get(entry.casefold(), 0) | union(meeting)
 
     def named_by(word: str) -> int:
         """`app/writer.py` is named in full, or as `writer.py`, `./writer` or `app.writer`. A folder names nothing."""

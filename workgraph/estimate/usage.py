@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from math import fsum
 
 from workgraph.estimate.figures import Spend, UsageTotals
+from workgraph.grouping import grouped
 from workgraph.model import NOTHING, Task, Usage
 
 
@@ -12,9 +13,7 @@ def usage_of(tasks: Sequence[Task], proposed: Mapping[str, str] = NOTHING) -> Us
     counted = [task for task in tasks if task.usage and task.usage != Usage()]
     if not counted or any("usage" in task.unreadable for task in tasks):
         return None
-    by_agent: dict[str, list[Task]] = {}
-    for task in counted:
-        by_agent.setdefault(task.agent or proposed.get(task.id, ""), []).append(task)
+    by_agent = grouped((task.agent or proposed.get(task.id, ""), task) for task in counted)
     without = sum(not task.is_milestone for task in tasks) - sum(not task.is_milestone for task in counted)
     return UsageTotals(spend_of(counted), {agent: spend_of(own) for agent, own in by_agent.items()}, without)
 

@@ -20,7 +20,8 @@ from workgraph.edits import Edit, Fix, SetListEntry, add_dependency, dependencie
 from workgraph.estimate import best_finish, best_starts
 from workgraph.estimate.team.assignment import own_roles
 from workgraph.estimate.team.contracts import Contracts
-from workgraph.graph import Graph, descendants, make_graph, mask_of, members
+from workgraph.graph import Graph, descendants, first_nodes, make_graph, mask_of, masks_by, members, union
+from workgraph.grouping import grouped
 from workgraph.model import Task
 from workgraph.relations import Relations, graph_of
 from workgraph.rules.reading import may_lack_edges
@@ -110,18 +111,15 @@ class _Orderer:
     def _wants(self, supplied: Mapping[int, Sequence[Supply]]) -> _Wants:
         relations, tasks, where = self.relations, self.relations.tasks, self.relations.where
         started = where(lambda task: task.status == "completed" or "dependsOn" in task.unreadable)
-        for node in members(relations.running):
-            started |= relations.ancestors[node]
+        started |= union(relations.ancestors[node] for node in members(relations.running))
         unclear = where(lambda task: task.id in self.ambiguous) | mask_of(n for c in relations.graph.cycles for n in c)
         guessed = relations.guessed
         doubtful = where(lambda task: task.id in self.in_doubt)
-        behind_doubt = 0
-        for node in members(doubtful):
-            behind_doubt |= relations.descendants[node]
+        behind_doubt = union(relations.descendants[node] for node in members(doubtful))
         makers, readers = _makers_and_readers(tasks, supplied, guessed)
         barred = list(map(or_, _barred_handoffs(relations), unwritable_waits(relations.plan, tasks)))
         settled, everything = [0] * len(tasks), [0] * len(tasks)
-        for node in members(((1 << len(tasks)) - 1) & ~(started | unclear)):
+        for node in members(first_nodes(len(tasks)) & ~(started | unclear)):
             rivals = 0 if guessed >> node & 1 else relations.writes.overlaps[node] & ~guessed
             for name in tasks[node].resources:
                 rivals |= relations.resource_users[name.lower()]
@@ -162,14 +160,10 @@ def _barred_handoffs(relations: Relations) -> list[int]:
     if not contracts.restricts_handoffs:
         return [0] * len(relations.tasks)
     roles = own_roles(relations, contracts)
-    nodes: dict[int, int] = defaultdict(int)
-    for node, own in enumerate(roles):
-        nodes[own] |= 1 << node
+    nodes = masks_by((own, node) for node, own in enumerate(roles))
     barred = {0: 0}
     for own in filter(None, nodes):
-        senders = 0
-        for role in members(own):
-            senders |= contracts.senders[role]
+        senders = union(contracts.senders[role] for role in members(own))
         barred[own] = sum(mask for others, mask in nodes.items() if others and not others & senders)
     return [barred[own] for own in roles]
 
@@ -182,7 +176,7 @@ def _line_up(graph: Graph, priorities: Sequence[float], wishes: Sequence[int]) -
     """
     acyclic = make_graph([sorted(befores) for befores in _without_cycles(graph)])
     behind = descendants(acyclic)
-    unseen = (1 << len(behind)) - 1
+    unseen = first_nodes(len(behind))
     line = []
     # Each step holds a node, its predecessors still to visit, and all that waits for the walk so far.
     walk = [(-1, iter(sorted(range(len(behind)), key=priorities.__getitem__)), 0)]
@@ -225,9 +219,7 @@ def _sweep(relations: Relations, line: Sequence[int], wishes: Sequence[int]) -> 
 
 
 def _with_edges(tasks: Sequence[Task], edges: Sequence[Edge]) -> list[Task]:
-    gained = defaultdict(list)
-    for first, then in edges:
-        gained[then].append(first)
+    gained = grouped((then, first) for first, then in edges)
     return [
         replace(task, depends_on=(*task.depends_on, *gained[task.id])) if task.id in gained else task for task in tasks
     ]

@@ -1,9 +1,7 @@
 """The few changes that would make a plan finish sooner, each with the finish that it leads to."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
 from itertools import chain, count, islice, pairwise, zip_longest
-from operator import or_
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -23,6 +21,7 @@ from workgraph.estimate import Estimate
 from workgraph.estimate.scheduling.curve import Scheduler
 from workgraph.fixing.prices import Outcome, context_after, outcome_in
 from workgraph.formats.native.writing import task_data
+from workgraph.graph import union
 from workgraph.limits import NAME_LENGTH
 from workgraph.model import Task
 from workgraph.paths import common_path, looks_like_path, patterns, read_entry
@@ -179,7 +178,7 @@ def _untie(relations: Relations, indexes: Sequence[int], first: int, then: int) 
     tasks, graph, node_of = relations.tasks, relations.graph, relations.node_of
 
     def reach(node: int, besides: int) -> int:
-        return reduce(or_, (relations.ancestors[before] for before in graph.predecessors[node] if before != besides), 0)
+        return union(relations.ancestors[before] for before in graph.predecessors[node] if before != besides)
 
     edits = drop_dependency(relations.plan, indexes[then], tasks[first].id)
     kept = reach(then, first)

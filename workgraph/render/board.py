@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Literal, NamedTuple
 
+from workgraph.checks.verdict import fault_counts
 from workgraph.model import Finding, Task
 from workgraph.paths import covering, patterns_of
 from workgraph.render.boxes import Mark
 from workgraph.repository.survey import Work
 from workgraph.rules.work import MERGE_CONFLICT, STRAY_WRITE
 from workgraph.verification import Verification
-from workgraph.wording import count, listing
+from workgraph.wording import listing
 
 _MOST_PAIRS = 100  # more lines would hide the graph, and each task is marked in any case
 
@@ -45,7 +46,7 @@ def cards(verification: Verification) -> list[Card]:
             conflicts[id].update(clash.paths)
     made = []
     for work in survey.work:
-        task = relations.tasks[relations.node_of[work.task]]
+        task = relations.task(work.task)
         files = _files(task, work, set(verification.stray[task.id]), conflicts[task.id])
         made.append(Card(task, work, sorted(files, key=lambda file: _WORST_FIRST.index(file[1])), errors[task.id]))
     return sorted(made, key=lambda card: (not card.errors, card.work.merged))
@@ -78,14 +79,13 @@ def marks(verification: Verification) -> list[Mark]:
 
 def alert(verification: Verification) -> Alert | None:
     """None before any work has begun."""
-    severities = Counter(finding.severity for finding in verification.findings)
-    faults = listing(count(severities[each], each) for each in ("error", "warning") if severities[each])
-    if severities["error"]:
+    faults = listing(fault_counts(verification.findings))
+    if not verification.ok:
         return Alert("error", faults, "Mend the work before you merge it: see Progress.")
     if faults:
         return Alert("warning", faults)
     relations = verification.context.relations
-    begun = [relations.tasks[relations.node_of[work.task]] for work in verification.survey.work if work.changed]
+    begun = [relations.task(work.task) for work in verification.survey.work if work.changed]
     if verification.findings or any(task.write_set is None for task in begun):
         return Alert("unknown", "only partly verified" if begun else "not verified")
     return Alert("pass", "no errors") if begun else None

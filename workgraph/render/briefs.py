@@ -41,16 +41,12 @@ def hand_out(analysis: Analysis, agents: int | None = None, task: str | None = N
     return Handout(briefs(analysis, chosen, path), list(_waiting(analysis, running, chosen)))
 
 
-def _task(analysis: Analysis, id: str) -> Task:
-    return analysis.relations.tasks[analysis.relations.node_of[id]]
-
-
 def _within_instances(analysis: Analysis, running: Sequence[Task]) -> Iterator[str]:
     """The tasks that can start, less those whose agent has no instance left."""
     instances = {agent.id: agent.instances for agent in analysis.plan.agents}
     busy = Counter(analysis.agent_of(task) for task in running)
     for id in analysis.progress.can_start:
-        agent = analysis.agent_of(_task(analysis, id))
+        agent = analysis.agent_of(analysis.relations.task(id))
         busy[agent] += 1
         if agent not in instances or busy[agent] <= instances[agent]:
             yield id
@@ -99,7 +95,7 @@ def _waiting(analysis: Analysis, running: Sequence[Task], chosen: Sequence[str])
 
 def briefs(analysis: Analysis, ids: Sequence[str], path: str = "PLAN") -> list[Brief]:
     """For tasks that start together, beside those that are running."""
-    tasks = [_task(analysis, id) for id in ids]
+    tasks = [analysis.relations.task(id) for id in ids]
     active = [task for task in analysis.relations.tasks if task.status == "running" and task.id not in ids] + tasks
     by_id = {task.id: task for task in analysis.plan.tasks}
     made = []
@@ -156,16 +152,12 @@ def _builds_on(task: Task, by_id: dict[str, Task]) -> Iterator[str]:
         yield f"- and {len(done) - _MOST_LISTED:,} more"
 
 
-def _declares_all_files(analysis: Analysis, task: Task) -> bool:
-    return not analysis.relations.undeclared >> analysis.relations.node_of[task.id] & 1
-
-
 def _work(analysis: Analysis, task: Task) -> Iterator[str]:
     if task.inputs:
         yield f"Read: {', '.join(task.inputs)}"
     if task.outputs:
         yield f"Produce: {', '.join(task.outputs)}"
-    if _declares_all_files(analysis, task):
+    if analysis.relations.declares_all_files(task.id):
         yield (
             f"Change only: {', '.join(task.write_set)}" if task.write_set else "Change no file: this task is read-only."
         )
@@ -182,7 +174,7 @@ def _held_by(analysis: Analysis, others: Sequence[Task], total: int) -> Iterator
     held = {
         other.id: [entry for entry in other.write_set or () if not is_shared(entry)]
         for other in others
-        if _declares_all_files(analysis, other)
+        if analysis.relations.declares_all_files(other.id)
     }
     holders = [id for id in held if held[id]]
     if holders:

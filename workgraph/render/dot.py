@@ -1,11 +1,11 @@
 """A picture as Graphviz DOT, and as SVG where Graphviz is installed."""
 
-from collections import defaultdict
 from functools import lru_cache
 
 import graphviz
 from graphviz.quoting import quote
 
+from workgraph.grouping import grouped
 from workgraph.render.boxes import AMBER, GREY, INDIGO, PINK, RED, Box
 from workgraph.render.layout import BOX_GAP, FONT_SIZE, PADDING, STAGE_GAPS, Layout, stages_of
 from workgraph.render.lettering import clipped, width_of, wrapped
@@ -108,9 +108,7 @@ def _settings(layout: Layout) -> dict[str, str]:
 
 def _fix_stages(graph: graphviz.Digraph, layout: Layout) -> None:
     """Each stage is one rank, and an unseen edge keeps it before the next."""
-    stages = defaultdict(list)
-    for at, stage in enumerate(layout.stages):
-        stages[stage].append(f"n{at}")
+    stages = grouped((stage, f"n{at}") for at, stage in enumerate(layout.stages))
     earlier = None
     for _, nodes in sorted(stages.items()):
         graph.body.append(f"\t{{rank=same {' '.join(nodes)}}}\n")

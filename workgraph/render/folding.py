@@ -4,13 +4,14 @@ The plan's own parents and groups fold first. If that is not enough, the empties
 hangs together within them becomes one box. Last, boxes fold with others that stand beside them.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Literal, NamedTuple
 
+from workgraph.graph import components
+from workgraph.grouping import grouped
 from workgraph.model import Task
-from workgraph.render.layout import Direction, Frame, Pair, capacity, stages_of
+from workgraph.render.layout import Direction, Frame, Pair, capacity, graph_between, stages_of
 
 _DEEPEST = 8  # parents within parents; this also ends a loop of them
 _FEW_BOXES = 7
@@ -57,9 +58,7 @@ def by_hierarchy(ids: Sequence[str], tasks: Mapping[str, Task], completed: Colle
     lineages = {id: lineage(id) for id in ids}
 
     def nested(inside: Sequence[str], depth: int) -> list[Part]:
-        held: dict[tuple[bool, str], list[str]] = defaultdict(list)
-        for id in inside:
-            held[(True, lineages[id][depth]) if depth < len(lineages[id]) else (False, id)].append(id)
+        held = grouped(((True, lineages[id][depth]) if lineages[id][depth:] else (False, id), id) for id in inside)
         if len(held) == 1 and len(inside) > 1:
             return nested(inside, depth + 1)
         return [
@@ -148,24 +147,13 @@ def _bands(stages: Sequence[int], most: int) -> list[int]:
 def _joined(parts: Sequence[Part], links: Sequence[Pair], bands: Sequence[int], apart: set[int]) -> list[list[Part]]:
     """For each band, its connected components."""
     inner = [(start, end) for start, end in links if bands[start] == bands[end] and apart.isdisjoint((start, end))]
-    touching = defaultdict(set)
-    for start, end in inner:
-        touching[start].add(end)
-        touching[end].add(start)
-    stages = stages_of(len(parts), inner)
+    graph, stages = graph_between(len(parts), inner), stages_of(len(parts), inner)
     joined: list[list[Part]] = [[] for _ in range(max(bands) + 1)]
-    seen = set(apart)
-    for first in range(len(parts)):
-        if first not in seen:
-            seen.add(first)
-            members = [first]
-            for member in members:
-                found = touching[member] - seen
-                seen |= found
-                members += found
-            members.sort(key=lambda at: (stages[at], at))
-            in_a_row = len({stages[at] for at in members}) == len(members)
-            joined[bands[first]].append(_fold("chain" if in_a_row else "stretch", [parts[at] for at in members]))
+    loose = [at for at in range(len(parts)) if at not in apart]
+    for members in components(loose, loose, graph.predecessors, graph.successors):
+        members.sort(key=lambda at: (stages[at], at))
+        in_a_row = len({stages[at] for at in members}) == len(members)
+        joined[bands[members[0]]].append(_fold("chain" if in_a_row else "stretch", [parts[at] for at in members]))
     return joined
 
 
@@ -182,9 +170,7 @@ def _narrowed(band: Sequence[Part], neighbours: Mapping[str, frozenset[int]], mo
     """Parts with the same neighbours fold first, since that hides no order. Then the smallest do."""
     if len(band) <= most:
         return band
-    alike = defaultdict(list)
-    for part in band:
-        alike[neighbours[part.tasks[0]]].append(part)
+    alike = grouped((neighbours[part.tasks[0]], part) for part in band)
     if len(alike) > 1:
         excess, band = len(band) - most, []
         for twins in sorted(alike.values(), key=len, reverse=True):

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import product
 from typing import Literal, NamedTuple
 
-from workgraph.graph import make_graph
+from workgraph.graph import Graph, make_graph
 
 Direction = Literal["LR", "TB"]
 Pair = tuple[int, int]
@@ -46,18 +46,21 @@ class Layout(NamedTuple):
         return Frame(self.box_width, (self.title_lines + 1) * _LINE + 10)
 
 
-def stages_of(size: int, links: Sequence[Pair]) -> list[int]:
-    """Each box stands just after the last that it waits for or, if it waits for none, just before the first to come."""
+def graph_between(size: int, links: Sequence[Pair]) -> Graph:
     predecessors: list[set[int]] = [set() for _ in range(size)]
     for start, end in links:
         if start != end:
             predecessors[end].add(start)
-    graph = make_graph(list(map(sorted, predecessors)))
-    stages = [-1] * size
+    return make_graph(list(map(sorted, predecessors)))
+
+
+def stages_of(size: int, links: Sequence[Pair]) -> list[int]:
+    """Each box stands just after the last that it waits for or, if it waits for none, just before the first to come."""
+    graph, stages = graph_between(size, links), [-1] * size
     for box in graph.order:
-        stages[box] = 1 + max((stages[before] for before in predecessors[box]), default=-1)
+        stages[box] = 1 + max((stages[before] for before in graph.predecessors[box]), default=-1)
     for box, successors in enumerate(graph.successors):
-        if successors and not predecessors[box]:
+        if successors and not graph.predecessors[box]:
             stages[box] = min(stages[after] for after in successors) - 1
     return stages
 

@@ -5,10 +5,10 @@ from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple, get_args
 
 from workgraph.analysis import Analysis
-from workgraph.graph import ancestors, make_graph, mask_of, members, redundant_edges
+from workgraph.graph import ancestors, first_nodes, mask_of, members, redundant_edges
 from workgraph.model import Task
 from workgraph.render.folding import Part
-from workgraph.render.layout import Pair, stages_of
+from workgraph.render.layout import Pair, graph_between, stages_of
 from workgraph.render.views import MOST_UNFOLDED
 from workgraph.rules.structure import CYCLE
 
@@ -81,7 +81,7 @@ def conflicts(analysis: Analysis, tasks: Sequence[Task]) -> Iterator[Tie]:
 
 def _nearest(mask: int, node: int) -> int:
     """The last member of the mask before the node or, if there is none, its first."""
-    earlier = mask & ((1 << node) - 1)
+    earlier = mask & first_nodes(node)
     return earlier.bit_length() - 1 if earlier else next(members(mask))
 
 
@@ -108,11 +108,7 @@ def without_shortcuts(parts: Sequence[Part], links: Sequence[Link]) -> Sequence[
     """Folding makes links redundant that were not. One to or from a fold is dropped if other links imply it."""
     if not any(part.parts for part in parts):
         return links
-    predecessors: list[list[int]] = [[] for _ in parts]
-    for start, end in ordering(links):
-        if start != end:
-            predecessors[end].append(start)
-    graph = make_graph(predecessors)
+    graph = graph_between(len(parts), ordering(links))
     implied = {(start, end) for start, end, _ in redundant_edges(graph, ancestors(graph))}
     return [
         link

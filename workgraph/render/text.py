@@ -1,10 +1,10 @@
 """The report for a terminal."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from workgraph.analysis import Analysis
 from workgraph.checks.answers import QUESTIONS
+from workgraph.checks.verdict import fault_counts
 from workgraph.lazy import regex
 from workgraph.model import Finding
 from workgraph.render import summary
@@ -83,8 +83,7 @@ def verdict_change(before: Analysis, after: Analysis) -> str:
     """`Incomplete (430 answers unknown) → Needs work (2 warnings, 12 answers unknown).`"""
 
     def state(analysis: Analysis) -> str:
-        severities = Counter(finding.severity for finding in analysis.findings)
-        parts = [count(severities[severity], severity) for severity in ("error", "warning") if severities[severity]]
+        parts = fault_counts(analysis.findings)
         if unknown := analysis.verdict.unknown_answers:
             parts.append(f"{count(unknown, 'answer')} unknown")
         return summary.VERDICT_TITLES[analysis.verdict.name] + (f" ({', '.join(parts)})" if parts else "")

@@ -1,8 +1,8 @@
 """What `verify` found, for a terminal and for programs."""
 
-from collections import Counter
 from typing import Any
 
+from workgraph.checks.verdict import fault_counts
 from workgraph.render import summary
 from workgraph.render.json_report import finding_data
 from workgraph.render.text import Paint, finding_lines, printable, unpainted
@@ -13,15 +13,14 @@ from workgraph.wording import count, listing, names
 def conclusion(verification: Verification) -> str:
     survey = verification.survey
     done = [work for work in survey.work if work.changed and (not verification.only or work.task in verification.only)]
-    severities = Counter(finding.severity for finding in verification.findings)
-    faults = listing(count(severities[name], name) for name in ("error", "warning") if severities[name])
+    faults = listing(fault_counts(verification.findings))
     if not done:
         whose = names(verification.only) if verification.only else "any task"
         sentence = f"No work of {whose} was found beside {survey.base}, so none was verified."
         return f"{sentence} {faults}." if faults else sentence
     sentence = f"The work of {count(len(done), 'task')} against {survey.base}: {faults or 'no errors or warnings'}."
     relations = verification.context.relations
-    if unknown := sum(relations.tasks[relations.node_of[work.task]].write_set is None for work in done):
+    if unknown := sum(relations.task(work.task).write_set is None for work in done):
         sentence += f" Stray writes cannot be told for {unknown:,} of them, which declare no files."
     return sentence
 

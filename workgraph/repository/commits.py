@@ -1,20 +1,16 @@
 """Whose work each commit is."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from workgraph.graph import mask_of, members
+from workgraph.graph import masks_by, members
+from workgraph.grouping import grouped
 from workgraph.relations import Relations
 from workgraph.repository.branches import Branch
 from workgraph.repository.git import Git
 from workgraph.repository.history import History
 from workgraph.repository.naming import Names, is_number
-
-
-def waits_for(relations: Relations, task: str, other: str) -> bool:
-    return task != other and bool(relations.ancestors[relations.node_of[task]] >> relations.node_of[other] & 1)
 
 
 def unmerged_commits(
@@ -23,10 +19,7 @@ def unmerged_commits(
     """By task: the commits of its branch, less those that came with the base or with another task's branch."""
     reach = {task: history.unmerged(branch.tip) for task, branch in branches.items()}
     made_on = cache(lambda task: history.first_parents(branches[task].tip))
-    holders: dict[int, list[str]] = defaultdict(list)
-    for task, mask in reach.items():
-        for number in members(mask):
-            holders[number].append(task)
+    holders = grouped((number, task) for task, mask in reach.items() for number in members(mask))
 
     def is_stacked_on(task: str, other: str) -> bool:
         return reach[other] != reach[task] and not reach[other] & ~reach[task]
@@ -39,7 +32,7 @@ def unmerged_commits(
     def owners(number: int, tasks: list[str]) -> list[str]:
         """Each sign narrows the choice, unless it would leave nobody. If none tells, the commit counts for each."""
         said = ids.in_subject(history.subjects[number])
-        earliest = [task for task in tasks if not any(waits_for(relations, task, other) for other in tasks)]
+        earliest = [task for task in tasks if not any(relations.waits_for(task, other) for other in tasks)]
         tasks = [task for task in tasks if task in said] or earliest or tasks
         tasks = [task for task in tasks if made_on(task) >> number & 1] or tasks
         tasks = [task for task in tasks if not any(is_stacked_on(task, other) for other in tasks)]
@@ -84,10 +77,7 @@ def merged_commits(
     # The earliest first, so that a dependency keeps what a later branch also brought.
     for task, commits in sorted([*merged_in, *rebased], key=lambda pair: pair[1].bit_length()):
         owner = dict.fromkeys(members(commits), task) | owner
-    owned: dict[str, list[int]] = defaultdict(list)
-    for number, task in owner.items():
-        owned[task].append(number)
-    return {task: mask_of(numbers) for task, numbers in owned.items()}
+    return masks_by((task, number) for number, task in owner.items())
 
 
 def _reflog(git: Git, branch: Branch) -> list[tuple[str, str]]:

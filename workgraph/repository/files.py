@@ -1,11 +1,11 @@
 """A repository's files as they are now, and what has changed of late."""
 
 import posixpath
-from collections import defaultdict
 from collections.abc import Collection, Container, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from workgraph.grouping import grouped
 from workgraph.lazy import cached_property
 from workgraph.model import Plan
 from workgraph.repository.git import open_repository, shown
@@ -56,18 +56,12 @@ class Repository:
 
     @cached_property
     def by_folder(self) -> Mapping[str, Sequence[str]]:
-        folders = defaultdict(list)
-        for path in sorted(self.files):
-            folders[path.rpartition("/")[0]].append(path)
-        return dict(folders)
+        return grouped((path.rpartition("/")[0], path) for path in sorted(self.files))
 
     @cached_property
     def by_name(self) -> Mapping[str, Sequence[str]]:
         """By the last segment, in lower case."""
-        names = defaultdict(list)
-        for path in sorted(self.files):
-            names[path.rpartition("/")[2].lower()].append(path)
-        return dict(names)
+        return grouped((path.rpartition("/")[2].lower(), path) for path in sorted(self.files))
 
     def exists(self, path: str) -> bool:
         """Also an ignored file, such as `.env` or what a build leaves."""

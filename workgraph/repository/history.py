@@ -2,12 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import reduce
-from operator import or_
 from typing import NamedTuple
 
 from workgraph.errors import ReadError
-from workgraph.graph import mask_of, members
+from workgraph.graph import first_nodes, mask_of, members, union
 from workgraph.repository.git import Git
 
 _MOST_MERGED = 2000  # of the base's latest commits
@@ -39,7 +37,7 @@ class History:
         self.ids, self.subjects, self.bodies = fields[::4], fields[2::4], fields[3::4]
         self.number = {id: number for number, id in enumerate(self.ids)}
         self.parents = [[self.number.get(id) for id in parents.split()] for parents in fields[1::4]]  # None if older
-        self.in_base = (1 << len(merged) // 4) - 1
+        self.in_base = first_nodes(len(merged) // 4)
         self._reach: list[int] = []
         for number, parents in enumerate(self.parents):
             self._reach.append(self.behind(parents) | 1 << number)
@@ -121,10 +119,6 @@ class History:
                 first = self.number.get(touching[-1])
                 return self.in_base & ~self.behind([] if first is None else self.parents[first])
         return self.in_base
-
-
-def union(masks: Iterable[int]) -> int:
-    return reduce(or_, masks, 0)
 
 
 def _state(mode: str, content: str) -> str | None:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from workgraph.graph import make_graph
 from workgraph.repository.branches import Branch
-from workgraph.repository.commits import waits_for
 from workgraph.repository.git import shown
 from workgraph.repository.ledger import Ledger
 from workgraph.repository.merging import Merge, may_clash, merge_all
@@ -55,7 +54,7 @@ def stale_bases(ledger: Ledger, told: Collection[str]) -> Iterator[tuple[str, st
             lacking = [other for other in ledger.awaited(task) if not _has_work(ledger, branch, other)]
             for other in lacking:
                 # Taking in a later task's work brings this one's along.
-                if relations.graph.cycles or not any(waits_for(relations, later, other) for later in lacking):
+                if relations.graph.cycles or not any(relations.waits_for(later, other) for later in lacking):
                     yield task, other
 
 
@@ -89,7 +88,7 @@ def merge_order(ledger: Ledger, found: Sequence[Clash]) -> list[str]:
 
     def comes_after(task: str, other: str) -> bool:
         is_stacked = task != other and not ledger.unmerged[other] & ~ledger.history.reach(ledger.branches[task].tip)
-        return is_stacked or waits_for(ledger.relations, task, other)
+        return is_stacked or ledger.relations.waits_for(task, other)
 
     graph = make_graph([[node for node, other in enumerate(tasks) if comes_after(task, other)] for task in tasks])
     return [tasks[node] for node in graph.order]

@@ -5,13 +5,13 @@ from functools import reduce
 from itertools import takewhile
 from operator import and_
 
-from workgraph.graph import mask_of, members
+from workgraph.graph import mask_of, members, union
 from workgraph.paths import covering
 from workgraph.relations import Relations
 from workgraph.repository.branches import Branch
-from workgraph.repository.commits import merged_commits, unmerged_commits, waits_for
+from workgraph.repository.commits import merged_commits, unmerged_commits
 from workgraph.repository.git import Git
-from workgraph.repository.history import Change, History, union
+from workgraph.repository.history import Change, History
 from workgraph.repository.merging import merge_all
 from workgraph.repository.naming import Names
 from workgraph.repository.reverts import Reverts
@@ -64,7 +64,7 @@ class Ledger:
 
     def awaited(self, task: str) -> list[str]:
         """The tasks that it waits for, of those that have a branch or merged work."""
-        return [other for other in {**self.merged, **self.unmerged} if waits_for(self.relations, task, other)]
+        return [other for other in {**self.merged, **self.unmerged} if self.relations.waits_for(task, other)]
 
     def has_copy(self, target: str, source: str, changes: Mapping[str, Change]) -> bool:
         """Whether `target` holds these changes of `source` under other commits, as after a squash or a rebase."""
@@ -164,7 +164,7 @@ class Ledger:
                 yield number, changes.keys()
 
     def _is_about(self, task: str, paths: Collection[str]) -> bool:
-        declared = self.relations.tasks[self.relations.node_of[task]].write_set or ()
+        declared = self.relations.task(task).write_set or ()
         merged = self.changes(self.merged.get(task, 0))
         return any(map(covering(declared), paths)) or any(path in merged for path in paths)
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from workgraph.graph import mask_of, members
+from workgraph.graph import mask_of, members, union
 from workgraph.lazy import regex
 from workgraph.repository.branches import Branch
-from workgraph.repository.history import History, union
+from workgraph.repository.history import History
 from workgraph.repository.naming import Names, is_a_bots
 from workgraph.wording import names, quote
 

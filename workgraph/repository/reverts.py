@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 
-from workgraph.graph import members
+from workgraph.graph import members, union
 from workgraph.lazy import regex
-from workgraph.repository.history import Change, History, union
+from workgraph.repository.history import Change, History
 
 # As `git revert` words it. For a merge it adds the parent that is kept.
 _REVERTS = regex(r"(?m)^This reverts commit (\w{7,})(?:.*, reversing\schanges made to (\w{7,}))?")

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from workgraph.graph import mask_of
+from workgraph.graph import mask_of, masks_by, union
 from workgraph.paths import covering, patterns, read_entry
 from workgraph.paths.entry import is_plain_file
 from workgraph.paths.mentions import files_edited_in
@@ -42,10 +42,8 @@ def migration_numbers(context: Context) -> Iterator[Clue]:
                 takers[folder, number.lstrip("0") or "0"][name] |= mask_of(nodes)
     for (folder, number), by_name in takers.items():
         if len(by_name) > 1:  # the up and the down of one migration share its name
-            tasks = 0
-            for mask in by_name.values():
-                tasks |= mask
             evidence = f"each takes migration number {number} in {folder or './'} (for {names(by_name)})"
+            tasks = union(by_name.values())
             yield Clue(f"{folder}{number}", tasks, evidence, "give each migration a number of its own")
 
 
@@ -54,8 +52,7 @@ def files_in_text(context: Context) -> Iterator[Clue]:
     relations = context.relations
     editors: dict[str, int] = defaultdict(int)
     for node, task in enumerate(relations.tasks):
-        text = f"{task.title or ''}\n{task.description or ''}"
-        if files := "." in text and list(files_edited_in(text)):
+        if files := "." in task.text and list(files_edited_in(task.text)):
             declared = relations.writes.by_node[node]
             covers, endings = covering(declared), "".join(f"/{pattern.text}\n" for pattern in declared)
             for file in files:
@@ -115,9 +112,5 @@ def _stacks(check: str) -> Iterator[str]:
 
 
 def _in_checks(context: Context, find: Callable[[str], Iterable[str]]) -> dict[str, int]:
-    users: dict[str, int] = defaultdict(int)
-    for node, task in enumerate(context.relations.tasks):
-        for check in task.check or ():
-            for found in find(check):
-                users[found] |= 1 << node
-    return users
+    checks = ((node, check) for node, task in enumerate(context.relations.tasks) for check in task.check or ())
+    return masks_by((found, node) for node, check in checks for found in find(check))

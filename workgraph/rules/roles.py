@@ -31,7 +31,7 @@ def _serial_roles(context: Context) -> Iterator[Finding]:
     message = f"{names(roles, most=8)} {pace} one agent alone. {advice}"
     first = {slot.role: slot.task for slot in reversed(team.slots) if slot.end > slot.start}
     tasks = tuple(first[role] for role in roles)
-    place = relations.tasks[relations.node_of[tasks[0]]].place_of("agent")
+    place = relations.task(tasks[0]).place_of("agent")
     yield SERIAL_ROLES.finding(message, tasks, place, field="agent")
 
 

@@ -1,12 +1,12 @@
 """Rules about ids and edges. They look at the whole plan, completed tasks included."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
 from workgraph import graph as graphs
 from workgraph.checks.spelling import nearest_ids
 from workgraph.edits import MOST_EDITS, SetListEntry, dependencies_of, drop_dependency
+from workgraph.grouping import grouped
 from workgraph.model import Agent, Finding, Location, Task
 from workgraph.relations import graph_of
 from workgraph.rules.rule import MOST_CHOICES, Context, Offers, Rule
@@ -34,9 +34,7 @@ def _duplicate_ids(context: Context) -> Iterator[Finding]:
 def _repeated(items: Sequence[Task] | Sequence[Agent]) -> list[tuple[str, list[Location]]]:
     if len({item.id for item in items}) == len(items):
         return []
-    places = defaultdict(list)
-    for item in items:
-        places[item.id].append(item.place_of("id"))
+    places = grouped((item.id, item.place_of("id")) for item in items)
     return [(id, found) for id, found in places.items() if len(found) > 1]
 
 

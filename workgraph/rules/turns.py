@@ -13,16 +13,16 @@ from workgraph.wording import short_name
 
 def take_turns(context: Context, finding: Finding) -> Offers:
     """Offers both directions."""
-    lookup = context.lookup
+    lookup, tasks, waits_for = context.lookup, context.plan.tasks, context.relations.waits_for
     indexes = lookup.unique(finding.tasks) if len(finding.tasks) <= MOST_EDITS else []
     offered = []
     for direction in (indexes, indexes[::-1]):
         order = _in_turn(lookup, direction)
-        links = [(first, then) for first, then in pairwise(order) if not lookup.waits_for(then, first)]
+        links = [(first, then) for first, then in pairwise(order) if not waits_for(tasks[then].id, tasks[first].id)]
         if links and order not in offered and all(lookup.may_wait(then, first) for first, then in links):
             offered.append(order)
-            ids = [context.plan.tasks[index].id for index in order]
-            edits = [add_dependency(then, context.plan.tasks[first].id) for first, then in links]
+            ids = [tasks[index].id for index in order]
+            edits = [add_dependency(then, tasks[first].id) for first, then in links]
             if len(ids) == 2:
                 yield f"Run {short_name(ids[0])} before {short_name(ids[1])}", edits
             elif ids:

@@ -1,11 +1,11 @@
 """Rules that hold the work in a repository to the plan. Only `verify` runs them."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from workgraph.edits import SetListEntry
-from workgraph.graph import mask_of
+from workgraph.graph import mask_of, masks_by, union
+from workgraph.grouping import grouped
 from workgraph.model import Finding, Severity, Task
 from workgraph.paths import covering, granted, patterns, patterns_of
 from workgraph.rules import contracts
@@ -24,13 +24,9 @@ def _survey(context: Context) -> "Survey":
     return context.survey
 
 
-def _task(context: Context, id: str) -> Task:
-    return context.relations.tasks[context.relations.node_of[id]]
-
-
 def stray_paths(context: Context, id: str, changed: Sequence[str]) -> list[str]:
     """Those that it may not change. There are none if the task's write set is unknown."""
-    task = _task(context, id)
+    task = context.relations.task(id)
     if task.write_set is None:
         return []
     allowed = covering({**written(task), **patterns_of(granted(context.plan.shared_writes))})
@@ -39,8 +35,8 @@ def stray_paths(context: Context, id: str, changed: Sequence[str]) -> list[str]:
 
 def _stray_writes(context: Context) -> Iterator[Finding]:
     for work in _survey(context).work:
-        task, paths = _task(context, work.task), stray_paths(context, work.task, work.changed)
-        is_unsure = context.relations.undeclared >> context.relations.node_of[task.id] & 1
+        task, paths = context.relations.task(work.task), stray_paths(context, work.task, work.changed)
+        is_unsure = not context.relations.declares_all_files(task.id)
         severity: Severity = "warning" if is_unsure else "error"
         what = "the files that could be told from its text" if is_unsure else "its write set"
         advice = "Undo that, or add it to the write set."
@@ -70,12 +66,8 @@ def _declare(context: Context, finding: Finding) -> Offers:
         # As an entry, a name such as `{a,b}.html` would mean other files.
         return
     node = relations.node_of[finding.tasks[0]]
-    rivals = 0
-    for pattern in patterns(path):
-        rivals |= relations.together(node, relations.writes.exclusive.owners_meeting(pattern))
-    outcome = (
-        f", which then conflicts with {names(relations.ids(rivals, 4), rivals.bit_count(), most=3)}" if rivals else ""
-    )
+    rivals = relations.together(node, union(map(relations.writes.exclusive.owners_meeting, patterns(path))))
+    outcome = f", which then conflicts with {relations.names(rivals)}" if rivals else ""
     edits = [SetListEntry("tasks", index, "writeSet", None, path) for index in context.lookup.unique(finding.tasks)]
     yield f"Add {shorten(path, 40)} to its write set{outcome}", edits
 
@@ -95,11 +87,11 @@ def _merge_conflicts(context: Context) -> Iterator[Finding]:
                 f"Git cannot merge the work of {names(tasks)}: they conflict{where}.{_whose(context, tasks, paths)}"
             )
             message += " Merge one, and then take it into the other's branch."
-        yield MERGE_CONFLICT.finding(message, tasks, _task(context, tasks[0]).location, next(iter(paths), None))
+        yield MERGE_CONFLICT.finding(message, tasks, context.relations.task(tasks[0]).location, next(iter(paths), None))
 
 
 def _whose(context: Context, tasks: Sequence[str], paths: Sequence[str]) -> str:
-    owners = [id for id in tasks if _task(context, id).write_set and not stray_paths(context, id, paths)]
+    owners = [id for id in tasks if context.relations.task(id).write_set and not stray_paths(context, id, paths)]
     return (
         f" The plan gives {'it' if len(paths) == 1 else 'them'} to {quote(owners[0])}."
         if paths and len(owners) == 1
@@ -110,14 +102,9 @@ def _whose(context: Context, tasks: Sequence[str], paths: Sequence[str]) -> str:
 def _same_files(context: Context) -> Iterator[Finding]:
     relations, survey = context.relations, _survey(context)
     is_shared = covering(granted(context.plan.shared_writes))
-    conflicting: dict[str, int] = defaultdict(int)
-    for clash in survey.clashes:
-        for path in clash.paths:
-            conflicting[path] |= mask_of(relations.node_of[id] for id in clash.tasks)
-    changers: dict[str, list[int]] = defaultdict(list)
-    for work in survey.work:
-        for path in work.changed:
-            changers[path].append(relations.node_of[work.task])
+    node_of = relations.node_of
+    conflicting = masks_by((path, node_of[id]) for each in survey.clashes for path in each.paths for id in each.tasks)
+    changers = grouped((path, node_of[work.task]) for work in survey.work for path in work.changed)
     for path, nodes in changers.items():
         group, troubled = mask_of(nodes), conflicting.get(path, 0)
         meeting = [n for n in nodes if relations.together(n, group & ~troubled if troubled >> n & 1 else group)]
@@ -140,23 +127,18 @@ def _stale_bases(context: Context) -> Iterator[Finding]:
             message += (
                 f"that work was reverted on {_survey(context).base}. Bring it back before you merge {refs[id].ref}."
             )
-        yield STALE_BASE.finding(message, (id, awaited), _task(context, id).place_of("dependsOn"))
+        yield STALE_BASE.finding(message, (id, awaited), context.relations.task(id).place_of("dependsOn"))
 
 
 def _reverted_work(context: Context) -> Iterator[Finding]:
     relations, survey = context.relations, _survey(context)
     works = {work.task: work for work in survey.work}
     for id, lost in survey.reverted.items():
-        task, is_partial = _task(context, id), works[id].merged
+        task, is_partial = context.relations.task(id), works[id].merged
         # To undo a stray write is just what was advised.
         if not (paths := sorted({*lost} - {*stray_paths(context, id, lost)}) if is_partial else lost):
             continue
-        node = relations.node_of[id]
-        waiting = [
-            work.task
-            for work in survey.work
-            if work.task != id and work.changed and relations.ancestors[relations.node_of[work.task]] >> node & 1
-        ]
+        waiting = [work.task for work in survey.work if work.changed and relations.waits_for(work.task, id)]
         message = f"The changes of {quote(id)} to {listing(paths)} were merged into {survey.base}, and then reverted. "
         message += f"The work of {names(waiting)} may need them. " if waiting else ""
         message += "Revert the revert, or do the work again: to merge the same commits again brings nothing back."
@@ -171,7 +153,7 @@ def _missing_outputs(context: Context) -> Iterator[Finding]:
         message = (
             f"{quote(id)} is completed, but its output {entry} does not exist. Reopen the task, or correct outputs."
         )
-        yield MISSING_OUTPUT.finding(message, (id,), _task(context, id).place_of("outputs"), entry)
+        yield MISSING_OUTPUT.finding(message, (id,), context.relations.task(id).place_of("outputs"), entry)
 
 
 def _unmatched_work(context: Context) -> Iterator[Finding]:
@@ -184,7 +166,7 @@ def _unmatched_work(context: Context) -> Iterator[Finding]:
         yield UNMATCHED_WORK.finding(message, tuple(work.task for work in survey.work))
     for sentence, tasks in survey.unclear:
         yield UNMATCHED_WORK.finding(
-            f"{sentence} So it was not verified. {advice}", tasks, _task(context, tasks[0]).location
+            f"{sentence} So it was not verified. {advice}", tasks, context.relations.task(tasks[0]).location
         )
     if survey.strangers:
         message = f"No task is named by {names(survey.strangers)}, so that work was not verified. {advice}"
@@ -209,13 +191,13 @@ def _work_not_found(context: Context, advice: str) -> Iterator[Finding]:
         yield UNMATCHED_WORK.finding(message, (task.id,), task.location)
     if started := tuple(task.id for task in unseen if task.status != "pending" and task.id not in survey.told):
         message = f"No work was found for {names(started)}, although the plan says that it has started. {advice}"
-        yield UNMATCHED_WORK.finding(message, started, _task(context, started[0]).location, severity="info")
+        yield UNMATCHED_WORK.finding(message, started, context.relations.task(started[0]).location, severity="info")
     unfinished = mask_of(relations.node_of[task.id] for task in unseen if task.status != "completed")
     for id in survey.merge_order:
         if awaited := relations.ancestors[relations.node_of[id]] & unfinished:
-            whom = names(relations.ids(awaited, 4), awaited.bit_count(), most=3)
+            whom = relations.names(awaited)
             message = f"{quote(id)} waits for {whom}, of which no work was found. It may have started too early."
-            yield UNMATCHED_WORK.finding(message, (id,), _task(context, id).place_of("dependsOn"), severity="info")
+            yield UNMATCHED_WORK.finding(message, (id,), relations.task(id).place_of("dependsOn"), severity="info")
 
 
 STRAY_WRITE = Rule(

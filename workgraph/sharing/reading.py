@@ -1,12 +1,12 @@
 """Rows of the store as records, and a review as JSON."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import Connection, Table, func, select
 
+from workgraph.grouping import grouped
 from workgraph.sharing import schema
 from workgraph.sharing.database import NO_REVIEW
 from workgraph.sharing.reviews import (
@@ -42,15 +42,13 @@ def read_review(connection: Connection, review_id: str) -> Review:
     head = connection.execute(select(schema.reviews).where(schema.reviews.c.id == review_id)).first()
     if head is None:
         raise NotFoundError(NO_REVIEW)
-    said = defaultdict(list)
-    for row in rows(schema.comments):
-        said[row.thread].append(Comment(*_signature(row), row.text))
+    said = grouped((row.thread, Comment(*_signature(row), row.text)) for row in rows(schema.comments))
     return Review(
         review_id,
         head.title,
         head.changes,
         tuple(Revision(row.number, *_signature(row), row.note, row.based_on) for row in rows(schema.revisions)),
-        tuple(_thread(row, said[row.number]) for row in rows(schema.threads)),
+        tuple(_thread(row, said.get(row.number, [])) for row in rows(schema.threads)),
         tuple(map(_decision, rows(schema.decisions))),
     )
 

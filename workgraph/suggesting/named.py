@@ -31,10 +31,6 @@ class TaskFiles(NamedTuple):
         return self.declared or self.edited
 
 
-def text_of(task: Task) -> str:
-    return f"{task.title or ''}\n{task.description or ''}"
-
-
 def is_about_tests(task: Task) -> bool:
     return bool(_TESTS.search(task.title or ""))
 
@@ -62,7 +58,7 @@ def files_of_tasks(
     for task in tasks:
         # "Unit tests for cart.py" leaves cart.py as it is.
         in_title = (name for name in _named_in(task.title or "", files) if test_name(name) or not is_about_tests(task))
-        says_edit = {*files_edited_in(text_of(task)), *in_title, *_promised(task, files)}
+        says_edit = {*files_edited_in(task.text), *in_title, *_promised(task, files)}
         named: dict[str, float] = {}
         edited: dict[str, float] = {}
         for name in spelt[task.id]:
@@ -96,7 +92,7 @@ def _promised(task: Task, existing: Container[str]) -> list[str]:
 
 
 def _names(task: Task, existing: Container[str]) -> list[str]:
-    return list(dict.fromkeys((*_named_in(text_of(task), existing), *_promised(task, existing))))
+    return list(dict.fromkeys((*_named_in(task.text, existing), *_promised(task, existing))))
 
 
 def _named_in(text: str, existing: Container[str]) -> Iterator[str]:

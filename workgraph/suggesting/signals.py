@@ -9,13 +9,14 @@ from itertools import chain
 from math import sqrt
 from typing import NamedTuple, TypeVar
 
+from workgraph.grouping import grouped
 from workgraph.lazy import cached_property
 from workgraph.model import Task
 from workgraph.repository.facts import LOCK_FILES
 from workgraph.repository.files import Commit, Repository, nearest_above
 from workgraph.repository.lookups import lock_file
 from workgraph.suggesting.layout import Layout, test_name
-from workgraph.suggesting.named import files_of_tasks, text_of
+from workgraph.suggesting.named import files_of_tasks
 from workgraph.suggesting.search import Index, Query, shares
 from workgraph.wording import count, names, quote, shorten
 
@@ -77,11 +78,11 @@ class Evidence:
         self._makers = {path: id for id, own in self.of_task.items() for path in own.own if path not in self.files}
         self._paths_to_come = self.files | self._makers.keys()  # with those that tasks create
         # The title says most, so its words count three times.
-        self._queries = {task.id: Query(f"{task.title or ''} " * 2 + text_of(task)) for task in tasks}
+        self._queries = {task.id: Query(f"{task.title or ''} " * 2 + task.text) for task in tasks}
         self._contents = Index(self._texts())
         self._paths = Index((path, path) for path in sorted(self._paths_to_come))
         self._subjects = Index((str(age), commit.subject) for age, commit in enumerate(self._commits))
-        self._tasks = Index((task.id, text_of(task)) for task in tasks)
+        self._tasks = Index((task.id, task.text) for task in tasks)
 
     def _texts(self) -> Iterator[tuple[str, str]]:
         """In a large repository, the files that changed of late whole, and an equal share of each of the rest."""
@@ -176,7 +177,7 @@ class Evidence:
 
     def _manifests(self, task: Task, core: Strengths) -> Iterator[Reason]:
         """Manifests and lock files. Only a lock file that an install rewrites has strength 1, which makes it likely."""
-        installs = _INSTALLS.search(text_of(task))
+        installs = _INSTALLS.search(task.text)
         for manifest in dict.fromkeys(nearest_above(path, LOCK_FILES, self._paths_to_come) for path in core):
             lock = lock_file(self.repository, manifest)
             if installs:
@@ -206,10 +207,8 @@ class Evidence:
     @cached_property
     def _tests_by_import(self) -> Mapping[str, Collection[str]]:
         """By a module's name, in Python, JavaScript and TypeScript. Not one that many files share, such as `index`."""
-        tests = defaultdict(list)
-        for test in sorted(filter(test_name, self.files)):
-            for name in {"".join(found) for found in _IMPORTED.findall(self.repository.text(test, _BYTES_OF_IMPORTS))}:
-                tests[name].append(test)
+        tops = ((test, self.repository.text(test, _BYTES_OF_IMPORTS)) for test in sorted(filter(test_name, self.files)))
+        tests = grouped((name, test) for test, top in tops for name in set(map("".join, _IMPORTED.findall(top))))
         modules = Counter(posixpath.splitext(posixpath.basename(path))[0] for path in self.files)
         return {name: found for name, found in tests.items() if modules[name] == 1 and len(found) <= 100}
 
@@ -227,9 +226,9 @@ class Evidence:
                 yield marker, core[path], f"It makes a package of the new folder {folder}/."
             if name in LOCK_FILES:
                 yield ".gitignore", 0.5 * core[path], f"The new {path} brings build output to ignore."
-                if not lock_file(self.repository, path) and (lock := _first_lock(name, text_of(task))):
+                if not lock_file(self.repository, path) and (lock := _first_lock(name, task.text)):
                     yield posixpath.join(folder, lock), 0.6 * core[path], f"The first install for {path} writes it."
-        if "gitignore" in text_of(task):
+        if "gitignore" in task.text:
             yield ".gitignore", 0.5, "The task speaks of it."
 
     def _changed_together(self, core: Strengths) -> Iterator[Reason]:
@@ -240,11 +239,7 @@ class Evidence:
     @cached_property
     def _ages(self) -> Mapping[str, Sequence[int]]:
         """By file, the places in `_commits` of those that changed it, the latest first."""
-        ages = defaultdict(list)
-        for age, commit in enumerate(self._commits):
-            for path in commit.paths:
-                ages[path].append(age)
-        return ages
+        return grouped((path, age) for age, commit in enumerate(self._commits) for path in commit.paths)
 
     def _companions(self, core: Strengths) -> Iterator[Reason]:
         """Such as the journal of a folder of migrations, or the file that registers each route."""
@@ -257,10 +252,7 @@ class Evidence:
     @cached_property
     def _additions(self) -> Mapping[str, Sequence[int]]:
         """The same by folder, for the commits in which one of its files first appears."""
-        additions = defaultdict(list)
-        for age, folder in sorted({(ages[-1], posixpath.dirname(path)) for path, ages in self._ages.items()}):
-            additions[folder].append(age)
-        return additions
+        return grouped(sorted({(posixpath.dirname(path), ages[-1]) for path, ages in self._ages.items()}))
 
     def _along_with(self, ages: Sequence[int], strength: float, deed: str) -> Iterator[Reason]:
         """The files that the latest of these commits changed more than once."""

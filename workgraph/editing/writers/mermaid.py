@@ -1,13 +1,13 @@
 """New nodes and arrows go at the end of a flowchart. An arrow is dropped by ending its statement there."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping
 
 from workgraph.editing.writers import Revision, entries, spliced
 from workgraph.formats.shared.common import Notes
 from workgraph.formats.tools.mermaid import arrow_of
 from workgraph.formats.tools.mermaid_syntax import Flowchart, Link, parse
+from workgraph.grouping import grouped
 from workgraph.model import Location
 
 
@@ -17,10 +17,8 @@ def write(revision: Revision) -> Mapping[str, str]:
     chart = parse(text, name, 1)
     indent = re.findall(r"^([ \t]*+)\S", text, re.MULTILINE)[-1]
     dropped = {(id, change.old.id) for change in revision.changed for id in entries.dropped_edges(change)}
-    strokes = defaultdict(list)  # `a & b --> c` is one stroke with two arrows
-    for link in chart.links:
-        if arrow := arrow_of(link, Location(), Notes()):
-            strokes[link.span].append(arrow)
+    drawn = filter(None, (arrow_of(link, Location(), Notes()) for link in chart.links))
+    strokes = grouped((arrow.span, arrow) for arrow in drawn)  # `a & b --> c` is one stroke with two arrows
 
     splices = []
     statements: list[str] = []

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from workgraph.editing.writers import Revision, spliced
@@ -126,9 +126,7 @@ class _Tables:
 
     def _set_dependencies(self, old: Task, new: Task, lines: Sequence[Line]) -> None:
         ids_in = self._references.ids_in
-        for dropped in set(old.depends_on).difference(new.depends_on):
-            for cell in self._cells(self._lines[dropped], lambda column: is_reverse(column.heading)):
-                _set_list([cell], [id for id in ids_in(_read(cell)) if id != old.id], ids_in, self._name)
+        self._unblock(old.id, set(old.depends_on).difference(new.depends_on))
         # What a column such as "Blocks" says is not said again.
         stated = {
             id for cell in self._cells(lines, lambda c: c.field is TASK["dependson"]) for id in ids_in(_read(cell))
@@ -197,10 +195,13 @@ class _Tables:
         for table, row in self._lines_of(task):
             self._text(table, row)
             self._removed.add((table, row.line))
-        ids_in = self._references.ids_in
-        for dependency in task.depends_on:
-            for cell in self._cells(self._lines[dependency], lambda column: is_reverse(column.heading)):
-                _set_list([cell], [id for id in ids_in(_read(cell)) if id != task.id], ids_in, self._name)
+        self._unblock(task.id, task.depends_on)
+
+    def _unblock(self, id: str, dependencies: Iterable[str]) -> None:
+        """Takes the task out of their cells in a column such as "Blocks"."""
+        ids_in, lines = self._references.ids_in, [line for each in dependencies for line in self._lines[each]]
+        for cell in self._cells(lines, lambda column: is_reverse(column.heading)):
+            _set_list([cell], [other for other in ids_in(_read(cell)) if other != id], ids_in, self._name)
 
     def texts(self) -> dict[str, str]:
         splices: dict[File, list[tuple[int, int, str]]] = defaultdict(list)

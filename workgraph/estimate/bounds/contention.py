@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from workgraph.estimate.bounds.workload import Window, in_turn
 from workgraph.estimate.planes import bit_planes
-from workgraph.estimate.scheduling.jobs import Jobs, grouped
+from workgraph.estimate.scheduling.jobs import Jobs
 from workgraph.graph import mask_of, members
+from workgraph.grouping import grouped
 from workgraph.lazy import cached_property
 from workgraph.relations import Lock, Relations
 
@@ -29,7 +30,7 @@ def contention_by_stage(relations: Relations, jobs: Jobs, stage_of: Sequence[int
     fan_outs = ((lock, [node]) for node, lock in relations.worker_locks.items())
     worst: dict[int, Contention] = {}
     for lock, nodes in chain(fan_outs, turns.heaviest() if any(jobs.rivals) else ()):
-        for stage, within in grouped((node, stage_of[node]) for node in nodes if jobs.durations[node]).items():
+        for stage, within in grouped((stage_of[node], node) for node in nodes if jobs.durations[node]).items():
             if len(within) > 1 or within[0] in relations.worker_locks:
                 bound = turns.bound(within)
                 if stage not in worst or bound > worst[stage].bound:

@@ -6,7 +6,8 @@ and its join. Stages cannot overlap in time, so their bounds add up. Many plans 
 
 from workgraph.estimate.bounds.contention import contention_by_stage
 from workgraph.estimate.bounds.workload import Workload
-from workgraph.estimate.scheduling.jobs import Jobs, grouped
+from workgraph.estimate.scheduling.jobs import Jobs
+from workgraph.grouping import grouped
 from workgraph.lazy import cached_property
 from workgraph.relations import Relations
 
@@ -37,7 +38,7 @@ class Stages:
     def _workloads(self) -> list[tuple[int, int, int, Workload]]:
         """Largest first: each stage of several jobs, their number, the span of the other stages, and its own work."""
         jobs = self._jobs
-        by_stage = grouped((job, self._stage_of[node]) for job, node in enumerate(jobs.nodes) if jobs.durations[job])
+        by_stage = grouped((self._stage_of[node], job) for job, node in enumerate(jobs.nodes) if jobs.durations[job])
         workloads = []
         for stage, own in by_stage.items():
             if len(own) > 1:

@@ -11,7 +11,7 @@ from operator import or_
 from typing import NamedTuple
 
 from workgraph.estimate.planes import bit_planes
-from workgraph.graph import members, positions
+from workgraph.graph import first_nodes, members, positions
 from workgraph.lazy import cached_property
 
 _FEW = 4  # so few are quicker to wake all at once than to check first
@@ -40,7 +40,7 @@ class Ranking:
 
     @cached_property
     def _zeros_by_digit(self) -> list[int]:
-        everyone = (1 << len(self.ranks)) - 1
+        everyone = first_nodes(len(self.ranks))
         return [everyone ^ ones for ones in reversed(bit_planes(self.ranks))]
 
 
@@ -85,7 +85,7 @@ class Gate:
         self._blocked = 0  # held, and something is in their way
         self._freed = 0  # held with nothing in their way, until the more urgent ones have been tried
         self._idle = list(team.instances) if team else []
-        self._open_roles = (1 << len(self._idle)) - 1
+        self._open_roles = first_nodes(len(self._idle))
         self._without_agent = 0  # the nodes of which every role is busy
         self.roles = [0] * len(nodes) if team else []
 

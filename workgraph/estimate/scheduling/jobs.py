@@ -5,12 +5,11 @@ of no duration before its workers and one after them, so that two fan-outs in a 
 """
 
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from operator import add, sub
 from typing import Literal, NamedTuple
 
-from workgraph.graph import Edges, Graph, make_graph
+from workgraph.graph import Edges, Graph, make_graph, masks_by
 from workgraph.relations import Relations
 
 NO_TASK = -1
@@ -95,14 +94,6 @@ def _with_workers(relations: Relations, fanned: list[int], nodes: list[int]) -> 
     return make_graph(predecessors)
 
 
-def grouped(pairs: Iterable[tuple[int, int]]) -> dict[int, list[int]]:
-    """From pairs of a member and its group, the members of each group."""
-    groups: dict[int, list[int]] = {}
-    for member, group in pairs:
-        groups.setdefault(group, []).append(member)
-    return groups
-
-
 def chains_around(graph: Graph, durations: Sequence[int]) -> tuple[list[int], list[int]]:
     """The length of the longest chain before each node, and of the longest after it."""
     return (
@@ -128,10 +119,7 @@ def lengthen(lengths: list[int], order: Iterable[int], onward: Edges, durations:
 
 def rivals_by_job(jobs: Jobs) -> list[int]:
     """The mask of the jobs that each job excludes: every worker of each rival task, and none of its own task."""
-    workers: dict[int, int] = defaultdict(int)
-    for job, node in enumerate(jobs.nodes):
-        if jobs.rivals[job]:
-            workers[node] |= 1 << job
+    workers = masks_by((node, job) for job, node in enumerate(jobs.nodes) if jobs.rivals[job])
     return [
         sum([mask for other, mask in workers.items() if rivals >> other & 1 and other != node]) if rivals else 0
         for node, rivals in zip(jobs.nodes, jobs.rivals, strict=True)

@@ -6,11 +6,11 @@ leave possible (arc consistency), and what remains is searched with backtracking
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, reduce
-from operator import and_, or_
+from operator import and_
 from typing import NamedTuple
 
 from workgraph.estimate.team.contracts import Contracts
-from workgraph.graph import members
+from workgraph.graph import components, members, union
 from workgraph.relations import Relations
 
 _WASTED_STEPS = 100_000  # how much narrowing may be undone before the search gives up
@@ -149,16 +149,9 @@ class _Network:
 
     def open_groups(self) -> Iterator[list[int]]:
         """The tasks that still have a choice, in groups that do not bear on each other, neighbours first."""
-        unseen = {node for node, roles in enumerate(self.roles) if roles.bit_count() > 1 or self._milestones[node]}
-        for root in self._graph.order:
-            if root in unseen:
-                unseen.remove(root)
-                group = [root]
-                for node in group:
-                    found = sorted(unseen.intersection([*self._edges[0][node], *self._edges[1][node]]))
-                    unseen.difference_update(found)
-                    group += found
-                yield [node for node in group if not self._milestones[node]]
+        free = (node for node, roles in enumerate(self.roles) if roles.bit_count() > 1 or self._milestones[node])
+        for group in components(self._graph.order, free, *self._edges):
+            yield [node for node in group if not self._milestones[node]]
 
     def search(self, group: list[int], balance: _Balance) -> Impasse | None:
         """Leaves each task of the group with one role."""
@@ -194,7 +187,7 @@ class _Network:
 
 
 def _union_of(partners: Sequence[int]) -> Callable[[int], int]:
-    return cache(lambda roles: reduce(or_, map(partners.__getitem__, members(roles)), 0))
+    return cache(lambda roles: union(map(partners.__getitem__, members(roles))))
 
 
 def _common_to(partners: Sequence[int]) -> Callable[[int], int]:

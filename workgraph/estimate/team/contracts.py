@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from workgraph.graph import mask_of, members
+from workgraph.graph import first_nodes, mask_of, masks_by, members
+from workgraph.grouping import grouped
 from workgraph.lazy import cached_property
 from workgraph.model import Agent, Plan, Task
 from workgraph.paths import PathIndex, Pattern, granted, owners_by_pattern, path_outside, patterns_of
@@ -22,7 +23,7 @@ class Contracts:
             by_id.setdefault(agent.id, agent)
         self.agents: Sequence[Agent] = list(by_id.values())
         self.role_of = {agent.id: role for role, agent in enumerate(self.agents)}
-        self.everyone = (1 << len(self.agents)) - 1
+        self.everyone = first_nodes(len(self.agents))
         self._any_kind = mask_of(role for role, agent in enumerate(self.agents) if agent.accepts is None)
         self._anywhere = mask_of(role for role, each in enumerate(self.agents) if each.allowed_write_prefixes is None)
         self._writers: dict[Pattern, int] = {}
@@ -80,11 +81,7 @@ class Contracts:
         return self._writers[pattern]
 
     def _prefixes_meeting(self, pattern: Pattern) -> dict[int, list[Pattern]]:
-        by_role: dict[int, list[Pattern]] = {}
-        for prefix in self._prefixes.meeting(pattern):
-            for role in self._prefixes.owners[prefix]:
-                by_role.setdefault(role, []).append(prefix)
-        return by_role
+        return grouped((role, each) for each in self._prefixes.meeting(pattern) for role in self._prefixes.owners[each])
 
     @cached_property
     def _prefixes(self) -> PathIndex:
@@ -106,11 +103,7 @@ class Contracts:
 
     @cached_property
     def _by_kind(self) -> dict[str, int]:
-        roles: dict[str, int] = defaultdict(int)
-        for role, agent in enumerate(self.agents):
-            for kind in agent.accepts or ():
-                roles[kind.casefold()] |= 1 << role
-        return roles
+        return masks_by((kind.casefold(), at) for at, agent in enumerate(self.agents) for kind in agent.accepts or ())
 
 
 def _is_plain(prefix: Pattern) -> bool:

@@ -6,8 +6,9 @@ from functools import cache
 from workgraph.estimate.bounds.workload import Window, Workload, in_turn
 from workgraph.estimate.scheduling.curve import Scheduler
 from workgraph.estimate.scheduling.gate import RoleMasks
-from workgraph.estimate.scheduling.jobs import Run, grouped
-from workgraph.graph import mask_of, members
+from workgraph.estimate.scheduling.jobs import Run
+from workgraph.graph import mask_of, masks_by, members
+from workgraph.grouping import grouped
 
 _MOST_SHARED_POOLS = 16  # sets of several roles that get a bound of their own
 
@@ -20,7 +21,7 @@ class TeamScheduler:
     ) -> None:
         self._scheduler, self._choices, self._loads = scheduler, choices, loads
         jobs = scheduler.jobs
-        by_roles = grouped((job, possible[node]) for job, node in enumerate(jobs.nodes) if jobs.durations[job])
+        by_roles = grouped((possible[node], job) for job, node in enumerate(jobs.nodes) if jobs.durations[job])
         # A pool is a set of roles, with the jobs that no other role may take.
         self._pools = {roles: own for roles, own in by_roles.items() if roles.bit_count() == 1}
         shared = sorted(by_roles.keys() - self._pools.keys(), key=lambda roles: (-len(by_roles[roles]), roles))
@@ -64,8 +65,8 @@ class TeamScheduler:
         order = sorted(range(len(instances)), key=demand.__getitem__)
         place_of = {role: place for place, role in enumerate(order)}
         takes, peers, placed = [0] * len(order), [0] * len(order), {}
-        for roles, nodes in grouped(enumerate(narrowed)).items():
-            placed[roles], mask = mask_of(place_of[role] for role in members(roles)), mask_of(nodes)
+        for roles, mask in masks_by((roles, node) for node, roles in enumerate(narrowed)).items():
+            placed[roles] = mask_of(place_of[role] for role in members(roles))
             for place in members(placed[roles]):
                 takes[place] |= mask
                 peers[place] |= placed[roles]
@@ -75,8 +76,8 @@ class TeamScheduler:
     def _demand(self, instances: Sequence[int]) -> list[float]:
         """By role: the work of one instance, if each task were shared out among all that may take it."""
         demand = [0.0] * len(instances)
-        for roles, nodes in grouped(enumerate(self._choices)).items():
-            work, hands = sum(self._loads[node] for node in nodes), sum(instances[role] for role in members(roles))
+        for roles, loads in grouped(zip(self._choices, self._loads, strict=True)).items():
+            work, hands = sum(loads), sum(instances[role] for role in members(roles))
             for role in members(roles):
                 demand[role] += work / hands
         return demand

@@ -10,7 +10,7 @@ from workgraph.estimate.scheduling.slots import slots_of
 from workgraph.estimate.team.assignment import assign
 from workgraph.estimate.team.contracts import Contracts
 from workgraph.estimate.team.scheduler import TeamScheduler
-from workgraph.graph import mask_of, members
+from workgraph.graph import first_nodes, mask_of, members
 from workgraph.relations import Relations
 
 _WHAT_IF_JOBS = 4_000  # over all the roles that are tried with one more instance
@@ -76,7 +76,7 @@ def _bottleneck(team: TeamScheduler, instances: list[int], run: Run, busiest: li
 def _never_together(relations: Relations, possible: Sequence[int], busiest: list[int]) -> list[tuple[int, int]]:
     """Pairs among the busiest roles, such that all that the one could take is ordered with or excludes the other's."""
     considered = mask_of(busiest)
-    everyone = (1 << len(possible)) - 1
+    everyone = first_nodes(len(possible))
     takes: dict[int, int] = {}
     beside: dict[int, int] = {}
     for node, roles in enumerate(possible):

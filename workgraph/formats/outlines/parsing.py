@@ -1,7 +1,6 @@
 """Markdown → an outline: which lines start a task, and which belong to it."""
 
 import re
-from collections import defaultdict
 
 from workgraph import limits
 from workgraph.formats.outlines.labels import (
@@ -18,6 +17,7 @@ from workgraph.formats.outlines.outline import PHASE, Item, Outline, Section, id
 from workgraph.formats.outlines.shapes import MORE_IDS, shape
 from workgraph.formats.reader import File, Sureness
 from workgraph.formats.syntax.markdown import Line, scan
+from workgraph.grouping import grouped
 from workgraph.lazy import regex
 
 _COMMENTARY = regex(
@@ -137,9 +137,7 @@ def _definitions(items: list[Item]) -> list[Item]:
         plain = (True, True) if item.is_marked else (bool(item.fields), item.indent != MARGIN)
         return single, not item.section.is_commentary, item.level > 0, item.box is not None, *plain
 
-    mentions = defaultdict(list)
-    for item in items:
-        mentions[id_key(item.id) or str(item.line)].append(item)
+    mentions = grouped((id_key(item.id) or str(item.line), item) for item in items)
     kept = set()
     for same in mentions.values():
         best = max(map(rank, same)) if len(same) > 1 else None

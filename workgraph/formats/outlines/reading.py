@@ -1,13 +1,12 @@
 """An outline → a plan. What differs from tool to tool is a `Dialect`."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from workgraph.formats.outlines.order import Order, top_to_bottom
-from workgraph.formats.outlines.outline import Item, Outline, Section
+from workgraph.formats.outlines.outline import Item, Outline
 from workgraph.formats.outlines.references import References
 from workgraph.formats.outlines.remarks import read_statements, warn_of_lost_tasks, warn_of_remarks
 from workgraph.formats.outlines.status import BOXES
@@ -17,6 +16,7 @@ from workgraph.formats.reader import Candidate, File, Sureness
 from workgraph.formats.shared.common import NO_TIME, Notes, finish, natural_order, text_of
 from workgraph.formats.shared.values import State
 from workgraph.formats.syntax.markdown import Line
+from workgraph.grouping import grouped
 from workgraph.model import NOTHING, Location, Plan, Task
 from workgraph.wording import quote
 
@@ -113,10 +113,7 @@ def _from_relatives(references: References, order: Order) -> None:
 
 def _from_sections(outline: Outline, references: References, order: Order) -> None:
     """What a phase waits for, each of its tasks waits for."""
-    members: dict[Section, list[Item]] = defaultdict(list)
-    for item in outline.items:
-        for section in item.section.with_parents:
-            members[section].append(item)
+    members = grouped((section, item) for item in outline.items for section in item.section.with_parents)
     ids = [item.id for item in outline.items]
     positions = {item: at for at, item in enumerate(outline.items)}
     for section, items in members.items():

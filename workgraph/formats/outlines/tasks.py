@@ -98,10 +98,8 @@ def _group(item: Item, marks: str) -> str | None:
 def _depends_on(item: Item, mentions: Sequence[Mention], file: str, notes: Notes) -> tuple[str, ...]:
     for mention in mentions:
         if not mention.understood and not mention.is_loose:
-            wording, what = (
-                "A dependency that names no task is left out: {}.",
-                f"{quote(mention.text)} of {quote(item.id)}",
-            )
+            wording = "A dependency that names no task is left out: {}."
+            what = f"{quote(mention.text)} of {quote(item.id)}"
             notes.not_read(wording, Location(file, mention.line), what, item.id, may_hide_edge=True)
     return unique([id for mention in mentions for id in awaited(item, mention)])
 

@@ -1,7 +1,6 @@
 """What the readers of all tools need: forgiving values, folded notes, and the finished plan."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import filterfalse, pairwise
@@ -20,6 +19,7 @@ from workgraph.formats.shared.values import (
     read_text,
     state_named,
 )
+from workgraph.grouping import grouped
 from workgraph.model import Duration, Finding, Location, Plan, Source, Task
 from workgraph.rules.reading import IMPORT_NOTE, INVALID_FIELD, NOT_READ
 from workgraph.rules.rule import Rule
@@ -126,10 +126,8 @@ def base_name(file: File) -> str:
 
 
 def by_folder(files: Iterable[File]) -> dict[str, list[File]]:
-    folders = defaultdict(list)
-    for file in sorted(files, key=lambda file: natural_order(file.name)):
-        folders[file.name.rpartition("/")[0]].append(file)
-    return folders
+    in_order = sorted(files, key=lambda file: natural_order(file.name))
+    return grouped((file.name.rpartition("/")[0], file) for file in in_order)
 
 
 def one_after_another(tasks: Sequence[Task]) -> list[Task]:

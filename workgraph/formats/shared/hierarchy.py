@@ -1,12 +1,12 @@
 """Parents and children → plain tasks and implied edges."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from workgraph import limits
 from workgraph.formats.shared.common import NO_TIME, Notes, besides, unique
+from workgraph.grouping import grouped
 from workgraph.model import Task
 from workgraph.wording import quote
 
@@ -33,10 +33,7 @@ def nest(
     `parents` holds only ids of tasks. `containers` names the tasks that are containers even with no children.
     """
     by_id = {task.id: task for task in tasks}
-    children = defaultdict(list)
-    for child, its_parents in parents.items():
-        for parent in its_parents:
-            children[parent].append(child)
+    children = grouped((parent, child) for child, its_parents in parents.items() for parent in its_parents)
     places = _places(by_id, parents, children) if inherit_waits else {}
     finished = {task.id for task in tasks if task.status == "completed"}
     if inherit_completion:

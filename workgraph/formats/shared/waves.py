@@ -2,13 +2,13 @@
 
 import math
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from workgraph.formats.shared.common import NO_TIME, besides
+from workgraph.grouping import grouped
 from workgraph.lazy import regex
 from workgraph.model import Task
 
@@ -38,9 +38,7 @@ def read_wave(text: str) -> Wave | None:
 
 def in_waves(ranks: Mapping[str, float]) -> list[list[str]]:
     """The ids in each wave, the earliest wave first."""
-    waves = defaultdict(list)
-    for id, rank in ranks.items():
-        waves[rank].append(id)
+    waves = grouped((rank, id) for id, rank in ranks.items())
     return [waves[rank] for rank in sorted(waves)]
 
 

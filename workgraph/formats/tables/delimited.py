@@ -11,7 +11,7 @@ from workgraph import limits
 from workgraph.errors import LimitError, ReadError
 from workgraph.formats.reader import SHEET_SUFFIX, Candidate, File
 from workgraph.formats.tables.headings import Column, is_evident, read_header
-from workgraph.formats.tables.joining import Group, grouped
+from workgraph.formats.tables.joining import Group, groups_of
 from workgraph.formats.tables.rows import MOST_OTHER_ROWS, SECTION, Row, Table
 from workgraph.formats.tables.table import read_tables
 from workgraph.lazy import regex
@@ -45,7 +45,7 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
 
 def groups(files: Sequence[File]) -> list[Group]:
     """The sheets of a workbook, and the files of a folder, may be tables of one plan."""
-    return grouped([table for file in files for table in _tables(file, has_company=len(files) > 1)])
+    return groups_of([table for file in files for table in _tables(file, has_company=len(files) > 1)])
 
 
 def _tables(file: File, has_company: bool) -> Iterator[Table]:

@@ -108,7 +108,7 @@ def _thinness(table: Table) -> tuple[bool, bool, bool]:
     return table.is_annex, len(dict(table.tasks)) < len(table.tasks), not has(table.columns, "title")
 
 
-def grouped(tables: Sequence[Table]) -> list[Group]:
+def groups_of(tables: Sequence[Table]) -> list[Group]:
     plans = [table for table in tables if not table.is_annex]
     if len(tables) == 1 or not plans:
         return [Group([table]) for table in plans]

@@ -15,7 +15,7 @@ from workgraph import limits
 from workgraph.formats.reader import Candidate, File
 from workgraph.formats.syntax.markdown import Fence, fences, scan, without_comments
 from workgraph.formats.tables.headings import has, is_evident, read_header
-from workgraph.formats.tables.joining import Group, grouped
+from workgraph.formats.tables.joining import Group, groups_of
 from workgraph.formats.tables.rows import SECTION, Row, Table
 from workgraph.formats.tables.table import read_tables
 from workgraph.lazy import regex
@@ -92,7 +92,7 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
 def groups(file: File) -> list[Group]:
     tables = list(islice(_tables(file), limits.MARKDOWN_PARTS.most + 1))
     limits.MARKDOWN_PARTS.enforce(len(tables), file.name)
-    return grouped(tables) if file.alone or any(is_evident(table.columns) for table in tables) else []
+    return groups_of(tables) if file.alone or any(is_evident(table.columns) for table in tables) else []
 
 
 def _tables(file: File) -> Iterator[Table]:

@@ -86,12 +86,8 @@ def _state(front: FrontMatter, summary: FrontMatter | None, notes: Notes) -> Sta
         return state
     if _FINISHED.match(word):
         return State("completed")
-    notes.not_read(
-        "A summary whose status is not known does not complete its plan: {}.",
-        summary.location,
-        quote(word),
-        id_of(front),
-    )
+    wording = "A summary whose status is not known does not complete its plan: {}."
+    notes.not_read(wording, summary.location, quote(word), id_of(front))
     return State("pending", word)
 
 

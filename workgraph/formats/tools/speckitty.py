@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -26,6 +25,7 @@ from workgraph.formats.shared.front_matter import FrontMatter
 from workgraph.formats.shared.prose import checks_in, first_heading, section
 from workgraph.formats.shared.values import split_list
 from workgraph.formats.syntax.document import Record
+from workgraph.grouping import grouped
 from workgraph.lazy import regex
 from workgraph.model import NOTHING, Location, Plan, Task
 from workgraph.wording import quote
@@ -39,10 +39,7 @@ _READ_KEYS = ("id", "work_package_id", "title", "dependencies", "owned_files", "
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
-    missions: dict[str, list[File]] = defaultdict(list)
-    for file in files:
-        if _is_package(file) or is_manifest(file):
-            missions[_place(file)[0]].append(file)
+    missions = grouped((_place(file)[0], file) for file in files if _is_package(file) or is_manifest(file))
     named = {file.name: file for file in files}
     found = []
     for folder in sorted(missions, key=natural_order):
