@@ -22,7 +22,7 @@ from workgraph.ui.analyses import task_labels
 from workgraph.ui.changes import show_diff
 from workgraph.ui.header import dialog_button
 from workgraph.ui.inputs import bind, bind_attribute, show_select
-from workgraph.ui.markup import complain, component, page_of, show
+from workgraph.ui.markup import complain, complaining, component, page_of, show
 from workgraph.ui.session import Kept, Session
 from workgraph.wording import count
 
@@ -35,11 +35,6 @@ class _Answer(Kept):
     text: str = ""
     left_out: set[int] = field(default_factory=set)  # the positions of the updates that were not accepted
     applied: int = 0  # a new box follows each answer, so that a late message cannot bring the old text back
-
-
-@dataclass
-class _Preview:
-    analysis: Analysis | None = None  # held, so that applying what was shown need not work it out again
 
 
 def show_button(session: Session, analysis: Analysis) -> None:
@@ -65,12 +60,8 @@ def show_dialog(session: Session) -> None:
     if not answer.text.strip():
         st.button("Show what would change")  # a click leaves the box, and that sends its text
         return
-    try:
-        updates = updates_of(analysis.plan, answer.text, "The answer")
-    except WorkgraphError as error:
-        complain(str(error))
-    else:
-        _show_updates(session, analysis, answer, updates)
+    with complaining(WorkgraphError):
+        _show_updates(session, analysis, answer, updates_of(analysis.plan, answer.text, "The answer"))
 
 
 def _show_prompt(session: Session, answer: _Answer, prompts: Sequence[str]) -> None:
@@ -126,7 +117,7 @@ def _offer_to_apply(session: Session, analysis: Analysis, answer: _Answer, accep
     except WorkgraphError as error:
         complain(f"{error} Untick that task to apply the rest.")
         return analysis.plan
-    session.state(_Preview).analysis, change = after, verdict_change(analysis, after)
+    session.held["preview"], change = after, verdict_change(analysis, after)
     if after is analysis:
         st.info("The plan says all this already." if accepted else "Nothing is accepted.")
         return analysis.plan

@@ -18,7 +18,7 @@ from workgraph.render import exports
 from workgraph.render.json_report import to_json
 from workgraph.render.markdown import literal, to_markdown
 from workgraph.ui.changes import show_tool_commands
-from workgraph.ui.markup import complain
+from workgraph.ui.markup import complaining
 from workgraph.ui.session import Session
 from workgraph.ui.state.returning import own_files
 from workgraph.ui.tabs.drawn import offer_drawn
@@ -80,14 +80,11 @@ def _offer_conversions(plan: Plan, stem: str) -> None:
         "A new file in workgraph's own fields, with each task's text, but without comments or layout. "
         "Another tool will not read it. For a spreadsheet take XLSX, where an id such as 1.10 stays text."
     )
-    try:
+    with complaining(WorkgraphError):
         refuse_if_unread(plan)
-    except WorkgraphError as error:
-        complain(str(error))
-        return
-    with st.container(horizontal=True, gap="xsmall"):
-        for form, write in (exports.PLAN_WRITERS | _FOR_SPREADSHEETS).items():
-            _offer(form.upper(), partial(write, plan), f"{stem}-converted.{form}")
+        with st.container(horizontal=True, gap="xsmall"):
+            for form, write in (exports.PLAN_WRITERS | _FOR_SPREADSHEETS).items():
+                _offer(form.upper(), partial(write, plan), f"{stem}-converted.{form}")
 
 
 def _graph_text(analysis: Analysis, form: str) -> str:

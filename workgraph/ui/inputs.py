@@ -14,7 +14,7 @@ from typing import Any, TypedDict, TypeVar
 import streamlit as st
 
 from workgraph.analysis import Analysis
-from workgraph.ui.markup import complain
+from workgraph.ui.markup import complaining
 from workgraph.ui.session import Session
 from workgraph.ui.workers import WorkerError
 
@@ -108,8 +108,5 @@ def show_tabs(session: Session, bound: Bound, views: Mapping[str, TabView], kept
     assert session.analysis
     tabs = st.tabs(list(views), key=bound["key"], on_change="rerun")
     for name in dict.fromkeys(filter(None, (st.session_state[bound["key"]], kept))):
-        with tabs[list(views).index(name)]:
-            try:
-                views[name](session, session.analysis)
-            except WorkerError as error:
-                complain(str(error))
+        with tabs[list(views).index(name)], complaining(WorkerError):
+            views[name](session, session.analysis)

@@ -1,6 +1,7 @@
 """How users' text reaches the screen as text: Streamlit renders Markdown in most labels, and fetches its images."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
 from typing import Any, TypeVar
@@ -49,6 +50,15 @@ def show_style() -> None:
 
 def complain(message: str) -> None:
     st.error(literal(message), icon=":material/error:")
+
+
+@contextmanager
+def complaining(*kinds: type[Exception]) -> Iterator[None]:
+    """Shows any of these errors in place of the rest of the block."""
+    try:
+        yield
+    except kinds as error:
+        complain(str(error))
 
 
 def component(name: str, script: str = "") -> Callable[..., Any]:

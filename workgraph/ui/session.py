@@ -67,6 +67,7 @@ class Session:
     token: str = field(default_factory=lambda: secrets.token_hex(8))
     greeted: bool = False  # the browser has said what its address and its storage hold
     typed: dict[str, str] = field(default_factory=dict)  # what boxes held when the last session ended; see `inputs`
+    held: dict[str, object] = field(default_factory=dict)  # analyses and feeds last only while a session holds them
     watches: dict[str, Callable[[], None]] = field(default_factory=dict)  # see `inputs`
     bound: set[str] = field(default_factory=set)  # the keys of this run's bound widgets
     was_bound: set[str] = field(default_factory=set)  # and of the last run's that came to its end

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 from weakref import WeakValueDictionary
 
 from workgraph.sharing.reviews import NotFoundError, Review, StoreError
+from workgraph.ui.state.background import start_unless_running
 
 if TYPE_CHECKING:
     from workgraph.sharing.store import Store
@@ -52,16 +53,8 @@ class Polled(ABC, Generic[Value]):
 
     def poll(self) -> None:
         """Refreshes in a thread of its own, so that a database which hangs holds nobody up."""
-        if time.monotonic() - self._read_at > _FRESH_SECONDS and self._polling.acquire(blocking=False):
-            reader = threading.Thread(target=self._refresh_and_release, daemon=True)
-            reader.start()
-            reader.join(0 if self.failure else _PATIENCE_SECONDS)
-
-    def _refresh_and_release(self) -> None:
-        try:
-            self.refresh()
-        finally:
-            self._polling.release()
+        if time.monotonic() - self._read_at > _FRESH_SECONDS:
+            start_unless_running(self.refresh, self._polling, 0 if self.failure else _PATIENCE_SECONDS)
 
 
 class Feed(Polled[Review]):

@@ -9,7 +9,7 @@ from workgraph.sharing.addresses import ReviewAddress, review_query
 from workgraph.sharing.reviews import Author, Review, Revision, StoreError
 from workgraph.ui.changes import show_comparison
 from workgraph.ui.inputs import bind_attribute, show_select
-from workgraph.ui.markup import complain, page_of, show
+from workgraph.ui.markup import complain, complaining, page_of, show
 from workgraph.ui.review import login
 from workgraph.ui.review.feeds import Feed, store
 from workgraph.ui.review.links import current_feed, open_revision, revisions_to_compare
@@ -61,12 +61,8 @@ def show_open_button(session: Session, review: Review, number: int, place: str) 
 
 
 def _show_difference(session: Session, feed: Feed, before: int, after: int) -> None:
-    try:
-        analyses = revisions_to_compare(session, feed, before, after)
-    except (StoreError, ReadError) as error:
-        complain(str(error))
-    else:
-        show_comparison(*analyses)
+    with complaining(StoreError, ReadError):
+        show_comparison(*revisions_to_compare(session, feed, before, after))
 
 
 def show_save(session: Session) -> None:

@@ -18,10 +18,7 @@ from workgraph.wording import quote
 
 
 @dataclass
-class _Held:
-    """Feeds and analyses are shared, and live only as long as some session holds them."""
-
-    feed: Feed | None = None
+class _Revisions:
     compared: dict[tuple[str, int, bool], Analysis] = field(default_factory=dict)
 
 
@@ -82,7 +79,7 @@ def open_revision(session: Session, review_id: str, number: int | None = None) -
     link = review_query(ReviewAddress(review_id, None if number == latest else number))
     if not session.open(shared.source, link, number or latest, shared.whole_plan):
         return False
-    session.agents, session.state(_Held).feed = shared.agents, feed
+    session.agents, session.held["review"] = shared.agents, feed
     return True
 
 
@@ -103,17 +100,17 @@ def review_id_of(draft: Draft | None) -> str | None:
 def current_feed(session: Session) -> Feed | None:
     """Of the review that the draft came from."""
     review_id = review_id_of(session.draft)
-    feed = session.state(_Held).feed = feed_of(review_id) if review_id else None
+    feed = session.held["review"] = feed_of(review_id) if review_id else None
     return feed
 
 
 def revisions_to_compare(session: Session, feed: Feed, *numbers: int) -> list[Analysis]:
     """The session holds the last that were asked for, and no others. Raises `StoreError` or `ReadError`."""
-    held = session.state(_Held).compared
+    held = session.state(_Revisions).compared
     keys = [(feed.id, number, session.whole) for number in numbers]
     if feed.failure and not held.keys() >= set(keys):
         raise StoreError(str(feed.failure))  # rather than wait for it again on every run
-    held = session.state(_Held).compared = {
+    held = session.state(_Revisions).compared = {
         key: held.get(key) or analysis_of(store().snapshot(feed.id, key[1]).source, session.whole) for key in keys
     }
     return [held[key] for key in keys]

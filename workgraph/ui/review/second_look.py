@@ -56,10 +56,8 @@ def since_decision(session: Session) -> SinceDecision | None:
     compared, key = session.state(_Compared), (feed.id, decision.revision, shown, session.whole)
     if compared.key != key or not compared.changes:
         try:
-            compared.key, compared.changes = (
-                key,
-                compare(*revisions_to_compare(session, feed, decision.revision, shown)),
-            )
+            compared.changes = compare(*revisions_to_compare(session, feed, decision.revision, shown))
+            compared.key = key
         except (StoreError, ReadError):
             return None  # History gives the reason
     return SinceDecision(decision, compared.changes)

@@ -16,7 +16,7 @@ from workgraph.sharing.addresses import ReviewAddress
 from workgraph.sharing.reviews import Author
 from workgraph.ui.analyses import per_analysis
 from workgraph.ui.inputs import bind, bind_attribute
-from workgraph.ui.markup import complain, component, show
+from workgraph.ui.markup import complain, complaining, component, show
 from workgraph.ui.review import login
 from workgraph.ui.review.feeds import Feed, store
 from workgraph.ui.review.links import current_feed
@@ -78,16 +78,14 @@ def _snapshot_link(analysis: Analysis, base: str, whole: bool, agents: int | Non
 
 def _show_snapshot_link(session: Session, analysis: Analysis, base: str) -> None:
     show("review.snapshot_audience", addresses.is_local(base))
-    try:
+    with complaining(ReadError):
         link = _snapshot_link(analysis, base, session.whole, session.agents)
-    except ReadError as error:
-        complain(str(error))
-        return
-    if len(link) > snapshot.CHAT_LENGTH:
-        where = "a browser" if len(link) > _LONGEST_ADDRESS else "most chats"
-        st.warning(f"At {len(link):,} characters this link is too long for {where}. Use a review link, which is short.")
-    if len(link) <= _LONGEST_ADDRESS:
-        _show_copyable("Snapshot link", link)
+        if len(link) > snapshot.CHAT_LENGTH:
+            where = "a browser" if len(link) > _LONGEST_ADDRESS else "most chats"
+            advice = "Use a review link, which is short."
+            st.warning(f"At {len(link):,} characters this link is too long for {where}. {advice}")
+        if len(link) <= _LONGEST_ADDRESS:
+            _show_copyable("Snapshot link", link)
 
 
 def _offer_review(session: Session, analysis: Analysis) -> None:

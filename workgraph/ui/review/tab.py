@@ -1,7 +1,5 @@
 """The Review tab."""
 
-from dataclasses import dataclass
-
 import streamlit as st
 
 from workgraph.analysis import Analysis
@@ -11,7 +9,7 @@ from workgraph.ui.header import dialog_button
 from workgraph.ui.inputs import TabView, bind_attribute, show_tabs
 from workgraph.ui.markup import show
 from workgraph.ui.review import history, login, threads
-from workgraph.ui.review.feeds import Feed, feed_of, store
+from workgraph.ui.review.feeds import feed_of, store
 from workgraph.ui.review.links import current_feed, review_id_of
 from workgraph.ui.review.second_look import show_second_look
 from workgraph.ui.review.state import Focus
@@ -19,11 +17,6 @@ from workgraph.ui.review.writing import Write, action_button, show_refusal, show
 from workgraph.ui.review.zone import local_zone
 from workgraph.ui.session import Session
 from workgraph.wording import quote
-
-
-@dataclass
-class _LastReview:
-    feed: Feed | None = None  # held, so that it is not read again on every run
 
 
 def show_tab(session: Session, analysis: Analysis) -> None:
@@ -69,7 +62,7 @@ def _offer_last_review(session: Session) -> None:
     left = next((draft for draft in reversed(session.past) if draft.revision), None)
     if not (left and (review_id := review_id_of(left))):
         return
-    feed = session.state(_LastReview).feed = feed_of(review_id)
+    feed = session.held["last review"] = feed_of(review_id)
     if not (feed.review or feed.failure):
         feed.refresh()
     if feed.review:

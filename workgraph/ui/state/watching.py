@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from workgraph.repository.branches import stamp
 from workgraph.repository.files import Repository
 from workgraph.suggesting.suggestions import Suggestions
 from workgraph.ui.analyses import Subject, analysis_of
+from workgraph.ui.state.background import start_unless_running
 from workgraph.verification import Verification
 
 _LEAST_REST_SECONDS = 1
@@ -50,23 +51,6 @@ class Board:
     wants_suggestions: bool = False
 
 
-class _Background:
-    """Runs a job in a thread of its own, unless it is still running."""
-
-    def __init__(self, job: Callable[[], None]) -> None:
-        self._job, self._running = job, threading.Lock()
-
-    def start(self) -> None:
-        if self._running.acquire(blocking=False):
-            threading.Thread(target=self._run, daemon=True).start()
-
-    def _run(self) -> None:
-        try:
-            self._job()
-        finally:
-            self._running.release()
-
-
 class Watch:
     """It works only when it is polled, so a server that nobody looks at runs no git."""
 
@@ -78,7 +62,7 @@ class Watch:
         self._rest_until = 0.0
         self._boards: WeakValueDictionary[Hashable, Board] = WeakValueDictionary()
         self._lock = threading.Lock()
-        self._reader, self._suggester = _Background(self.refresh), _Background(self._suggest_where_wanted)
+        self._reading, self._suggesting = threading.Lock(), threading.Lock()
         self._look()
 
     def board_of(self, source: Source, whole: bool, analysis: Analysis) -> Board:
@@ -92,9 +76,9 @@ class Watch:
     def poll(self, board: Board) -> None:
         """Returns at once. What it finds shows in the boards later."""
         if board.reading is None or time.monotonic() > self._rest_until:
-            self._reader.start()
+            start_unless_running(self.refresh, self._reading)
         if board.wants_suggestions and self.repository and board.suggested_from is not self.repository.files:
-            self._suggester.start()
+            start_unless_running(self._suggest_where_wanted, self._suggesting)
 
     def refresh(self) -> None:
         """Then rests for as long as it took, so that a large repository leaves the agents half of a processor."""

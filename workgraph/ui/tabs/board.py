@@ -9,7 +9,7 @@ from workgraph.render.verification import conclusion
 from workgraph.ui.markup import complain, page_of, show
 from workgraph.ui.served_repository import following
 from workgraph.ui.session import Session
-from workgraph.ui.tabs.findings import fix_button
+from workgraph.ui.tabs.findings import fix_button, graph_button
 from workgraph.verification import Verification
 
 _CARDS, _FINDINGS = 12, 5  # on a page
@@ -42,6 +42,4 @@ def _show_findings(session: Session, verification: Verification, is_current: boo
                 with st.container(horizontal=True, gap="xsmall"):
                     for number, fix in enumerate(fixes_for(verification.context, finding) if is_current else ()):
                         fix_button(session, fix, literal(fix.label), f"{key}-{number}")
-                    st.button(
-                        "Show in graph", key, on_click=session.show_around, args=(finding.tasks,), type="tertiary"
-                    )
+                    graph_button(session, finding, key)

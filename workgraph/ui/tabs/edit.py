@@ -53,11 +53,6 @@ class _NewEntries:
     forms: dict[Section, _Form] = dataclasses.field(default_factory=dict)
 
 
-@dataclass
-class _Compared:
-    opened: Analysis | None = None  # held, so that it is not worked out again for each look at the changes
-
-
 def show_tab(session: Session, analysis: Analysis) -> None:
     views = {"Tasks": _tasks, "Agents": _agents, "Plan": _settings, "Source": _source, "Changes": _changes}
     show_tabs(session, bind_attribute(session, "view", of=session.state(_Editing), key="wg-edit-views"), views)
@@ -193,5 +188,5 @@ def _changes(session: Session, analysis: Analysis) -> None:
         st.caption("Nothing has changed since the plan was opened.")
     else:
         before = analysis_of(session.draft.opened, session.whole, session.repository_for(session.draft))
-        session.state(_Compared).opened = before
+        session.held["opened"] = before
         changes.show_comparison(before, analysis)

@@ -72,9 +72,12 @@ def _show_findings(session: Session, analysis: Analysis, positions: Sequence[int
                 for number, fix in enumerate(fixes):
                     cost = f" :gray[· {_price_in_words(analysis, at, number)}]" if priced else ""
                     fix_button(session, fix, literal(fix.label) + cost, f"fix-{at}-{number}")
-                if finding.tasks:
-                    key, show_around = f"show-{at}", session.show_around
-                    st.button("Show in graph", key, on_click=show_around, args=(finding.tasks,), type="tertiary")
+                graph_button(session, finding, f"show-{at}")
+
+
+def graph_button(session: Session, finding: Finding, key: str) -> None:
+    if finding.tasks:
+        st.button("Show in graph", key, on_click=session.show_around, args=(finding.tasks,), type="tertiary")
 
 
 def fix_button(session: Session, fix: Fix, label: str, key: str) -> None:

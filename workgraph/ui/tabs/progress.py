@@ -34,7 +34,7 @@ def show_tab(session: Session, analysis: Analysis) -> None:
         st.write(
             "Everything is completed." if relations.retrospective and relations.tasks else "Nothing can start now."
         )
-    elif unsure := sum(relations.undeclared >> relations.node_of[id] & 1 for id in progress.can_start):
+    elif unsure := sum(not relations.declares_all_files(id) for id in progress.can_start):
         st.caption(f"No conflict is known, but for {count(unsure, 'task')} the files are not declared.")
     else:
         st.caption("Their declared files meet neither each other's nor a running task's. Copy a brief for each agent.")

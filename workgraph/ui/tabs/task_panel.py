@@ -118,15 +118,12 @@ def _facts(analysis: Analysis, task: Task) -> Iterator[str]:
 
 
 def _show_overview(session: Session, analysis: Analysis) -> None:
-    def go_to_findings() -> None:
-        session.tab = "Findings"
-
     faults = [finding for finding in analysis.findings if finding.severity != "info"]
     if faults:
         st.subheader("Start here", anchor=False)
         show("parts.finding", faults[0])
         label = "See how to fix it" if len(faults) == 1 else f"See all {count(len(faults), 'fault')}"
-        st.button(label, on_click=go_to_findings, type="primary")
+        st.button(label, on_click=setattr, args=(session, "tab", "Findings"), type="primary")
     st.subheader("Five answers for each task", anchor=False)
     show("page.tallies", summary.tallies(analysis))
     if gap := next(iter(analysis.verdict.gaps), None):
