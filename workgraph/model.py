@@ -1,7 +1,9 @@
 """A plan as it was written, faults included, and the findings made about it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
+from itertools import repeat
+from operator import attrgetter, call
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
@@ -162,3 +164,18 @@ def shared_files(first: str, second: str) -> str:
 
 
 DEFAULTS = {each.name: each.default for model in (Plan, Agent, Task) for each in fields(model)}  # by attribute
+_TASK_DEFAULTS = {each.name: each.default for each in fields(Task)}
+_SLOT_SETTERS = [getattr(Task, name).__set__ for name in _TASK_DEFAULTS]
+values_of_task = attrgetter(*_TASK_DEFAULTS)
+
+
+def task_of_values(values: Iterable[Any]) -> Task:
+    """The reverse of `values_of_task`. It fills the slots sooner than a frozen dataclass's own code does."""
+    task = object.__new__(Task)
+    any(map(call, _SLOT_SETTERS, repeat(task), values))  # each gives None, so all are called
+    return task
+
+
+def make_task(given: Mapping[str, Any]) -> Task:
+    """As `Task(**given)`, for a reader of very many."""
+    return task_of_values({**_TASK_DEFAULTS, **given}.values())

@@ -3,12 +3,10 @@
 import pickle
 import time
 from collections.abc import Callable
-from dataclasses import fields
-from operator import attrgetter
 from types import MappingProxyType
 from typing import IO, Any
 
-from workgraph.model import Task
+from workgraph.model import Task, task_of_values, values_of_task
 from workgraph.paths import PathIndex
 from workgraph.relations import Relations
 from workgraph.rules import RULES
@@ -16,17 +14,6 @@ from workgraph.rules.rule import Rule
 
 _PAUSE_SECONDS, _MOST_PAUSES = 0.003, 10
 _SMALL_PIECE = 10_000  # bytes
-_TASK_FIELDS = [each.name for each in fields(Task)]
-_task_values = attrgetter(*_TASK_FIELDS)
-_task_setters = [getattr(Task, name).__set__ for name in _TASK_FIELDS]
-
-
-def _task(*values: Any) -> Task:
-    """Fills the slots directly, in half the time that a frozen dataclass takes to construct or unpickle."""
-    task = object.__new__(Task)
-    for set_slot, value in zip(_task_setters, values, strict=True):
-        set_slot(task, value)
-    return task
 
 
 def _rule(id: str) -> Rule:
@@ -45,7 +32,7 @@ _REDUCERS: dict[type, Callable[[Any], Any]] = {
     Relations: _without_closures,
     PathIndex: lambda index: (PathIndex, (index.owners,)),
     MappingProxyType: lambda mapping: (dict, (dict(mapping),)),
-    Task: lambda task: (_task, _task_values(task)),
+    Task: lambda task: (task_of_values, (values_of_task(task),)),
 }
 
 

@@ -22,7 +22,7 @@ from workgraph.formats.shared.values import (
     split_list,
 )
 from workgraph.formats.syntax.document import Record
-from workgraph.model import Agent, Finding, Location, Plan, Task
+from workgraph.model import Agent, Finding, Location, Plan, Task, make_task
 from workgraph.rules.reading import INVALID_FIELD, INVALID_MAX_ATTEMPTS
 from workgraph.wording import quote
 
@@ -51,7 +51,7 @@ def read_records(document: Mapping[str, Any] | Sequence[Any], file: str, format:
     values = _read_record("plan", document, file, findings)
     written = list(_read_section("task", document, file, findings))
     dropped = {task["id"] for task in written if task.pop("dropped", False)}
-    tasks = [Task(**task) for task in written]
+    tasks = list(map(make_task, written))
     agents = [Agent(**agent) for agent in _read_section("agent", document, file, findings)]
     plan = Plan(split_joined_ids(tasks, file), tuple(agents), format=format, findings=tuple(findings), **values)
     plan = with_reverse_edges(plan)
