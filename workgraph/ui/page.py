@@ -90,7 +90,7 @@ def show_page() -> None:
         status.keep_current(session)
         if session.greeted and not session.analysis:
             _fetch_widgets_early()
-    if session.analysis and session.draft and session.draft.revision and not session.draft.edited:
+    if session.analysis and session.draft and not session.draft.edited:
         _prepare_tabs(session.analysis)
     if session.dialog:
         _show_dialog(session, session.dialog)
@@ -132,11 +132,11 @@ def _fetch_widgets_early() -> None:
 
 @per_analysis
 def _prepare_tabs(analysis: Analysis) -> None:
-    """For a review, whose readers tend to come at once: the first to open a slow tab would hold up the rest."""
+    """While the graph is being read. In a review, the first to open a slow tab would also hold up the rest."""
 
     def prepare() -> None:
         findings.prepare(analysis)
-        parallelism.speedups_of(analysis)
+        parallelism.prepare(analysis)
 
     if not is_large(analysis):
         Thread(target=prepare, daemon=True).start()

@@ -60,6 +60,13 @@ def show_tab(session: Session, analysis: Analysis) -> None:
         _show_speedups(session, analysis)
 
 
+def prepare(analysis: Analysis) -> None:
+    """Works out what a first visit would wait for."""
+    if analysis.estimate and analysis.estimate.work:
+        _gantt(analysis, analysis.estimate.useful_agents)
+        _speedups(analysis)
+
+
 @per_analysis
 def _schedule(analysis: Analysis, agents: int) -> Schedule:
     assert analysis.estimate
@@ -131,13 +138,13 @@ def _show_team(analysis: Analysis, estimate: Estimate) -> None:
 
 
 @per_analysis
-def speedups_of(analysis: Analysis) -> list[Speedup]:
+def _speedups(analysis: Analysis) -> list[Speedup]:
     return work_out(speedups, analysis)
 
 
 def _show_speedups(session: Session, analysis: Analysis) -> None:
     st.subheader("What would make it faster", anchor=False)
-    found = speedups_of(analysis)
+    found = _speedups(analysis)
     if not found:
         st.caption("No single change that was tried makes it finish sooner.")
         return
