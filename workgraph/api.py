@@ -144,12 +144,12 @@ def update(plan: PlanLike, changes: "Changes") -> Plan:
     return apply_edits(plan, [edit for update in updates_of(plan, changes) for edit in update.edits])
 
 
-def fix(plan: PlanLike) -> Plan:
+def fix(plan: PlanLike | Analysis) -> Plan:
     """The plan with the fixes that need no guess about intent. Nothing is saved. Raises EditError."""
     from workgraph.editing.applying import apply_edits
     from workgraph.fixing.fixes import recommended
 
-    found = analyze(plan)
+    found = plan if isinstance(plan, Analysis) else analyze(plan)
     fixes = recommended(found)
     return apply_edits(found.plan, fixes.edits) if fixes else found.plan
 

@@ -99,23 +99,31 @@ def fix(given: Given, as_diff: bool, in_place: bool) -> None:
     """Apply the fixes that need no guess about intent, and print the plan."""
     if as_diff and in_place:
         raise Refusal("Give --diff or --write, not both.")
-    before, after = _change(given, api.fix if as_diff or in_place else _fix_in_one_file, in_place)
+    analyses: list[Analysis] = []  # one for each try to save
+
+    def fixed(plan: Plan) -> Plan:
+        analyses.append(api.analyze(plan, repo=given.repo))
+        return (api.fix if as_diff or in_place else _fix_in_one_file)(analyses[-1])
+
+    before, after = _change(given, fixed, in_place)
     if as_diff:
         write_text(api.diff(before, after))
     elif not in_place:
         write_text(next(iter(after.source.files.values())))
     if after == before:
         tell("Nothing can be fixed without a guess.")
-    if errors := _tell_outcome(given, before, after, in_place).errors:
+    if errors := _tell_outcome(given, before, after, in_place, analyses[-1]).errors:
         tell(f"{count(len(errors), 'error needs', 'errors need')} your decision: see `workgraph check`.")
 
 
-def _fix_in_one_file(plan: Plan) -> Plan:
+def _fix_in_one_file(analysis: Analysis) -> Plan:
     """Only one text can be printed, so a plan of several files, or of none that can be written, becomes YAML."""
     from workgraph.editing.applying import converted
 
+    plan = analysis.plan
     try:
-        if len(plan.source.files) == 1 and plan.format != "xlsx" and len((fixed := api.fix(plan)).source.files) == 1:
+        is_one_text = len(plan.source.files) == 1 and plan.format != "xlsx"
+        if is_one_text and len((fixed := api.fix(analysis)).source.files) == 1:
             return fixed
     except UnwritableError:
         pass
@@ -135,11 +143,12 @@ def _change(given: Given, change: Callable[[Plan], Plan], in_place: bool) -> tup
     return api.change_files(given.read, changed)
 
 
-def _tell_outcome(given: Given, before: Plan, after: Plan, saved: bool) -> Analysis:
+def _tell_outcome(given: Given, before: Plan, after: Plan, saved: bool, earlier: Analysis | None = None) -> Analysis:
+    """`earlier` is the analysis of `before`, if one is at hand."""
     from workgraph.editing.saving import files_to_save
     from workgraph.render.text import verdict_change
 
-    analysis = given.analyse(after)
+    analysis = given.analyse(after, before=earlier)
     if after == before:
         return analysis
     if saved and (files := files_to_save(before, after)):
@@ -148,5 +157,5 @@ def _tell_outcome(given: Given, before: Plan, after: Plan, saved: bool) -> Analy
         tell(f"{formats.FORMAT_NAMES[before.format]} keeps the plan in its own database. Run these to finish:")
         for command in commands:
             write_text(command + "\n") if saved else tell(command)
-    tell(verdict_change(given.analyse(before, before=analysis), analysis))
+    tell(verdict_change(earlier or given.analyse(before, before=analysis), analysis))
     return analysis
