@@ -58,6 +58,10 @@ def _is_sheet(file: File) -> bool:
     return SHEET_SUFFIX.search(file.name) is not None
 
 
+def _may_be_gsd(file: File) -> bool:
+    return _GSD_KEYS(file) or "<objective>" in file.text or file.name.endswith("-PLAN.md")
+
+
 def _may_be_outline(file: File) -> bool:
     is_called_so = file.alone or re.search(r"(?i)plan|tasks|todo|roadmap|breakdown", file.name + file.text[:100])
     if file.syntax == "json":
@@ -84,7 +88,7 @@ FORMATS = [
     _tool("mermaid", "Mermaid", _holds("graph", "flowchart"), sureness=Sureness.DIAGRAM),
     _tool("taskmaster", "Task Master", _TASK_MASTER_KEYS, beside=_TASK_MASTER_FILES),
     _tool("beads", "Beads", _holds('"issue_type"', '"depends_on_id"', '"priority"')),
-    _tool("gsd", "GSD", lambda file: _GSD_KEYS(file) or "<objective>" in file.text, spans_files=True),
+    _tool("gsd", "GSD", _may_be_gsd, spans_files=True),
     _tool("ccpm", "CCPM", _in_front_matter("depends", "parallel", "conflicts", "github:"), spans_files=True),
     _tool("backlogmd", "Backlog.md", _in_front_matter("status"), spans_files=True, beside=_BACKLOG_FILES),
     _tool("speckitty", "Spec Kitty", _holds("work_package"), spans_files=True, beside=_KITTY_FILES),

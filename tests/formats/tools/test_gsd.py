@@ -50,3 +50,12 @@ def test_the_default_is_the_first_phase_with_work_left():
 
 def test_a_pasted_plan_takes_its_id_from_its_front_matter():
     assert read("gsd", {"pasted": GSD["phases/03-auth/03-02-PLAN.md"]}).tasks[0].id == "03-02"
+
+
+@pytest.mark.parametrize(("start", "end"), [("```yaml", "```"), ("---", "---")])
+def test_keys_below_the_title_are_reported_since_gsd_does_not_see_them(start, end):
+    text = f"# Plan\n\n{start}\nwave: 2\ndepends_on: [03-01]\n{end}\n"
+    plan = read("gsd", {"03-01-PLAN.md": text.replace("[03-01]", "[]"), "03-02-PLAN.md": text})
+    assert [task.id for task in plan.tasks] == ["03-01", "03-02"]
+    found = note(plan, "at the very top")
+    assert (found.rule, found.location.line) == ("not-read", 5) and '"03-02"' in found.message

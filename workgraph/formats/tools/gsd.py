@@ -36,6 +36,8 @@ _KEYS_OF_FIELDS = {
     "dependsOn": "depends_on", "impliedDependsOn": "depends_on", "writeSet": "files_modified", "wave": "wave",
     "outputs": "must_haves",
 }  # fmt: skip
+_MISPLACED = regex(r"^(?:depends_on|files_modified):", re.MULTILINE)
+_TOP = 1000  # characters: further down, such keys are an example
 _ARTIFACT = regex(r"^[ \t-]*+(?:\{ *)?path:[ \t]*+(\"[^\"\n]*\"|'[^'\n]*'|[^\s,]+)", re.MULTILINE)
 _MENTIONED_FILE = regex(r"^[ \t-]*+@([^\s~$/]\S*)", re.MULTILINE)
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'", "&amp;": "&", "<![CDATA[": "", "]]>": ""}
@@ -102,8 +104,17 @@ def _is_plan(front: FrontMatter) -> bool:
     if PLAN_WORD.search(name) and not name.endswith("SUMMARY.md"):
         is_data = name.endswith((".yaml", ".yml", ".json", ".csv", ".tsv"))  # an export holds the plans' text
         tagged = "<objective>" in front.body and "<task" in front.body and not is_data
-        return tagged or (front.has("phase", "plan", "wave") and front.has("depends_on", "files_modified", "wave"))
+        has_keys = front.has("phase", "plan", "wave") and front.has("depends_on", "files_modified", "wave")
+        return tagged or has_keys or bool(_misplaced_keys(front))
     return not _COMPANION.fullmatch(name) and all(map(front.has, ("phase", "plan", "wave", "depends_on")))
+
+
+def _misplaced_keys(front: FrontMatter) -> Location | None:
+    """Where a plan has in a code block, or below its title, the keys that belong in its front matter."""
+    if not _is_numbered_plan(front.file) or not (found := _MISPLACED.search(front.body, 0, _TOP)):
+        return None
+    position = len(front.file.text) - len(front.body) + found.start()
+    return Location(front.file.name, front.file.first_line + front.file.text.count("\n", 0, position))
 
 
 def _is_numbered_plan(file: File) -> bool:
@@ -124,7 +135,10 @@ def _read(plans: Sequence[FrontMatter], summaries: Mapping[str, FrontMatter]) ->
         state = _state(front, summary, notes)
         task = _task(id, front, state, *_dependencies(id, front, names, notes))
         tasks.append(with_other_fields(task, front.record(*_READ_KEYS), (), notes))
-        if not front.has("depends_on", "files_modified", "wave"):
+        if place := _misplaced_keys(front):
+            wording = "GSD reads order and files only between two --- lines at the very top. Move those of {} there."
+            notes.not_read(wording, place, quote(id), id, may_hide_edge=True)
+        elif not front.has("depends_on", "files_modified", "wave"):
             wording = "With no front matter, the order and files of {} are unknown."
             notes.not_read(wording, front.location, quote(id), id, may_hide_edge=True)
         if front.text("autonomous") == "false":
