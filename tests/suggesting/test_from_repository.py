@@ -206,3 +206,58 @@ def test_a_named_new_file_that_no_task_claims_goes_before_one_that_another_creat
 @pytest.mark.parametrize("title", ["Unit tests for billing.py", "[Unit] billing.py"])
 def test_the_subject_of_a_test_is_not_likely_to_change(shop, title):
     assert likely(suggested(shop, {"title": title})) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "locks"),
+    [
+        ("Run `uv add httpx`.", ["uv.lock"]),
+        ("Run `pnpm add zod`, then `uv add httpx`.", ["uv.lock", "web/pnpm-lock.yaml"]),
+        ("Run `yarn add zod`.", ["web/yarn.lock"]),
+        ("Run `bun add zod`.", []),
+        ("Users run `pnpm add -g shop`.", []),
+        ("Run pnpm install --frozen-lockfile on every job.", []),
+    ],
+)
+def test_only_the_lock_file_of_the_package_manager_that_installs_is_likely(shop, text, locks):
+    shop.commit("Try yarn", {"web/yarn.lock": ""})
+    task = {"description": text, "writeSet": ["src/shop/login.py", "web/src/ui/Cart.tsx"]}
+    assert sorted(likely(suggested(shop, task))) == locks
+
+
+def test_of_two_lock_files_the_one_that_changed_of_late_is_offered(shop):
+    for version in "12":
+        shop.commit("Upgrade", {"web/yarn.lock": version})
+    assert next(iter(suggested(shop, {"writeSet": ["web/package.json"]}))) == "web/yarn.lock"
+
+
+def test_a_workspaces_first_lock_file_lies_at_its_top(tmp_path):
+    repo = Repo(tmp_path, {"package.json": {}, "apps/web/package.json": {}})
+    found = suggested(repo, {"description": "Set it up with pnpm", "writeSet": ["apps/web/package.json"]})
+    assert "first install" in found["pnpm-lock.yaml"].why and "apps/web/pnpm-lock.yaml" not in found
+
+
+def test_a_new_module_brings_its_barrel_and_a_new_test_does_not(shop):
+    shop.commit("Export", {"src/shop/__init__.py": "from .login import sign_in\n"})
+    assert "export the new" in suggested(shop, {"writeSet": ["src/shop/refunds.py"]})["src/shop/__init__.py"].why
+    others = suggested(shop, {"writeSet": ["src/shop/test_refunds.py", "src/shop/login.py"]})
+    assert not any("export" in each.why for each in others.values())
+
+
+@pytest.mark.parametrize("written", ["ui/Cart.tsx", "web/src/components/Cart.tsx"])
+def test_a_declared_path_that_is_cut_short_or_misplaced_brings_the_real_file(shop, written):
+    assert f"{written} does not exist" in suggested(shop, {"writeSet": [written]})["web/src/ui/Cart.tsx"].why
+
+
+def test_a_file_is_known_by_the_identifier_that_it_is_named_after(shop):
+    shop.commit("More", {"web/src/ui/price-tag.tsx": ""})
+    found = suggested(shop, {"description": "Show it in PriceTag too.", "writeSet": ["src/shop/login.py"]})
+    assert "speaks of PriceTag" in found["web/src/ui/price-tag.tsx"].why
+
+
+@pytest.mark.parametrize(("own", "number"), [([], "0002"), (["db/0004_a.sql", "db/0005_b.sql"], "0005")])
+def test_a_generated_migration_brings_its_snapshot(shop, own, number):
+    shop.commit("Migrate", {"db/0000_start.sql": "", "db/0001_users.sql": "", "db/meta/_journal.json": {}})
+    task = {"description": "Run drizzle-kit generate.", "writeSet": ["schema.ts", *own]}
+    assert [path for path in suggested(shop, task) if "snapshot" in path] == [f"db/meta/{number}_snapshot.json"]
+    assert not any("snapshot" in path for path in suggested(shop, task | {"description": "Write it by hand."}))

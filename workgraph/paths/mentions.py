@@ -20,7 +20,7 @@ _ELSEWHERE = frozenset(
     "as like similar per see from using use uses following follow matching mirroring pattern patterns according refer "
     "link links reference references pointing compared next that which found shown given".split()
 )
-_IN_MANY_FOLDERS = frozenset("index __init__ mod page route layout skill types".split())
+IN_MANY_FOLDERS = frozenset("index __init__ mod page route layout skill types".split())
 _MOST_WORDS = 16  # between a verb and its file
 
 
@@ -39,7 +39,7 @@ def files_edited_in(text: str) -> Iterator[str]:
 
 def _is_one_file(word: str) -> bool:
     is_library = word.endswith(".js") and word[0].isupper()  # Node.js
-    is_vague = "/" not in word and (is_library or word.partition(".")[0].lower() in _IN_MANY_FOLDERS)
+    is_vague = "/" not in word and (is_library or word.partition(".")[0].lower() in IN_MANY_FOLDERS)
     return len(word) < 200 and word.rpartition(".")[2] in EXTENSIONS and is_plain_file(word) and not is_vague
 
 

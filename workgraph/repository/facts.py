@@ -25,6 +25,12 @@ LOCK_FILES = {
     "Gemfile": ("Gemfile.lock",),
     "composer.json": ("composer.lock",),
 }
+_MANAGERS = {"package-lock.json": "npm", "Gemfile.lock": "bundle"}  # the others are named in their lock file
+
+
+def manager_of(lock_file: str) -> str:
+    """The program that writes a lock file of this name. Empty for no name."""
+    return _MANAGERS.get(lock_file) or lock_file.partition(".")[0].removesuffix("-lock").lower()
 
 
 class Facts:

@@ -20,7 +20,7 @@ from workgraph.repository.git import is_shallow
 from workgraph.repository.scripts import scripts_in
 
 _SCRIPT_BARRELS = ("index.ts", "index.tsx", "index.js", "index.mjs")
-_BARRELS = {
+BARRELS = {
     ".py": ("__init__.py",),
     ".rs": ("mod.rs", "lib.rs"),
     **dict.fromkeys((".ts", ".tsx", ".js", ".jsx"), _SCRIPT_BARRELS),
@@ -117,7 +117,7 @@ def lock_file(repository: Repository, manifest: str) -> str:
 
 def barrel(repository: Repository, path: str) -> str:
     folder, ending = posixpath.dirname(path), posixpath.splitext(path)[1]
-    barrels = (posixpath.join(folder, name) for name in _BARRELS.get(ending, ()))
+    barrels = (posixpath.join(folder, name) for name in BARRELS.get(ending, ()))
     found = next((each for each in barrels if each in repository.files), "")
     if not found or path in repository.files or _IS_TEST.search(path):
         return ""
@@ -125,7 +125,7 @@ def barrel(repository: Repository, path: str) -> str:
     modules = [
         posixpath.splitext(posixpath.basename(each))[0]
         for each in beside
-        if _BARRELS.get(posixpath.splitext(each)[1]) == _BARRELS[ending]
+        if BARRELS.get(posixpath.splitext(each)[1]) == BARRELS[ending]
     ]
     words = set(re.findall(r"[\w-]+", repository.text(found)))
     listed = sum(module.partition(".")[0] in words for module in modules)

@@ -4,6 +4,7 @@ import posixpath
 import shlex
 from collections.abc import Iterator, Sequence
 
+from workgraph.repository.facts import manager_of
 from workgraph.repository.files import Repository, nearest_above
 from workgraph.repository.lookups import lock_file
 from workgraph.repository.scripts import scripts_in
@@ -11,15 +12,6 @@ from workgraph.suggesting.layout import test_name
 from workgraph.suggesting.suggestions import Suggestion
 
 _SCRIPTS = ("test", "check", "typecheck", "type-check", "build", "lint")  # those that prove most come first
-_BY_LOCK_FILE = {
-    "pnpm-lock.yaml": "pnpm",
-    "yarn.lock": "yarn",
-    "bun.lock": "bun",
-    "bun.lockb": "bun",
-    "uv.lock": "uv",
-    "poetry.lock": "poetry",
-    "pdm.lock": "pdm",
-}
 _TEST_COMMANDS = {"Cargo.toml": "cargo test", "go.mod": "go test ./..."}
 _MANIFESTS = ("package.json", "pyproject.toml", "pytest.ini", *_TEST_COMMANDS)
 _MOST_CHECKS = 4
@@ -35,7 +27,7 @@ def checks_for(files: Sequence[str], repository: Repository) -> list[Suggestion]
 
 def _of_package(manifest: str, files: Sequence[str], repository: Repository) -> Iterator[Suggestion]:
     folder, name = posixpath.split(manifest)
-    manager = _BY_LOCK_FILE.get(posixpath.basename(lock_file(repository, manifest)))
+    manager = manager_of(posixpath.basename(lock_file(repository, manifest)))
     text = repository.text(manifest)
     if name == "package.json":
         scripts = _scripts("npm", f"{manager or 'npm'} run", folder, repository)

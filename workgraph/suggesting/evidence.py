@@ -1,28 +1,24 @@
-"""The kinds of evidence that a task will change a file. Each gives files a strength from 0 to 1, and can say why."""
+"""What a task's text, the other tasks and the history tell about the files that it will change."""
 
-import heapq
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import chain
 from math import sqrt
-from typing import NamedTuple, TypeVar
 
 from workgraph.grouping import grouped
 from workgraph.lazy import cached_property
 from workgraph.model import Task
+from workgraph.paths.mentions import IN_MANY_FOLDERS
 from workgraph.repository.facts import LOCK_FILES
-from workgraph.repository.files import Commit, Repository, nearest_above
-from workgraph.repository.lookups import lock_file
+from workgraph.repository.files import Commit, Repository
+from workgraph.suggesting.conventions import Conventions
 from workgraph.suggesting.layout import Layout, test_name
 from workgraph.suggesting.named import files_of_tasks
 from workgraph.suggesting.search import Index, Query, shares
+from workgraph.suggesting.signals import Reason, Signal, Strengths, signal_of, strongest
 from workgraph.wording import count, names, quote, shorten
-
-Key = TypeVar("Key")
-Strengths = Mapping[str, float]
-Reason = tuple[str, float, str]  # a path, its strength, and why
 
 _COMMITS = 500
 _LARGEST_COMMIT = 50  # files: one with more is a move or a reformatting, and links nothing
@@ -31,35 +27,10 @@ _MOST_RECENT = 200  # files
 _BYTES_IN_ALL, _LEAST_BYTES, _MOST_BYTES = 15_000_000, 500, 100_000  # that are searched: in all, and of one file
 _BYTES_OF_IMPORTS = 2000
 _LOCKS = frozenset(name for locks in LOCK_FILES.values() for name in locks)
+_IDENTIFIER = re.compile(r"\b[A-Za-z][a-z]*+(?:[A-Z_-][A-Za-z][a-z]*+)++")  # of several words
 _IMPORTED = re.compile(
     r"""from ['"][^'"\n]*/([^/'"\n]+?)(?:\.[jt]sx?)?['"]|^from (?:\w*+\.)*+(\w+) import""", re.MULTILINE
 )
-_INSTALLS = re.compile(
-    r"\b(?:npm i|p?npm install|(?:pnpm|yarn|bun|uv|poetry|cargo|bundle)(?: --filter \S++)? add|go get|composer require)"
-    r"(?: -\S++)*+ (?!(?:and|at|in|from|then|to)\b)[@a-z][\w@/.-]*+"
-)
-
-
-class Signal(NamedTuple):
-    strengths: Strengths
-    why: Callable[[str], str]  # of one of those files
-
-
-def strongest(strengths: Mapping[Key, float], most: int) -> dict[Key, float]:
-    return {key: strengths[key] for key in heapq.nlargest(most, strengths, key=strengths.__getitem__)}
-
-
-def _signal(reasons: Iterable[Reason]) -> Signal:
-    """A file keeps its strongest reason."""
-    best = {path: (strength, why) for path, strength, why in sorted(reasons, key=lambda each: each[1]) if path}
-    return Signal({path: strength for path, (strength, _) in best.items()}, lambda path: best[path][1])
-
-
-def _first_lock(manifest: str, text: str) -> str:
-    """That of the package manager which the text names. Empty if there is no telling."""
-    locks, words = LOCK_FILES[manifest], set(text.replace("`", " ").split()) - {"package"}
-    usual = "package-lock.json" if manifest == "package.json" else "" if locks[1:] else locks[0]
-    return next((lock for lock in locks if re.split("[.-]", lock)[0] in words), usual)
 
 
 class Evidence:
@@ -76,11 +47,11 @@ class Evidence:
             if len(commit.paths) <= _LARGEST_COMMIT and (kept := [path for path in commit.paths if path in self.files])
         ]
         self._makers = {path: id for id, own in self.of_task.items() for path in own.own if path not in self.files}
-        self._paths_to_come = self.files | self._makers.keys()  # with those that tasks create
+        self._conventions = Conventions(repository, self.files.union(self._makers), self._recent.strengths)
         # The title says most, so its words count three times.
         self._queries = {task.id: Query(f"{task.title or ''} " * 2 + task.text) for task in tasks}
         self._contents = Index(self._texts())
-        self._paths = Index((path, path) for path in sorted(self._paths_to_come))
+        self._paths = Index((path, path) for path in sorted(self._conventions.paths))
         self._subjects = Index((str(age), commit.subject) for age, commit in enumerate(self._commits))
         self._tasks = Index((task.id, task.text) for task in tasks)
 
@@ -120,6 +91,7 @@ class Evidence:
             "named": Signal(own.named, naming),
             "new": Signal(new, naming),
             "unclaimed": Signal(unclaimed, naming),
+            "identifier": signal_of(self._identified(task.text, own.named)),
             "contents": Signal(contents.scores, lambda path: f"It mentions {names(contents.shared_words(path)[:3])}."),
             "path": Signal(paths.scores, lambda path: f"Its path matches {names(paths.shared_words(path)[:3])}."),
             "planned": Signal(planned, lambda path: f"{quote(self._makers[path])} creates it."),
@@ -128,6 +100,11 @@ class Evidence:
             "popular": self._popular,
             "recent": self._recent,
         }
+
+    def _identified(self, text: str, named: Strengths) -> Iterator[Reason]:
+        for word in dict.fromkeys(_IDENTIFIER.findall(text)):
+            if (path := self.layout.called(word)) not in named:
+                yield path, 1, f"The task speaks of {word}."
 
     def _like_commits(self, query: Query) -> Signal:
         amounts: dict[str, float] = defaultdict(float)
@@ -141,7 +118,7 @@ class Evidence:
 
     def _like_tasks(self, id: str, query: Query) -> Signal:
         others = shares({other: score for other, score in self._tasks.search(query).scores.items() if other != id})
-        return _signal(
+        return signal_of(
             (path, likeness / len(paths) ** 0.25, f"The similar task {quote(other)} changes it.")
             for other, likeness in strongest(others, 5).items()
             for paths in [self.of_task[other].own]
@@ -166,28 +143,25 @@ class Evidence:
 
     def from_files(self, task: Task, core: Strengths) -> dict[str, Signal]:
         """What tends to change along with the `core` files: the declared ones, or else the best guesses."""
+        conventions, text = self._conventions, task.text
         return {
-            "test": _signal(chain(self._tests(core), self._importing_tests(core))),
-            "new test": _signal(self._new_tests(core)),
-            "together": _signal(self._changed_together(core)),
-            "scaffold": _signal(self._scaffolding(task, core)),
-            "companion": _signal(self._companions(core)),
-            "manifest": _signal(self._manifests(task, core)),
+            "test": signal_of(chain(self._tests(core), self._importing_tests(core))),
+            "new test": signal_of(self._new_tests(core)),
+            "together": signal_of(self._changed_together(core)),
+            "scaffold": signal_of(chain(conventions.scaffolding(text, core), conventions.snapshots(text, core))),
+            "barrel": signal_of(conventions.barrels(core)),
+            "namesake": signal_of(self._namesakes(core)),
+            "companion": signal_of(self._companions(core)),
+            "manifest": signal_of(conventions.manifests(text, core, self.of_task[task.id].named)),
         }
 
-    def _manifests(self, task: Task, core: Strengths) -> Iterator[Reason]:
-        """Manifests and lock files. Only a lock file that an install rewrites has strength 1, which makes it likely."""
-        installs = _INSTALLS.search(task.text)
-        for manifest in dict.fromkeys(nearest_above(path, LOCK_FILES, self._paths_to_come) for path in core):
-            lock = lock_file(self.repository, manifest)
-            if installs:
-                yield manifest, 0.8, f"The task runs `{installs[0]}`."
-                yield lock, 1, f"The task runs `{installs[0]}`, which rewrites this lock file."
-            else:
-                for path in (manifest, lock):
-                    yield path, 0.3, "A new dependency of its package would change it."
-        for path, strength in {**self.of_task[task.id].named, **core}.items():
-            yield lock_file(self.repository, path), 0.6 * strength, f"It is the lock file of {path}."
+    def _namesakes(self, core: Strengths) -> Iterator[Reason]:
+        """A plan may put a file in the wrong folder, or leave out the start of its path."""
+        for path in (path for path in core if path not in self.files):
+            longer, name = self.layout.ending_in(path), posixpath.basename(path)
+            is_usual = name in LOCK_FILES or name.partition(".")[0] in IN_MANY_FOLDERS  # each package may have one
+            if len(found := longer or ([] if is_usual else self.layout.ending_in(name))) == 1:
+                yield found[0], core[path] * (1 if longer else 0.5), f"{path} does not exist, and may stand for it."
 
     def _tests(self, core: Strengths) -> Iterator[Reason]:
         for path, strength in core.items():
@@ -211,25 +185,6 @@ class Evidence:
         tests = grouped((name, test) for test, top in tops for name in set(map("".join, _IMPORTED.findall(top))))
         modules = Counter(posixpath.splitext(posixpath.basename(path))[0] for path in self.files)
         return {name: found for name, found in tests.items() if modules[name] == 1 and len(found) <= 100}
-
-    def _scaffolding(self, task: Task, core: Strengths) -> Iterator[Reason]:
-        """What a new package needs, and a plan seldom spells out."""
-        for path in (path for path in core if path not in self.files):
-            folder, name = posixpath.split(path)
-            marker = posixpath.join(folder, "__init__.py")
-            if (
-                name.endswith(".py")
-                and folder
-                and folder not in self.repository.by_folder
-                and marker not in self._makers
-            ):
-                yield marker, core[path], f"It makes a package of the new folder {folder}/."
-            if name in LOCK_FILES:
-                yield ".gitignore", 0.5 * core[path], f"The new {path} brings build output to ignore."
-                if not lock_file(self.repository, path) and (lock := _first_lock(name, task.text)):
-                    yield posixpath.join(folder, lock), 0.6 * core[path], f"The first install for {path} writes it."
-        if "gitignore" in task.text:
-            yield ".gitignore", 0.5, "The task speaks of it."
 
     def _changed_together(self, core: Strengths) -> Iterator[Reason]:
         for path, strength in core.items():

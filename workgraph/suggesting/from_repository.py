@@ -8,8 +8,8 @@ from workgraph.paths import covering, granted
 from workgraph.repository.files import Repository, own_files
 from workgraph.repository.git import is_shallow
 from workgraph.suggesting.commands import checks_for
+from workgraph.suggesting.evidence import Evidence
 from workgraph.suggesting.ranking import ranked_files
-from workgraph.suggesting.signals import Evidence
 from workgraph.suggesting.suggestions import MOST_SUGGESTIONS, Suggestion, Suggestions, declared, missing_fields
 
 _MOST_FORGOTTEN = 5  # files for a task that has a write set

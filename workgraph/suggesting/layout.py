@@ -3,13 +3,15 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from workgraph.grouping import grouped
 from workgraph.lazy import cached_property
 
 _TEST_NAME = re.compile(r"(test_)(.+)()(\.py)|()(.+?)([._-](?:test|spec)|Tests?)(\.\w+)")
 _FAMILIES = {".tsx": ".ts", ".jsx": ".js"}
+_NO_SEPARATORS = str.maketrans("", "", "-_.")
 _MOST_NAMESAKES = 50  # a name that is more common says nothing about a file
 
 
@@ -34,7 +36,11 @@ def _subject(path: str) -> tuple[str, str]:
     """What a file and its tests have in common."""
     test = test_name(path)
     stem = test.subject if test else posixpath.splitext(posixpath.basename(path))[0]
-    return stem.lower().replace("-", "").replace("_", ""), _kind(path)
+    return _plain(stem), _kind(path)
+
+
+def _plain(name: str) -> str:
+    return name.lower().translate(_NO_SEPARATORS)
 
 
 def _folders(path: str) -> tuple[str, ...]:
@@ -70,6 +76,15 @@ class Layout:
         """The file itself, or else those of which this is a short form."""
         namesakes = self._by_name.get(posixpath.basename(path), ())
         return [path] if path in namesakes else [each for each in namesakes if each.endswith(f"/{path}")]
+
+    def called(self, identifier: str) -> str:
+        """The one file that `CartItem` stands for, such as `cart-item.tsx`. Empty if there is not just one."""
+        found = self._by_stem.get(_plain(identifier), ())
+        return found[0] if len(found) == 1 else ""
+
+    @cached_property
+    def _by_stem(self) -> Mapping[str, Sequence[str]]:
+        return grouped((_plain(posixpath.splitext(posixpath.basename(path))[0]), path) for path in self._files)
 
     def rooted(self, path: str) -> str:
         """A new `src/ui/a.ts` is `web/src/ui/a.ts`, if only there are such folders with such files."""

@@ -6,9 +6,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from workgraph.model import Task
+from workgraph.suggesting.evidence import Evidence
 from workgraph.suggesting.layout import test_name
 from workgraph.suggesting.named import is_about_tests
-from workgraph.suggesting.signals import Evidence, Signal, strongest
+from workgraph.suggesting.signals import Signal, strongest
 from workgraph.suggesting.suggestions import Suggestion
 
 
@@ -23,6 +24,7 @@ WEIGHTS = {
     "named": _Weight(1, 1),
     "new": _Weight(3, 0),
     "unclaimed": _Weight(0, 2),
+    "identifier": _Weight(0, 1),
     "contents": _Weight(2.5, 0.5),
     "path": _Weight(1.5, 1),
     "planned": _Weight(1.5, 0),
@@ -31,10 +33,12 @@ WEIGHTS = {
     "popular": _Weight(0, 1),
     "recent": _Weight(1.5, 0),
     "test": _Weight(2.5, 2),
-    "new test": _Weight(2.5, 0),
+    "new test": _Weight(2.5, 1),
     "together": _Weight(0, 1.5),
     "companion": _Weight(0, 2),
     "scaffold": _Weight(0, 3),
+    "barrel": _Weight(0, 2.5),
+    "namesake": _Weight(0, 3.5),
     "manifest": _Weight(0.5, 4.5),
 }
 _DOCUMENT = _Weight(-1.5, -1)  # prose shares words with any task, and is seldom what changes
