@@ -8,7 +8,7 @@ from workgraph.estimate import estimate
 from workgraph.formats import read_bytes
 from workgraph.model import Agent, Plan, Usage
 from workgraph.relations import relate
-from workgraph.rules.roles import OVER_BUDGET, SERIAL_ROLES
+from workgraph.rules.roles import over_budget, serial_roles
 
 
 def read(text):
@@ -111,7 +111,7 @@ tasks:
     assert (found.team.bottleneck, found.team.saving) == ("builder", 60)
     assert found.team.never_together == [("builder", "reviewer")]
     assert found.team.loads[::2] == [("builder", 1, 2, 120, 10), ("spare", 1, 0, 0, 130)]
-    assert [each.message for each in findings_of(SERIAL_ROLES, relations)] == [
+    assert [each.message for each in findings_of(serial_roles, relations)] == [
         '"builder" and "reviewer" take turns: together they are no faster than one agent alone. '
         'One more instance of "builder" would save 1 h.'
     ]
@@ -156,8 +156,8 @@ def test_a_bad_value_withholds_only_what_it_feeds():
 
 
 def test_a_budget_is_broken_by_the_plan_or_only_by_its_retries():
-    assert not findings_of(OVER_BUDGET, relate(Plan(SPENDING, budget=Usage(13, None, 0.6))))
-    found = findings_of(OVER_BUDGET, relate(Plan(SPENDING, budget=Usage(None, 5999, 0.3))))
+    assert not findings_of(over_budget, relate(Plan(SPENDING, budget=Usage(13, None, 0.6))))
+    found = findings_of(over_budget, relate(Plan(SPENDING, budget=Usage(None, 5999, 0.3))))
     assert [(each.severity, each.value, each.message) for each in found] == [
         (
             "error",

@@ -12,18 +12,16 @@ from workgraph.edits import SetField
 from workgraph.rules.rule import Rule
 
 
-def _shouting(context):
-    for task in context.relations.tasks:
-        if task.label.isupper():
-            yield SHOUTING.finding(f"{task.id} shouts.", (task.id,), task.location)
-
-
 def _hush(context, finding):
     for index in context.lookup.unique(finding.tasks):
         yield "Hush", [SetField("tasks", index, "title", context.plan.tasks[index].label.lower())]
 
 
-SHOUTING = Rule("shouting", "warning", "A title is in capitals.", _shouting, _hush)
+@Rule("shouting", "warning", "A title is in capitals.", fixes=_hush)
+def shouting(context):
+    for task in context.relations.tasks:
+        if task.label.isupper():
+            yield shouting.finding(f"{task.id} shouts.", (task.id,), task.location)
 """
 
 

@@ -26,7 +26,7 @@ from workgraph.limits import NAME_LENGTH
 from workgraph.model import Task
 from workgraph.paths import common_path, looks_like_path, patterns, read_entry
 from workgraph.relations import Relations
-from workgraph.rules.conflicts import WRITE_CONFLICT
+from workgraph.rules.conflicts import write_conflict
 from workgraph.wording import length, names, quote, shorten
 
 _MOST_SHOWN = 4
@@ -63,7 +63,7 @@ def speedups(analysis: Analysis) -> list[Speedup]:
     # The exact outcome takes several times as long as the rough one, so only the most promising get it.
     for scheduler, after, fix, why in sorted(tried, key=lambda trial: trial[0].rough_finish()):
         if len(found) < _MOST_SHOWN and (outcome := outcome_in(scheduler)).finish < analysis.estimate.finish:
-            faults = chain(WRITE_CONFLICT.check(after), after.contract_findings)
+            faults = chain(write_conflict.check(after), after.contract_findings)
             if all((fault.rule, fault.path or fault.tasks) in known for fault in faults if fault.severity == "error"):
                 found.append(Speedup(fix, why, outcome))
     return sorted(found, key=lambda speedup: speedup.outcome)
@@ -74,7 +74,7 @@ class _Ideas:
 
     def __init__(self, analysis: Analysis, estimate: Estimate) -> None:
         self.plan, self.relations, self.estimate = analysis.plan, analysis.relations, estimate
-        self.conflicts, self.supplies = WRITE_CONFLICT.among(analysis.findings), analysis.context.evidence.supplies
+        self.conflicts, self.supplies = write_conflict.among(analysis.findings), analysis.context.evidence.supplies
         self.tasks = self.relations.tasks
         index_of = {id(task): index for index, task in enumerate(self.plan.tasks)}
         self.indexes = [index_of[id(task)] for task in self.tasks]  # by node

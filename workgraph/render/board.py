@@ -10,7 +10,7 @@ from workgraph.model import Finding, Task
 from workgraph.paths import covering, patterns_of
 from workgraph.render.boxes import Mark
 from workgraph.repository.survey import Work
-from workgraph.rules.work import MERGE_CONFLICT, STRAY_WRITE
+from workgraph.rules.work import merge_conflict, stray_write
 from workgraph.verification import Verification
 from workgraph.wording import listing
 
@@ -65,11 +65,11 @@ def marks(verification: Verification) -> list[Mark]:
     def tasks(findings: list[Finding]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(id for finding in findings for id in finding.tasks))
 
-    conflicts = MERGE_CONFLICT.among(verification.findings)
+    conflicts = merge_conflict.among(verification.findings)
     pairs = dict.fromkeys((each.tasks[0], other) for each in conflicts for other in each.tasks[1:])
     found = [
         Mark("conflict", "when git merges its work", tasks(conflicts), tuple(islice(pairs, _MOST_PAIRS))),
-        Mark("stray", "writes outside its write set", tasks(STRAY_WRITE.among(verification.findings))),
+        Mark("stray", "writes outside its write set", tasks(stray_write.among(verification.findings))),
         Mark(
             "stale", "base: its branch lacks work that it waits for", tuple(id for id, _ in verification.survey.stale)
         ),

@@ -10,7 +10,7 @@ from workgraph.model import Task
 from workgraph.render.folding import Part
 from workgraph.render.layout import Pair, graph_between, stages_of
 from workgraph.render.views import MOST_UNFOLDED
-from workgraph.rules.structure import CYCLE
+from workgraph.rules.structure import dependency_cycle
 
 # Where one line stands for several dependencies, it is of the kind that comes first here.
 LinkKind = Literal[
@@ -44,7 +44,7 @@ Tie = tuple[str, str, LinkKind]  # a link between two tasks, by id
 
 def dependencies(analysis: Analysis, tasks: Sequence[Task], missing: Collection[str]) -> Iterator[Tie]:
     scope, drawn = analysis.relations.tasks, {task.id for task in tasks}
-    cycle_of = {id: at for at, cycle in enumerate(CYCLE.among(analysis.findings)) for id in cycle.tasks}
+    cycle_of = {id: at for at, cycle in enumerate(dependency_cycle.among(analysis.findings)) for id in cycle.tasks}
     critical = set(pairwise(analysis.estimate.critical_path if analysis.estimate else ()))
     needless = {(scope[before].id, scope[after].id) for before, after, _ in analysis.relations.redundant_edges}
     for task in tasks:

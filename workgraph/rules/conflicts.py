@@ -31,7 +31,44 @@ class _Contest:
     certain: bool = False  # and no waves keep those two apart
 
 
-def _write_conflicts(context: Context) -> Iterator[Finding]:
+def _order_or_share(context: Context, finding: Finding) -> Offers:
+    if finding.path and finding.severity != "info":
+        yield from take_turns(context, finding)
+        yield from follow_up(context, finding)
+        if _sharing_settles(context.relations, finding.path):
+            yield _share(finding.path)
+
+
+def _share(*paths: str) -> tuple[str, list[Edit]]:
+    what = shorten(paths[0], 40) if len(paths) == 1 else count(len(paths), "path")
+    return f"Declare {what} shared", [SetListEntry("plan", 0, "sharedWrites", None, path) for path in paths]
+
+
+def _sharing_settles(relations: Relations, path: str) -> bool:
+    """Not where the path is only an example of what two wider entries have in common."""
+    shared, index = next(iter(patterns(path)), None), relations.writes.exclusive
+    if shared is None or shared not in index.owners:
+        return False
+    others = [other for other in index.meeting(shared) if other != shared][:MOST_EDITS]
+    wider = [other.folded() for other in others if path_outside(other, [shared])]
+    written_twice = any(other.text.lower() == path.lower() and index.owners[other][1:] for other in others)
+    return not written_twice and all(common_path(*pair) != path.lower() for pair in combinations(wider[:6], 2))
+
+
+def _whoever_contests(finding: Finding) -> None:
+    """A path that fewer tasks contest is still the same finding."""
+
+
+@Rule(
+    "write-conflict",
+    "error",
+    "Tasks that may run together write one path.",
+    fixes=_order_or_share,
+    stops=lambda finding: (),  # one of them may start, and the others then wait for it
+    in_answers=True,
+    subject=_whoever_contests,
+)
+def write_conflict(context: Context) -> Iterator[Finding]:
     relations = context.relations
     named = 0
     contests, complete = _contests(relations)
@@ -50,7 +87,7 @@ def _merged_overlaps(relations: Relations) -> Iterator[Finding]:
         if tasks := contested(mask_of(owners), rivals, relations.together):
             ids = relations.ids(tasks)
             message = f"{names(ids)} may write {pattern.text} at the same time. It is in sharedWrites, so none waits."
-            yield WRITE_CONFLICT.finding(message, ids, relations.plan.place_of("sharedWrites"), pattern.text, "info")
+            yield write_conflict.finding(message, ids, relations.plan.place_of("sharedWrites"), pattern.text, "info")
 
 
 def contested(some: int, others: int, beside: Callable[[int, int], int]) -> int:
@@ -128,7 +165,7 @@ def _conflict_finding(relations: Relations, path: str, contest: _Contest) -> Fin
     else:
         sentences.append(f"{'Stop one' if all_running else 'Order them'}, split the path, or list it in sharedWrites.")
     severity = _severity(relations, contest.certain)
-    return WRITE_CONFLICT.finding(" ".join(sentences), ids, tasks[0].place_of("writeSet"), path, severity)
+    return write_conflict.finding(" ".join(sentences), ids, tasks[0].place_of("writeSet"), path, severity)
 
 
 def _contradicted_claim(relations: Relations, tasks: int) -> list[str]:
@@ -151,10 +188,18 @@ def _remaining_conflicts(relations: Relations, named: int) -> Finding:
         "Narrow the widest write sets, then check again."
     )
     ids = tuple(relations.tasks[node].id for node in rest)
-    return WRITE_CONFLICT.finding(message, ids, relations.plan.location, severity=_severity(relations, certain))
+    return write_conflict.finding(message, ids, relations.plan.location, severity=_severity(relations, certain))
 
 
-def _resource_conflicts(context: Context) -> Iterator[Finding]:
+@Rule(
+    "resource-conflict",
+    "warning",
+    "Tasks that may run together need one resource.",
+    fixes=take_turns,
+    in_answers=True,
+    subject=_whoever_contests,
+)
+def resource_conflict(context: Context) -> Iterator[Finding]:
     relations = context.relations
     for key, users in relations.resource_users.items():
         if tasks := contested(users, users, relations.together):
@@ -165,10 +210,22 @@ def _resource_conflicts(context: Context) -> Iterator[Finding]:
                 f"{names(ids)} need {quote(name)} in no set order, so they must take turns. "
                 "Order them, or give each its own."
             )
-            yield RESOURCE_CONFLICT.finding(message, ids, first.place_of("resources"), name)
+            yield resource_conflict.finding(message, ids, first.place_of("resources"), name)
 
 
-def _fan_out_conflicts(context: Context) -> Iterator[Finding]:
+def _share_among_workers(context: Context, finding: Finding) -> Offers:
+    if context.lookup.unique(finding.tasks):
+        yield _share(*context.relations.paths_of_every_worker(context.relations.node_of[finding.tasks[0]]))
+
+
+@Rule(
+    "fan-out-conflict",
+    "error",
+    "Every worker of a task writes the same path.",
+    fixes=_share_among_workers,
+    in_answers=True,
+)
+def fan_out_conflict(context: Context) -> Iterator[Finding]:
     relations = context.relations
     for node, lock in relations.worker_locks.items():
         if lock.kind == "shared-write":
@@ -179,66 +236,4 @@ def _fan_out_conflicts(context: Context) -> Iterator[Finding]:
                 "Give each its own path with a placeholder, as in out/{i}.json, and merge them in a later task."
             )
             severity = _severity(relations, not task.write_set_guessed)
-            yield FAN_OUT_CONFLICT.finding(message, (task.id,), task.place_of("writeSet"), lock.name, severity)
-
-
-def _order_or_share(context: Context, finding: Finding) -> Offers:
-    if finding.path and finding.severity != "info":
-        yield from take_turns(context, finding)
-        yield from follow_up(context, finding)
-        if _sharing_settles(context.relations, finding.path):
-            yield _share(finding.path)
-
-
-def _share(*paths: str) -> tuple[str, list[Edit]]:
-    what = shorten(paths[0], 40) if len(paths) == 1 else count(len(paths), "path")
-    return f"Declare {what} shared", [SetListEntry("plan", 0, "sharedWrites", None, path) for path in paths]
-
-
-def _sharing_settles(relations: Relations, path: str) -> bool:
-    """Not where the path is only an example of what two wider entries have in common."""
-    shared, index = next(iter(patterns(path)), None), relations.writes.exclusive
-    if shared is None or shared not in index.owners:
-        return False
-    others = [other for other in index.meeting(shared) if other != shared][:MOST_EDITS]
-    wider = [other.folded() for other in others if path_outside(other, [shared])]
-    written_twice = any(other.text.lower() == path.lower() and index.owners[other][1:] for other in others)
-    return not written_twice and all(common_path(*pair) != path.lower() for pair in combinations(wider[:6], 2))
-
-
-def _share_among_workers(context: Context, finding: Finding) -> Offers:
-    if context.lookup.unique(finding.tasks):
-        yield _share(*context.relations.paths_of_every_worker(context.relations.node_of[finding.tasks[0]]))
-
-
-def _whoever_contests(finding: Finding) -> None:
-    """A path that fewer tasks contest is still the same finding."""
-
-
-WRITE_CONFLICT = Rule(
-    "write-conflict",
-    "error",
-    "Tasks that may run together write one path.",
-    _write_conflicts,
-    _order_or_share,
-    stops=lambda finding: (),  # one of them may start, and the others then wait for it
-    in_answers=True,
-    subject=_whoever_contests,
-)
-RESOURCE_CONFLICT = Rule(
-    "resource-conflict",
-    "warning",
-    "Tasks that may run together need one resource.",
-    _resource_conflicts,
-    take_turns,
-    in_answers=True,
-    subject=_whoever_contests,
-)
-FAN_OUT_CONFLICT = Rule(
-    "fan-out-conflict",
-    "error",
-    "Every worker of a task writes the same path.",
-    _fan_out_conflicts,
-    _share_among_workers,
-    in_answers=True,
-)
+            yield fan_out_conflict.finding(message, (task.id,), task.place_of("writeSet"), lock.name, severity)

@@ -17,7 +17,46 @@ from workgraph.wording import listing, names, quote, short_name, shorten
 _MOST_SENDERS = 8  # reported for one task
 
 
-def _unknown_agents(context: Context) -> Iterator[Finding]:
+def _reassign(context: Context, finding: Finding) -> Offers:
+    if finding.suggestion:
+        edits = [
+            SetField("tasks", index, "agent", finding.suggestion) for index in context.lookup.unique(finding.tasks)
+        ]
+        yield f"Give it to {short_name(finding.suggestion)}", edits
+
+
+def _replace_or_add_agent(context: Context, finding: Finding) -> Offers:
+    yield from _reassign(context, finding)
+    name = finding.value or ""
+    yield f"Add {short_name(name)} to the agents", [AddEntry("agents", {"id": name})]
+    if finding.tasks:
+        yield (
+            "Leave it to any agent",
+            [SetField("tasks", at, "agent", None) for at in context.lookup.unique(finding.tasks)],
+        )
+    else:
+        naming = (at for at, agent in enumerate(context.plan.agents) if name in (agent.allowed_handoffs or ()))
+        yield f"Drop {short_name(name)}", [SetListEntry("agents", at, "allowedHandoffs", name, None) for at in naming]
+
+
+def _reassign_or_widen(verb: str, field: str, context: Context, finding: Finding) -> Offers:
+    """Another agent, or one more entry in a field of the first task's own agent."""
+    yield from _reassign(context, finding)
+    tasks = [context.plan.tasks[index] for index in context.lookup.unique(finding.tasks)]
+    if tasks and (agent := context.lookup.agent_indexes.get(tasks[0].agent or "")) is not None:
+        entry = tasks[-1].agent if field == "allowedHandoffs" else finding.value
+        label = f"Let {short_name(tasks[0].agent or '')} {verb} {shorten(entry or '', 40)}"
+        yield label, [SetListEntry("agents", agent, field, None, entry)]
+
+
+@Rule(
+    "unknown-agent",
+    "error",
+    "A task or a handoff names no known agent.",
+    fixes=_replace_or_add_agent,
+    concern="contract",
+)
+def unknown_agent(context: Context) -> Iterator[Finding]:
     relations, contracts = context.relations, context.contracts
     ids = list(contracts.role_of)
     mentions: list[tuple[str, str, tuple[str, ...], Location, str]] = [
@@ -38,7 +77,7 @@ def _unknown_agents(context: Context) -> Iterator[Finding]:
         meant = close[0][0] if len(close) == 1 or (close and close[0][1] < close[1][1]) else None
         advice = f"Did you mean {quote(meant)}?" if meant else f"Add it, or use {names(ids, len(ids), word='or')}."
         message = f"{opening} {quote(name)}, which is not among the agents. {advice}"
-        yield UNKNOWN_AGENT.finding(message, tasks, place, field=field, value=name, suggestion=meant)
+        yield unknown_agent.finding(message, tasks, place, field=field, value=name, suggestion=meant)
 
 
 def _misassigned(context: Context) -> Iterator[tuple[Task, int, str | None]]:
@@ -50,7 +89,14 @@ def _misassigned(context: Context) -> Iterator[tuple[Task, int, str | None]]:
             yield task, role, next(_ids(contracts, eligible), None)
 
 
-def _unaccepted_kinds(context: Context) -> Iterator[Finding]:
+@Rule(
+    "kind-not-accepted",
+    "error",
+    "A task's agent does not accept its kind.",
+    fixes=partial(_reassign_or_widen, "accept", "accepts"),
+    concern="contract",
+)
+def kind_not_accepted(context: Context) -> Iterator[Finding]:
     for task, role, other in _misassigned(context):
         if context.contracts.accepting(task) >> role & 1:
             continue
@@ -60,12 +106,19 @@ def _unaccepted_kinds(context: Context) -> Iterator[Finding]:
             f"{quote(task.id)} is of kind {quote(task.kind or '')}, but its agent {quote(agent.id)} {accepts}. "
             f"{f'Give the task to {quote(other)}, or add' if other else 'Add'} that kind to the agent's accepts."
         )
-        yield KIND_NOT_ACCEPTED.finding(
+        yield kind_not_accepted.finding(
             message, (task.id,), task.place_of("kind"), field="kind", value=task.kind, suggestion=other
         )
 
 
-def _forbidden_writes(context: Context) -> Iterator[Finding]:
+@Rule(
+    "write-not-allowed",
+    "error",
+    "A task writes where its agent may not.",
+    fixes=partial(_reassign_or_widen, "write", "allowedWritePrefixes"),
+    concern="contract",
+)
+def write_not_allowed(context: Context) -> Iterator[Finding]:
     for task, role, other in _misassigned(context):
         if not (trespass := context.contracts.trespass(task, role)):
             continue
@@ -77,7 +130,7 @@ def _forbidden_writes(context: Context) -> Iterator[Finding]:
             f"{advice}, or widen the agent's allowedWritePrefixes."
         )
         place = task.place_of("writeSet")
-        yield WRITE_NOT_ALLOWED.finding(
+        yield write_not_allowed.finding(
             message, (task.id,), place, path, field="writeSet", value=entry, suggestion=other
         )
 
@@ -87,38 +140,15 @@ def _may_write(agent: Agent) -> str:
     return f"may write only in {names(prefixes, len(prefixes))}" if prefixes else "may write nothing"
 
 
-def _without_taker(context: Context) -> Iterator[Finding]:
-    relations, contracts = context.relations, context.contracts
-    roles = own_roles(relations, contracts)
-    for task, own in zip(relations.tasks, roles, strict=True):
-        if not (own or task.agent or task.is_milestone or "agent" in task.unreadable):
-            yield _no_taker(task, contracts)
-    if contracts.restricts_handoffs:
-        for impasse in assign(relations, contracts, [1] * len(roles)).impasses:
-            yield _no_assignment(relations, contracts, roles, impasse)
-
-
-def _no_taker(task: Task, contracts: Contracts) -> Finding:
-    at = NO_ELIGIBLE_AGENT.finding("", (task.id,))
-    opening = f"No agent can take {quote(task.id)}"
-    accepting = contracts.accepting(task)
-    if not accepting:
-        message = f"{opening}: none accepts the kind {quote(task.kind or '')}. Add it to an agent's accepts."
-        return at._replace(message=message, location=task.place_of("kind"), field="kind", value=task.kind)
-    barred = [
-        (contracts.agents[role].id, *trespass)
-        for role in islice(members(accepting), 3)
-        if (trespass := contracts.trespass(task, role))
-    ]
-    reasons = listing(f"{quote(agent)} may not write {quote(entry)}" for agent, entry, _ in barred)
-    rest = ", and so on" if accepting.bit_count() > len(barred) else ""
-    rest += "" if accepting == contracts.everyone else f"; no other accepts the kind {quote(task.kind or '')}"
-    message = f"{opening}: {reasons}{rest}. Split the task, or widen an agent's allowedWritePrefixes."
-    _, entry, path = barred[0]
-    return at._replace(message=message, location=task.place_of("writeSet"), path=path, field="writeSet", value=entry)
-
-
-def _forbidden_handoffs(context: Context) -> Iterator[Finding]:
+@Rule(
+    "handoff-not-allowed",
+    "error",
+    "A task waits for one whose agent may not hand off to its own.",
+    fixes=partial(_reassign_or_widen, "hand off to", "allowedHandoffs"),
+    concern="contract",
+    stops=lambda finding: finding.tasks[-1:],
+)
+def handoff_not_allowed(context: Context) -> Iterator[Finding]:
     """One for each task and each agent that may not hand off to it. A milestone hands on what it was handed."""
     contracts, tasks, graph = context.contracts, context.relations.tasks, context.relations.graph
     if not contracts.restricts_handoffs:
@@ -154,7 +184,39 @@ def _handoff(sender: Task, entry: Task, task: Task) -> Finding:
     )
     field = "dependsOn" if entry.id in task.depends_on else "impliedDependsOn"
     place = task.place_of(field)
-    return HANDOFF_NOT_ALLOWED.finding(message, (sender.id, task.id), place, field=field, value=entry.id)
+    return handoff_not_allowed.finding(message, (sender.id, task.id), place, field=field, value=entry.id)
+
+
+@Rule("no-eligible-agent", "error", "No agent could take a task.", concern="contract")
+def no_eligible_agent(context: Context) -> Iterator[Finding]:
+    relations, contracts = context.relations, context.contracts
+    roles = own_roles(relations, contracts)
+    for task, own in zip(relations.tasks, roles, strict=True):
+        if not (own or task.agent or task.is_milestone or "agent" in task.unreadable):
+            yield _no_taker(task, contracts)
+    if contracts.restricts_handoffs:
+        for impasse in assign(relations, contracts, [1] * len(roles)).impasses:
+            yield _no_assignment(relations, contracts, roles, impasse)
+
+
+def _no_taker(task: Task, contracts: Contracts) -> Finding:
+    at = no_eligible_agent.finding("", (task.id,))
+    opening = f"No agent can take {quote(task.id)}"
+    accepting = contracts.accepting(task)
+    if not accepting:
+        message = f"{opening}: none accepts the kind {quote(task.kind or '')}. Add it to an agent's accepts."
+        return at._replace(message=message, location=task.place_of("kind"), field="kind", value=task.kind)
+    barred = [
+        (contracts.agents[role].id, *trespass)
+        for role in islice(members(accepting), 3)
+        if (trespass := contracts.trespass(task, role))
+    ]
+    reasons = listing(f"{quote(agent)} may not write {quote(entry)}" for agent, entry, _ in barred)
+    rest = ", and so on" if accepting.bit_count() > len(barred) else ""
+    rest += "" if accepting == contracts.everyone else f"; no other accepts the kind {quote(task.kind or '')}"
+    message = f"{opening}: {reasons}{rest}. Split the task, or widen an agent's allowedWritePrefixes."
+    _, entry, path = barred[0]
+    return at._replace(message=message, location=task.place_of("writeSet"), path=path, field="writeSet", value=entry)
 
 
 def _no_assignment(relations: Relations, contracts: Contracts, roles: list[int], impasse: Impasse) -> Finding:
@@ -173,78 +235,8 @@ def _no_assignment(relations: Relations, contracts: Contracts, roles: list[int],
     )
     ids = tuple(dict.fromkeys(task.id for task in tasks))
     severity: Severity = "error" if impasse.proven else "warning"
-    return NO_ELIGIBLE_AGENT.finding(message, ids, tasks[0].location, severity=severity, field="agent")
+    return no_eligible_agent.finding(message, ids, tasks[0].location, severity=severity, field="agent")
 
 
 def _ids(contracts: Contracts, roles: int) -> Iterator[str]:
     return (contracts.agents[role].id for role in members(roles))
-
-
-def _reassign(context: Context, finding: Finding) -> Offers:
-    if finding.suggestion:
-        edits = [
-            SetField("tasks", index, "agent", finding.suggestion) for index in context.lookup.unique(finding.tasks)
-        ]
-        yield f"Give it to {short_name(finding.suggestion)}", edits
-
-
-def _replace_or_add_agent(context: Context, finding: Finding) -> Offers:
-    yield from _reassign(context, finding)
-    name = finding.value or ""
-    yield f"Add {short_name(name)} to the agents", [AddEntry("agents", {"id": name})]
-    if finding.tasks:
-        yield (
-            "Leave it to any agent",
-            [SetField("tasks", at, "agent", None) for at in context.lookup.unique(finding.tasks)],
-        )
-    else:
-        naming = (at for at, agent in enumerate(context.plan.agents) if name in (agent.allowed_handoffs or ()))
-        yield f"Drop {short_name(name)}", [SetListEntry("agents", at, "allowedHandoffs", name, None) for at in naming]
-
-
-def _reassign_or_widen(verb: str, field: str, context: Context, finding: Finding) -> Offers:
-    """Another agent, or one more entry in a field of the first task's own agent."""
-    yield from _reassign(context, finding)
-    tasks = [context.plan.tasks[index] for index in context.lookup.unique(finding.tasks)]
-    if tasks and (agent := context.lookup.agent_indexes.get(tasks[0].agent or "")) is not None:
-        entry = tasks[-1].agent if field == "allowedHandoffs" else finding.value
-        label = f"Let {short_name(tasks[0].agent or '')} {verb} {shorten(entry or '', 40)}"
-        yield label, [SetListEntry("agents", agent, field, None, entry)]
-
-
-UNKNOWN_AGENT = Rule(
-    "unknown-agent",
-    "error",
-    "A task or a handoff names no known agent.",
-    _unknown_agents,
-    _replace_or_add_agent,
-    "contract",
-)
-KIND_NOT_ACCEPTED = Rule(
-    "kind-not-accepted",
-    "error",
-    "A task's agent does not accept its kind.",
-    _unaccepted_kinds,
-    partial(_reassign_or_widen, "accept", "accepts"),
-    "contract",
-)
-WRITE_NOT_ALLOWED = Rule(
-    "write-not-allowed",
-    "error",
-    "A task writes where its agent may not.",
-    _forbidden_writes,
-    partial(_reassign_or_widen, "write", "allowedWritePrefixes"),
-    "contract",
-)
-HANDOFF_NOT_ALLOWED = Rule(
-    "handoff-not-allowed",
-    "error",
-    "A task waits for one whose agent may not hand off to its own.",
-    _forbidden_handoffs,
-    partial(_reassign_or_widen, "hand off to", "allowedHandoffs"),
-    "contract",
-    stops=lambda finding: finding.tasks[-1:],
-)
-NO_ELIGIBLE_AGENT = Rule(
-    "no-eligible-agent", "error", "No agent could take a task.", _without_taker, concern="contract"
-)

@@ -14,7 +14,14 @@ from workgraph.wording import names
 _KINDS = (migration_numbers, files_in_text, other_readings, ports, compose_stacks, lock_files, barrels)
 
 
-def _likely_conflicts(context: Context) -> Iterator[Finding]:
+@Rule(
+    "likely-conflict",
+    "warning",
+    "Tasks that may run together will probably collide, although their write sets are apart.",
+    fixes=take_turns,
+    subject=lambda finding: None,  # a clue that fewer tasks share is still the same finding
+)
+def likely_conflict(context: Context) -> Iterator[Finding]:
     relations = context.relations
 
     def unguarded(node: int, among: int) -> int:
@@ -28,14 +35,4 @@ def _likely_conflicts(context: Context) -> Iterator[Finding]:
             if tasks := contested(clue.tasks, clue.tasks, unguarded):
                 ids, first = relations.ids(tasks), relations.tasks[next(members(tasks))]
                 message = f"{names(ids)} may run together, and {clue.evidence}. Order them, or {clue.advice}."
-                yield LIKELY_CONFLICT.finding(message, ids, first.place_of(clue.field), clue.path)
-
-
-LIKELY_CONFLICT = Rule(
-    "likely-conflict",
-    "warning",
-    "Tasks that may run together will probably collide, although their write sets are apart.",
-    _likely_conflicts,
-    take_turns,
-    subject=lambda finding: None,  # a clue that fewer tasks share is still the same finding
-)
+                yield likely_conflict.finding(message, ids, first.place_of(clue.field), clue.path)

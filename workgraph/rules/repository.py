@@ -14,7 +14,17 @@ def _did_you_mean(near: str, otherwise: str) -> str:
     return f"Did you mean {near}?" if near else otherwise
 
 
-def _missing_paths(context: Context) -> Iterator[Finding]:
+def _use_near_path(context: Context, finding: Finding) -> Offers:
+    for index in context.lookup.unique(finding.tasks) if finding.suggestion else ():
+        task = context.plan.tasks[index]
+        lists = {"inputs": task.inputs, "writeSet": task.write_set, "outputs": task.outputs}
+        fields = [field for field, entries in lists.items() if finding.value in (entries or ())]
+        edits = [SetListEntry("tasks", index, field, finding.value, finding.suggestion) for field in fields]
+        yield f"Use {short_name(finding.suggestion or '')}", edits
+
+
+@Rule("missing-path", "warning", "A path that the plan counts on does not exist.", fixes=_use_near_path)
+def missing_path(context: Context) -> Iterator[Finding]:
     yield from _missing_inputs(context)
     if context.facts:
         yield from _mistyped_writes(context)
@@ -30,7 +40,7 @@ def _missing_inputs(context: Context) -> Iterator[Finding]:
                 f"{quote(task.id)} reads {entry}, which does not exist, and which no earlier task declares. {advice}"
             )
             place = task.place_of("inputs")
-            yield MISSING_PATH.finding(
+            yield missing_path.finding(
                 message, (task.id,), place, entry, field="inputs", value=entry, suggestion=near or None
             )
 
@@ -44,21 +54,13 @@ def _mistyped_writes(context: Context) -> Iterator[Finding]:
             if (near := context.facts.ask("slip", path)) and near not in paths:  # with both, it is a rename
                 message = f"{quote(task.id)} writes {path}, which would be a new file. Did you mean {near}?"
                 place = task.place_of("writeSet")
-                yield MISSING_PATH.finding(
+                yield missing_path.finding(
                     message, (task.id,), place, path, field="writeSet", value=entry, suggestion=near
                 )
 
 
-def _use_near_path(context: Context, finding: Finding) -> Offers:
-    for index in context.lookup.unique(finding.tasks) if finding.suggestion else ():
-        task = context.plan.tasks[index]
-        lists = {"inputs": task.inputs, "writeSet": task.write_set, "outputs": task.outputs}
-        fields = [field for field, entries in lists.items() if finding.value in (entries or ())]
-        edits = [SetListEntry("tasks", index, field, finding.value, finding.suggestion) for field in fields]
-        yield f"Use {short_name(finding.suggestion or '')}", edits
-
-
-def _missing_scripts(context: Context) -> Iterator[Finding]:
+@Rule("missing-script", "warning", "A check calls a script that does not exist.")
+def missing_script(context: Context) -> Iterator[Finding]:
     for node, scripts in context.evidence.missing_scripts.items():
         task = context.relations.tasks[node]
         for name, near, file in scripts:
@@ -67,10 +69,11 @@ def _missing_scripts(context: Context) -> Iterator[Finding]:
                 near, f"Correct it, or add {file or name} to the write set of the task that adds it."
             )
             message = f"The check of {quote(task.id)} calls {what}. {advice}"
-            yield MISSING_SCRIPT.finding(message, (task.id,), task.place_of("check"), file or name, value=name)
+            yield missing_script.finding(message, (task.id,), task.place_of("check"), file or name, value=name)
 
 
-def _busy_files(context: Context) -> Iterator[Finding]:
+@Rule("busy-file", "info", "Much recent work changed a file that undeclared tasks may meet in.")
+def busy_file(context: Context) -> Iterator[Finding]:
     relations = context.relations
     silent = relations.undeclared if context.facts else 0
     together = [node for node in members(silent) if relations.together(node, silent)]
@@ -78,18 +81,11 @@ def _busy_files(context: Context) -> Iterator[Finding]:
         return
     if context.facts.ask("shallow"):
         message = "This clone is shallow, so busy files may be missed. `git fetch --unshallow` gets the rest."
-        yield BUSY_FILE.finding(message, (), context.plan.location)
+        yield busy_file.finding(message, (), context.plan.location)
     for path, changes, commits in re.findall(r"(?:^|\0)([^\0]+) (\d+) (\d+)(?=\0|$)", context.facts.ask("busy")):
         if not relations.writes.is_merged(path):
             message = (
                 f"{changes} of the last {commits} commits changed {path}, and {count(len(together), 'task')} with "
                 "undeclared files may run side by side. Declare which of them will change it."
             )
-            yield BUSY_FILE.finding(message, (), context.plan.location, path)
-
-
-MISSING_PATH = Rule(
-    "missing-path", "warning", "A path that the plan counts on does not exist.", _missing_paths, _use_near_path
-)
-MISSING_SCRIPT = Rule("missing-script", "warning", "A check calls a script that does not exist.", _missing_scripts)
-BUSY_FILE = Rule("busy-file", "info", "Much recent work changed a file that undeclared tasks may meet in.", _busy_files)
+            yield busy_file.finding(message, (), context.plan.location, path)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from workgraph.estimate.headline import serial_roles, times_faster
+from workgraph.estimate import headline
 from workgraph.estimate.team.contracts import names_agents
 from workgraph.estimate.usage import spend_of
 from workgraph.fields import USAGE_FIELDS, USAGE_NOUNS
@@ -11,31 +11,8 @@ from workgraph.rules.rule import Context, Rule
 from workgraph.wording import count, length, names, number, quote
 
 
-def _serial_roles(context: Context) -> Iterator[Finding]:
-    relations = context.relations
-    estimate = context.estimate if names_agents(context.plan) else None
-    if not (estimate and (team := estimate.team) and (roles := serial_roles(estimate))):
-        return
-    if team.finish >= estimate.work:
-        pace = "take turns: together they are no faster than"
-    else:
-        speed = times_faster(estimate.work / team.finish)
-        faster = "hardly faster than" if speed == "1×" else f"only {speed} as fast as"
-        pace = f"mostly take turns: together they are {faster}"
-    if team.bottleneck:
-        advice = f"One more instance of {quote(team.bottleneck)} would save {length(team.saving, estimate.unit)}."
-    elif estimate.curve[-1].finish < team.finish:
-        advice = "Spread the tasks over the agents more evenly, or give them all to one."
-    else:
-        advice = "Split the work into tasks that need not wait for each other, or give it all to one agent."
-    message = f"{names(roles, most=8)} {pace} one agent alone. {advice}"
-    first = {slot.role: slot.task for slot in reversed(team.slots) if slot.end > slot.start}
-    tasks = tuple(first[role] for role in roles)
-    place = relations.task(tasks[0]).place_of("agent")
-    yield SERIAL_ROLES.finding(message, tasks, place, field="agent")
-
-
-def _overruns(context: Context) -> Iterator[Finding]:
+@Rule("over-budget", "error", "The tasks need more than the budget.")
+def over_budget(context: Context) -> Iterator[Finding]:
     """Figures that are missing or could not be read count for nothing, so what is over the budget surely is."""
     relations, budget = context.relations, context.plan.budget
     if not budget:
@@ -46,7 +23,7 @@ def _overruns(context: Context) -> Iterator[Finding]:
     ):
         if allowed is None or once is None:
             continue
-        at = OVER_BUDGET.finding("", (), relations.plan.place_of("budget"), field="budget", value=field.name)
+        at = over_budget.finding("", (), relations.plan.place_of("budget"), field="budget", value=field.name)
         if once > allowed:
             unknown = sum(
                 not t.is_milestone and getattr(t.usage, field.attribute, None) is None for t in relations.tasks
@@ -69,11 +46,31 @@ def _amount(amount: float) -> str:
     return number(amount) if amount == round(amount, 2) else f"{amount:,.12g}"
 
 
-OVER_BUDGET = Rule("over-budget", "error", "The tasks need more than the budget.", _overruns)
-SERIAL_ROLES = Rule(
+@Rule(
     "serial-roles",
     "warning",
     "The plan's agents are hardly faster together than one alone.",
-    _serial_roles,
     subject=lambda finding: None,
 )
+def serial_roles(context: Context) -> Iterator[Finding]:
+    relations = context.relations
+    estimate = context.estimate if names_agents(context.plan) else None
+    if not (estimate and (team := estimate.team) and (roles := headline.serial_roles(estimate))):
+        return
+    if team.finish >= estimate.work:
+        pace = "take turns: together they are no faster than"
+    else:
+        speed = headline.times_faster(estimate.work / team.finish)
+        faster = "hardly faster than" if speed == "1×" else f"only {speed} as fast as"
+        pace = f"mostly take turns: together they are {faster}"
+    if team.bottleneck:
+        advice = f"One more instance of {quote(team.bottleneck)} would save {length(team.saving, estimate.unit)}."
+    elif estimate.curve[-1].finish < team.finish:
+        advice = "Spread the tasks over the agents more evenly, or give them all to one."
+    else:
+        advice = "Split the work into tasks that need not wait for each other, or give it all to one agent."
+    message = f"{names(roles, most=8)} {pace} one agent alone. {advice}"
+    first = {slot.role: slot.task for slot in reversed(team.slots) if slot.end > slot.start}
+    tasks = tuple(first[role] for role in roles)
+    place = relations.task(tasks[0]).place_of("agent")
+    yield serial_roles.finding(message, tasks, place, field="agent")

@@ -1,7 +1,7 @@
 """What a rule is, and the context that every rule is given."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from workgraph.checks.evidence import Evidence, gather_evidence
@@ -44,6 +44,10 @@ class Rule:
     stops: Callable[[Finding], Sequence[str]] = lambda finding: finding.tasks if finding.severity == "error" else ()
     # What stays the same when a finding outlives an edit, besides its path, field and value.
     subject: Callable[[Finding], Hashable] = lambda finding: frozenset(finding.tasks)
+
+    def __call__(self, check: Callable[["Context"], Iterable[Finding]]) -> "Rule":
+        """As a decorator, it turns the check below it into the whole rule."""
+        return replace(self, check=check)
 
     def finding(
         self,

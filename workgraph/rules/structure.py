@@ -15,20 +15,22 @@ from workgraph.wording import chain, count, listing, names, quote, short_name
 _MOST_REDUNDANT_EDGES = 1000
 
 
-def _empty_plan(context: Context) -> Iterator[Finding]:
+@Rule("empty-plan", "error", "The plan has no tasks.", concern="structure")
+def empty_plan(context: Context) -> Iterator[Finding]:
     plan = context.plan
     if not plan.tasks:
         message = "The plan has no tasks. Add one, as in {id: api}."
-        yield EMPTY_PLAN.finding(message, (), plan.place_of("tasks"), field="id")
+        yield empty_plan.finding(message, (), plan.place_of("tasks"), field="id")
 
 
-def _duplicate_ids(context: Context) -> Iterator[Finding]:
+@Rule("duplicate-id", "error", "Several tasks or agents have one id.", concern="structure")
+def duplicate_id(context: Context) -> Iterator[Finding]:
     for id, places in _repeated(context.plan.tasks):
         message = f"{len(places):,} tasks have the id {quote(id)}{_where(places)}. Give each its own."
-        yield DUPLICATE_ID.finding(message, (id,), places[1], field="id", value=id)
+        yield duplicate_id.finding(message, (id,), places[1], field="id", value=id)
     for id, places in _repeated(context.plan.agents):
         message = f"{len(places):,} agents have the id {quote(id)}{_where(places)}. Keep one, with more instances."
-        yield DUPLICATE_ID.finding(message, (), places[1], field="agents.id", value=id)
+        yield duplicate_id.finding(message, (), places[1], field="agents.id", value=id)
 
 
 def _repeated(items: Sequence[Task] | Sequence[Agent]) -> list[tuple[str, list[Location]]]:
@@ -46,35 +48,6 @@ def _where(places: list[Location]) -> str:
     return f", in {listing((f'{place.file}:{place.line}' for place in places), most=50)}"
 
 
-def _unknown_dependencies(context: Context) -> Iterator[Finding]:
-    tasks = context.plan.tasks
-    ids = {task.id for task in tasks}
-    suspects = (task for task in tasks if not ids.issuperset(task.waits_for))
-    unknown = [(task, field, id) for task in suspects for field, id in dependencies_of(task) if id not in ids]
-    if not unknown:
-        return
-    written = (id for _, field, id in unknown if field == "dependsOn")
-    nearest = nearest_ids(written, [task.id for task in tasks], {task.title: task.id for task in tasks if task.title})
-    for task, field, id in unknown:
-        at = UNKNOWN_DEPENDENCY.finding("", (task.id,), task.place_of("dependsOn"), field=field, value=id)
-        if field == "impliedDependsOn":
-            message = f"{quote(task.id)} refers to {quote(id)}, which is not in this plan. That edge is left out."
-            yield at._replace(severity="warning", message=message, may_hide_edge=True)
-        else:
-            meant = next((other for other, _ in nearest.get(id, ()) if other != task.id), None)
-            advice = f"Did you mean {quote(meant)}?" if meant else "Add that task, or remove the entry."
-            message = f"{quote(task.id)} depends on {quote(id)}, which is not a task. {advice}"
-            yield at._replace(message=message, suggestion=meant, may_hide_edge=True)
-
-
-def _self_dependencies(context: Context) -> Iterator[Finding]:
-    for task in context.plan.tasks:
-        if task.id in task.waits_for:
-            message = f"{quote(task.id)} depends on itself. Remove that entry."
-            for field in (field for field, id in dependencies_of(task) if id == task.id):
-                yield SELF_DEPENDENCY.finding(message, (task.id,), task.place_of(field), field=field, value=task.id)
-
-
 def _replace_or_drop(context: Context, finding: Finding) -> Offers:
     if not (finding.tasks and finding.value and finding.field in ("dependsOn", "impliedDependsOn")):
         return
@@ -90,17 +63,35 @@ def _replace_or_drop(context: Context, finding: Finding) -> Offers:
     yield label, [SetListEntry("tasks", index, field, wrong, None) for index in indexes]
 
 
-def _cycles(context: Context) -> Iterator[Finding]:
+@Rule("unknown-dependency", "error", "A dependency names no task.", fixes=_replace_or_drop, concern="structure")
+def unknown_dependency(context: Context) -> Iterator[Finding]:
     tasks = context.plan.tasks
-    graph = context.relations.graph if len(tasks) == len(context.relations.tasks) else graph_of(tasks)
-    for cycle in graph.cycles:
-        loop = [tasks[node].id for node in graphs.shortest_loop(graph, cycle)]
-        message = (
-            f"{count(len(cycle), 'task')} wait for each other, so none can start: {chain([*loop, loop[0]], most=12)}, "
-            "where each waits for the next. Remove one of these dependencies."
-        )
-        members = tuple(dict.fromkeys(tasks[node].id for node in cycle))
-        yield CYCLE.finding(message, members, tasks[cycle[0]].place_of("dependsOn"), field="dependsOn")
+    ids = {task.id for task in tasks}
+    suspects = (task for task in tasks if not ids.issuperset(task.waits_for))
+    unknown = [(task, field, id) for task in suspects for field, id in dependencies_of(task) if id not in ids]
+    if not unknown:
+        return
+    written = (id for _, field, id in unknown if field == "dependsOn")
+    nearest = nearest_ids(written, [task.id for task in tasks], {task.title: task.id for task in tasks if task.title})
+    for task, field, id in unknown:
+        at = unknown_dependency.finding("", (task.id,), task.place_of("dependsOn"), field=field, value=id)
+        if field == "impliedDependsOn":
+            message = f"{quote(task.id)} refers to {quote(id)}, which is not in this plan. That edge is left out."
+            yield at._replace(severity="warning", message=message, may_hide_edge=True)
+        else:
+            meant = next((other for other, _ in nearest.get(id, ()) if other != task.id), None)
+            advice = f"Did you mean {quote(meant)}?" if meant else "Add that task, or remove the entry."
+            message = f"{quote(task.id)} depends on {quote(id)}, which is not a task. {advice}"
+            yield at._replace(message=message, suggestion=meant, may_hide_edge=True)
+
+
+@Rule("self-dependency", "error", "A task depends on itself.", fixes=_replace_or_drop, concern="structure")
+def self_dependency(context: Context) -> Iterator[Finding]:
+    for task in context.plan.tasks:
+        if task.id in task.waits_for:
+            message = f"{quote(task.id)} depends on itself. Remove that entry."
+            for field in (field for field, id in dependencies_of(task) if id == task.id):
+                yield self_dependency.finding(message, (task.id,), task.place_of(field), field=field, value=task.id)
 
 
 def _break_cycle(context: Context, finding: Finding) -> Offers:
@@ -130,17 +121,18 @@ def _breaks_up(graph: graphs.Graph, then: int, first: int) -> bool:
     return all(len(cycle) < len(predecessors) for cycle in graphs.make_graph(predecessors).cycles)
 
 
-def _redundant_dependencies(context: Context) -> Iterator[Finding]:
-    tasks = context.relations.tasks
-    edges = context.relations.redundant_written_edges
-    for before, after, through in edges[:_MOST_REDUNDANT_EDGES]:
-        first, then = tasks[before].id, tasks[after]
-        message = f"{quote(then.id)} need not name {quote(first)}: it waits for it through {quote(tasks[through].id)}."
-        place = then.place_of("dependsOn")
-        yield REDUNDANT_DEPENDENCY.finding(message, (first, then.id), place, field="dependsOn", value=first)
-    if rest := edges[_MOST_REDUNDANT_EDGES:]:
-        message = f"Other dependencies imply {len(rest):,} more, from here on."
-        yield REDUNDANT_DEPENDENCY.finding(message, (), tasks[rest[0][1]].place_of("dependsOn"))
+@Rule("cycle", "error", "Tasks wait for each other.", fixes=_break_cycle, concern="structure")
+def dependency_cycle(context: Context) -> Iterator[Finding]:
+    tasks = context.plan.tasks
+    graph = context.relations.graph if len(tasks) == len(context.relations.tasks) else graph_of(tasks)
+    for cycle in graph.cycles:
+        loop = [tasks[node].id for node in graphs.shortest_loop(graph, cycle)]
+        message = (
+            f"{count(len(cycle), 'task')} wait for each other, so none can start: {chain([*loop, loop[0]], most=12)}, "
+            "where each waits for the next. Remove one of these dependencies."
+        )
+        members = tuple(dict.fromkeys(tasks[node].id for node in cycle))
+        yield dependency_cycle.finding(message, members, tasks[cycle[0]].place_of("dependsOn"), field="dependsOn")
 
 
 def _drop_redundant(context: Context, finding: Finding) -> Offers:
@@ -152,7 +144,22 @@ def _drop_redundant(context: Context, finding: Finding) -> Offers:
         )
 
 
-def _status_order(context: Context) -> Iterator[Finding]:
+@Rule("redundant-dependency", "info", "Other dependencies imply this one.", fixes=_drop_redundant, minor=True)
+def redundant_dependency(context: Context) -> Iterator[Finding]:
+    tasks = context.relations.tasks
+    edges = context.relations.redundant_written_edges
+    for before, after, through in edges[:_MOST_REDUNDANT_EDGES]:
+        first, then = tasks[before].id, tasks[after]
+        message = f"{quote(then.id)} need not name {quote(first)}: it waits for it through {quote(tasks[through].id)}."
+        place = then.place_of("dependsOn")
+        yield redundant_dependency.finding(message, (first, then.id), place, field="dependsOn", value=first)
+    if rest := edges[_MOST_REDUNDANT_EDGES:]:
+        message = f"Other dependencies imply {len(rest):,} more, from here on."
+        yield redundant_dependency.finding(message, (), tasks[rest[0][1]].place_of("dependsOn"))
+
+
+@Rule("status-order", "info", "A task has started before one that it depends on was completed.")
+def status_order(context: Context) -> Iterator[Finding]:
     tasks = context.plan.tasks
     unfinished = {task.id for task in tasks if task.status != "completed"}
     for task in tasks:
@@ -163,28 +170,4 @@ def _status_order(context: Context) -> Iterator[Finding]:
                 f"{quote(task.id)} is {task.status}, but depends on {names(early)}, not yet completed. "
                 "Update a status, or remove the dependency."
             )
-            yield STATUS_ORDER.finding(message, (task.id, *early), task.place_of("status"))
-
-
-EMPTY_PLAN = Rule("empty-plan", "error", "The plan has no tasks.", _empty_plan, concern="structure")
-DUPLICATE_ID = Rule(
-    "duplicate-id", "error", "Several tasks or agents have one id.", _duplicate_ids, concern="structure"
-)
-UNKNOWN_DEPENDENCY = Rule(
-    "unknown-dependency", "error", "A dependency names no task.", _unknown_dependencies, _replace_or_drop, "structure"
-)
-SELF_DEPENDENCY = Rule(
-    "self-dependency", "error", "A task depends on itself.", _self_dependencies, _replace_or_drop, "structure"
-)
-CYCLE = Rule("cycle", "error", "Tasks wait for each other.", _cycles, _break_cycle, "structure")
-REDUNDANT_DEPENDENCY = Rule(
-    "redundant-dependency",
-    "info",
-    "Other dependencies imply this one.",
-    _redundant_dependencies,
-    _drop_redundant,
-    minor=True,
-)
-STATUS_ORDER = Rule(
-    "status-order", "info", "A task has started before one that it depends on was completed.", _status_order
-)
+            yield status_order.finding(message, (task.id, *early), task.place_of("status"))

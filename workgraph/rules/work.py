@@ -33,20 +33,33 @@ def stray_paths(context: Context, id: str, changed: Sequence[str]) -> list[str]:
     return [path for path in changed if not allowed(path)]
 
 
-def _stray_writes(context: Context) -> Iterator[Finding]:
+def _declare(context: Context, finding: Finding) -> Offers:
+    relations, path = context.relations, finding.path
+    if not path or [each.text for each in patterns(path)] not in ([path], [f"{path}/"]):
+        # As an entry, a name such as `{a,b}.html` would mean other files.
+        return
+    node = relations.node_of[finding.tasks[0]]
+    rivals = relations.together(node, union(map(relations.writes.exclusive.owners_meeting, patterns(path))))
+    outcome = f", which then conflicts with {relations.names(rivals)}" if rivals else ""
+    edits = [SetListEntry("tasks", index, "writeSet", None, path) for index in context.lookup.unique(finding.tasks)]
+    yield f"Add {shorten(path, 40)} to its write set{outcome}", edits
+
+
+@Rule("stray-write", "error", "A task changed a path outside its write set.", fixes=_declare, concern="branches")
+def stray_write(context: Context) -> Iterator[Finding]:
     for work in _survey(context).work:
         task, paths = context.relations.task(work.task), stray_paths(context, work.task, work.changed)
         is_unsure = not context.relations.declares_all_files(task.id)
         severity: Severity = "warning" if is_unsure else "error"
         what = "the files that could be told from its text" if is_unsure else "its write set"
         advice = "Undo that, or add it to the write set."
-        yield from _by_path(STRAY_WRITE, task, paths, f"outside {what}. {advice}", severity)
+        yield from _by_path(stray_write, task, paths, f"outside {what}. {advice}", severity)
         agent = next((agent for agent in context.plan.agents if agent.id == task.agent), None)
         if agent and agent.allowed_write_prefixes is not None:
             allowed = covering(granted(agent.allowed_write_prefixes))
             barred = [path for path in work.changed if not allowed(path)]
             where = f"where its agent {quote(agent.id)} may not write. Undo that, or widen the contract."
-            for finding in _by_path(contracts.WRITE_NOT_ALLOWED, task, barred, where, "error"):
+            for finding in _by_path(contracts.write_not_allowed, task, barred, where, "error"):
                 yield finding._replace(value=finding.path)
 
 
@@ -60,19 +73,8 @@ def _by_path(rule: Rule, task: Task, paths: Sequence[str], ending: str, severity
         )
 
 
-def _declare(context: Context, finding: Finding) -> Offers:
-    relations, path = context.relations, finding.path
-    if not path or [each.text for each in patterns(path)] not in ([path], [f"{path}/"]):
-        # As an entry, a name such as `{a,b}.html` would mean other files.
-        return
-    node = relations.node_of[finding.tasks[0]]
-    rivals = relations.together(node, union(map(relations.writes.exclusive.owners_meeting, patterns(path))))
-    outcome = f", which then conflicts with {relations.names(rivals)}" if rivals else ""
-    edits = [SetListEntry("tasks", index, "writeSet", None, path) for index in context.lookup.unique(finding.tasks)]
-    yield f"Add {shorten(path, 40)} to its write set{outcome}", edits
-
-
-def _merge_conflicts(context: Context) -> Iterator[Finding]:
+@Rule("merge-conflict", "error", "Git cannot merge a task's work.", concern="branches")
+def merge_conflict(context: Context) -> Iterator[Finding]:
     survey = _survey(context)
     for tasks, paths, with_base in survey.clashes:
         where = f" in {listing(paths)}" if paths else ""
@@ -87,7 +89,7 @@ def _merge_conflicts(context: Context) -> Iterator[Finding]:
                 f"Git cannot merge the work of {names(tasks)}: they conflict{where}.{_whose(context, tasks, paths)}"
             )
             message += " Merge one, and then take it into the other's branch."
-        yield MERGE_CONFLICT.finding(message, tasks, context.relations.task(tasks[0]).location, next(iter(paths), None))
+        yield merge_conflict.finding(message, tasks, context.relations.task(tasks[0]).location, next(iter(paths), None))
 
 
 def _whose(context: Context, tasks: Sequence[str], paths: Sequence[str]) -> str:
@@ -99,7 +101,8 @@ def _whose(context: Context, tasks: Sequence[str], paths: Sequence[str]) -> str:
     )
 
 
-def _same_files(context: Context) -> Iterator[Finding]:
+@Rule("same-file", "warning", "Unordered tasks changed one file.", concern="branches")
+def same_file(context: Context) -> Iterator[Finding]:
     relations, survey = context.relations, _survey(context)
     is_shared = covering(granted(context.plan.shared_writes))
     node_of = relations.node_of
@@ -113,10 +116,11 @@ def _same_files(context: Context) -> Iterator[Finding]:
             message = (
                 f"{names(ids)} changed {path} side by side. Git can merge that, so check that the result makes sense."
             )
-            yield SAME_FILE.finding(message, ids, relations.tasks[meeting[0]].location, path)
+            yield same_file.finding(message, ids, relations.tasks[meeting[0]].location, path)
 
 
-def _stale_bases(context: Context) -> Iterator[Finding]:
+@Rule("stale-base", "error", "A task's branch lacks work that it waits for.", concern="branches")
+def stale_base(context: Context) -> Iterator[Finding]:
     refs = {work.task: work for work in _survey(context).work}
     for id, awaited in _survey(context).stale:
         source = _survey(context).base if refs[awaited].merged else refs[awaited].ref
@@ -127,10 +131,11 @@ def _stale_bases(context: Context) -> Iterator[Finding]:
             message += (
                 f"that work was reverted on {_survey(context).base}. Bring it back before you merge {refs[id].ref}."
             )
-        yield STALE_BASE.finding(message, (id, awaited), context.relations.task(id).place_of("dependsOn"))
+        yield stale_base.finding(message, (id, awaited), context.relations.task(id).place_of("dependsOn"))
 
 
-def _reverted_work(context: Context) -> Iterator[Finding]:
+@Rule("reverted-work", "error", "A task's work was merged, and then reverted.", concern="branches")
+def reverted_work(context: Context) -> Iterator[Finding]:
     relations, survey = context.relations, _survey(context)
     works = {work.task: work for work in survey.work}
     for id, lost in survey.reverted.items():
@@ -143,39 +148,41 @@ def _reverted_work(context: Context) -> Iterator[Finding]:
         message += f"The work of {names(waiting)} may need them. " if waiting else ""
         message += "Revert the revert, or do the work again: to merge the same commits again brings nothing back."
         is_relied_on = not is_partial and (waiting or task.status == "completed")
-        yield REVERTED_WORK.finding(
+        yield reverted_work.finding(
             message, (id, *waiting), task.location, paths[0], "error" if is_relied_on else "warning"
         )
 
 
-def _missing_outputs(context: Context) -> Iterator[Finding]:
+@Rule("missing-output", "warning", "A completed task's output does not exist.", concern="branches")
+def missing_output(context: Context) -> Iterator[Finding]:
     for id, entry in _survey(context).missing_outputs:
         message = (
             f"{quote(id)} is completed, but its output {entry} does not exist. Reopen the task, or correct outputs."
         )
-        yield MISSING_OUTPUT.finding(message, (id,), context.relations.task(id).place_of("outputs"), entry)
+        yield missing_output.finding(message, (id,), context.relations.task(id).place_of("outputs"), entry)
 
 
-def _unmatched_work(context: Context) -> Iterator[Finding]:
+@Rule("unmatched-work", "warning", "It is unclear whose work a branch is.", concern="branches")
+def unmatched_work(context: Context) -> Iterator[Finding]:
     survey, advice = _survey(context), "Name a task's branch with --task ID=REF."
     for base in survey.likely_bases:
         message = (
             f"Work seems to be merged into {base}, but it was verified against {survey.base}. "
             f"Give --base {base}, or --base {survey.base} if that is right."
         )
-        yield UNMATCHED_WORK.finding(message, tuple(work.task for work in survey.work))
+        yield unmatched_work.finding(message, tuple(work.task for work in survey.work))
     for sentence, tasks in survey.unclear:
-        yield UNMATCHED_WORK.finding(
+        yield unmatched_work.finding(
             f"{sentence} So it was not verified. {advice}", tasks, context.relations.task(tasks[0]).location
         )
     if survey.strangers:
         message = f"No task is named by {names(survey.strangers)}, so that work was not verified. {advice}"
-        yield UNMATCHED_WORK.finding(message, severity="info")
+        yield unmatched_work.finding(message, severity="info")
     if survey.unread:
         message = (
             f"Only the commits of {names(survey.unread)} were verified, since the worktree lies outside this folder."
         )
-        yield UNMATCHED_WORK.finding(f"{message} For uncommitted work too, run `workgraph verify`.")
+        yield unmatched_work.finding(f"{message} For uncommitted work too, run `workgraph verify`.")
     yield from _work_not_found(context, advice)
 
 
@@ -188,34 +195,13 @@ def _work_not_found(context: Context, advice: str) -> Iterator[Finding]:
             f"No work of {quote(task.id)} was found beyond {survey.base}, so none was verified. "
             f"If it was committed on {survey.base} itself, give --base the commit that it began at."
         )
-        yield UNMATCHED_WORK.finding(message, (task.id,), task.location)
+        yield unmatched_work.finding(message, (task.id,), task.location)
     if started := tuple(task.id for task in unseen if task.status != "pending" and task.id not in survey.told):
         message = f"No work was found for {names(started)}, although the plan says that it has started. {advice}"
-        yield UNMATCHED_WORK.finding(message, started, context.relations.task(started[0]).location, severity="info")
+        yield unmatched_work.finding(message, started, context.relations.task(started[0]).location, severity="info")
     unfinished = mask_of(relations.node_of[task.id] for task in unseen if task.status != "completed")
     for id in survey.merge_order:
         if awaited := relations.ancestors[relations.node_of[id]] & unfinished:
             whom = relations.names(awaited)
             message = f"{quote(id)} waits for {whom}, of which no work was found. It may have started too early."
-            yield UNMATCHED_WORK.finding(message, (id,), relations.task(id).place_of("dependsOn"), severity="info")
-
-
-STRAY_WRITE = Rule(
-    "stray-write", "error", "A task changed a path outside its write set.", _stray_writes, _declare, "branches"
-)
-MERGE_CONFLICT = Rule(
-    "merge-conflict", "error", "Git cannot merge a task's work.", _merge_conflicts, concern="branches"
-)
-SAME_FILE = Rule("same-file", "warning", "Unordered tasks changed one file.", _same_files, concern="branches")
-STALE_BASE = Rule(
-    "stale-base", "error", "A task's branch lacks work that it waits for.", _stale_bases, concern="branches"
-)
-REVERTED_WORK = Rule(
-    "reverted-work", "error", "A task's work was merged, and then reverted.", _reverted_work, concern="branches"
-)
-MISSING_OUTPUT = Rule(
-    "missing-output", "warning", "A completed task's output does not exist.", _missing_outputs, concern="branches"
-)
-UNMATCHED_WORK = Rule(
-    "unmatched-work", "warning", "It is unclear whose work a branch is.", _unmatched_work, concern="branches"
-)
+            yield unmatched_work.finding(message, (id,), relations.task(id).place_of("dependsOn"), severity="info")
