@@ -1,12 +1,15 @@
-"""Rules about what could not be read. Readers raise most of their findings."""
+"""Rules about what could not be read. Readers raise most of their findings, through the constants at the end."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
+from workgraph.checks.artifacts import unclear_inputs
 from workgraph.edits import SetField
+from workgraph.graph import members
 from workgraph.model import Finding, Severity, Task
-from workgraph.rules.paths import unclear_entries
+from workgraph.paths import read_entry
 from workgraph.rules.rule import Context, Offers, Rule
-from workgraph.wording import quote, short_name
+from workgraph.wording import listing, quote, short_name
+from workgraph.writes import unclear_writes
 
 
 def _mixed_durations(context: Context) -> Iterator[Finding]:
@@ -48,8 +51,40 @@ def may_lack_edges(findings: Iterable[Finding], tasks: Sequence[Task]) -> dict[s
 
 
 def _unclear_paths(context: Context) -> Iterator[Finding]:
-    for message, tasks, place, field, entry in unclear_entries(context.relations):
-        yield NOT_READ.finding(message, tasks, place, field=field, value=entry)
+    """The entries of path lists that could not be read as paths."""
+    plan, relations = context.plan, context.relations
+    for entry in plan.shared_writes:
+        if not read_entry(entry).clear:
+            message = _not_a_path(entry, "sharedWrites", "it is left out")
+            yield NOT_READ.finding(message, (), plan.place_of("sharedWrites"), field="sharedWrites", value=entry)
+    for agent in plan.agents:
+        for entry in agent.allowed_write_prefixes or ():
+            if not read_entry(entry).clear:
+                message = _not_a_path(entry, f"the allowedWritePrefixes of {quote(agent.id)}", "it is left out")
+                place = agent.place_of("allowedWritePrefixes")
+                yield NOT_READ.finding(message, (), place, field="agents.allowedWritePrefixes", value=entry)
+    for node in members(relations.writes.unclear):
+        task = relations.tasks[node]
+        yield from (_unclear_in_task(task, field, entry, "writes") for field, entry in unclear_writes(task))
+    for task in relations.tasks:
+        for entry in unclear_inputs(task):
+            yield _unclear_in_task(task, "inputs", entry, "reads")
+
+
+def _unclear_in_task(task: Task, field: str, entry: str, verb: str) -> Finding:
+    message = _not_a_path(entry, f"the {field} of {quote(task.id)}", f"what the task {verb} is not known in full")
+    return NOT_READ.finding(message, (task.id,), task.place_of(field), field=field, value=entry)
+
+
+def _not_a_path(entry: str, where: str, consequence: str) -> str:
+    paths, clear = read_entry(entry)
+    if clear:
+        return f"{quote(entry)} in {where} has no paths to exclude from, so {consequence}. List those too."
+    fault = f"names {listing(paths)}, but may mean more or less" if paths else "is not a path"
+    return (
+        f"{quote(entry)} in {where} {fault}, so {consequence}. "
+        "Give one file, folder or glob in each entry, with backticks around a name that has spaces."
+    )
 
 
 def _wording(finding: Finding) -> Hashable:
