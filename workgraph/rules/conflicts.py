@@ -141,8 +141,7 @@ def _severity(relations: Relations, certain: bool) -> Severity:
 
 
 def _conflict_finding(relations: Relations, path: str, contest: _Contest) -> Finding:
-    tasks = [relations.tasks[node] for node in members(contest.tasks)]
-    ids = tuple(task.id for task in tasks)
+    ids, first = relations.ids(contest.tasks), relations.tasks[next(members(contest.tasks))]
     all_running = contest.tasks & relations.running == contest.tasks
     if all_running:
         sentences = [f"{names(ids)} are running at the same time, and {'all' if ids[2:] else 'both'} write {path}."]
@@ -165,7 +164,7 @@ def _conflict_finding(relations: Relations, path: str, contest: _Contest) -> Fin
     else:
         sentences.append(f"{'Stop one' if all_running else 'Order them'}, split the path, or list it in sharedWrites.")
     severity = _severity(relations, contest.certain)
-    return write_conflict.finding(" ".join(sentences), ids, tasks[0].place_of("writeSet"), path, severity)
+    return write_conflict.finding(" ".join(sentences), ids, first.place_of("writeSet"), path, severity)
 
 
 def _contradicted_claim(relations: Relations, tasks: int) -> list[str]:
@@ -187,7 +186,7 @@ def _remaining_conflicts(relations: Relations, named: int) -> Finding:
         f"More paths are contested than can be listed: {count(len(nodes), 'task')} are in conflict in all. "
         "Narrow the widest write sets, then check again."
     )
-    ids = tuple(relations.tasks[node].id for node in rest)
+    ids = relations.ids(mask_of(rest))
     return write_conflict.finding(message, ids, relations.plan.location, severity=_severity(relations, certain))
 
 

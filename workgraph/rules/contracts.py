@@ -17,12 +17,13 @@ from workgraph.wording import listing, names, quote, short_name, shorten
 _MOST_SENDERS = 8  # reported for one task
 
 
+def _give_to(agent: str | None, context: Context, finding: Finding) -> list[SetField]:
+    return [SetField("tasks", index, "agent", agent) for index in context.lookup.unique(finding.tasks)]
+
+
 def _reassign(context: Context, finding: Finding) -> Offers:
     if finding.suggestion:
-        edits = [
-            SetField("tasks", index, "agent", finding.suggestion) for index in context.lookup.unique(finding.tasks)
-        ]
-        yield f"Give it to {short_name(finding.suggestion)}", edits
+        yield f"Give it to {short_name(finding.suggestion)}", _give_to(finding.suggestion, context, finding)
 
 
 def _replace_or_add_agent(context: Context, finding: Finding) -> Offers:
@@ -30,10 +31,7 @@ def _replace_or_add_agent(context: Context, finding: Finding) -> Offers:
     name = finding.value or ""
     yield f"Add {short_name(name)} to the agents", [AddEntry("agents", {"id": name})]
     if finding.tasks:
-        yield (
-            "Leave it to any agent",
-            [SetField("tasks", at, "agent", None) for at in context.lookup.unique(finding.tasks)],
-        )
+        yield "Leave it to any agent", _give_to(None, context, finding)
     else:
         naming = (at for at, agent in enumerate(context.plan.agents) if name in (agent.allowed_handoffs or ()))
         yield f"Drop {short_name(name)}", [SetListEntry("agents", at, "allowedHandoffs", name, None) for at in naming]

@@ -68,8 +68,10 @@ def _waiting_for(context: Context, indexes: Sequence[int]) -> list[int]:
 
 
 def _new_task(everyone: Sequence[Task], tasks: Sequence[Task], path: str) -> dict[str, Any]:
+    # Its id is modelled on one of the highest level, since a subtask may be unable to wait for a whole task.
+    model = min(reversed(tasks), key=lambda task: task.id.count("."))
     new: dict[str, Any] = {
-        "id": _next_id(_model_id(tasks), {task.id for task in everyone}),
+        "id": _next_id(model.id, {task.id for task in everyone}),
         "title": f"Update {path} for {listing((task.id for task in tasks), most=20)}",
         "writeSet": [path],
     }
@@ -77,11 +79,6 @@ def _new_task(everyone: Sequence[Task], tasks: Sequence[Task], path: str) -> dic
         shortest = min(durations)
         new["duration"] = f"{_MINUTES_PER_EDIT * len(tasks)}m" if shortest.timed else shortest.text
     return new
-
-
-def _model_id(tasks: Sequence[Task]) -> str:
-    """One of the highest level, since a subtask may be unable to wait for a whole task."""
-    return min((task.id for task in reversed(tasks)), key=lambda id: id.count("."))
 
 
 def _next_id(like: str, taken: set[str]) -> str:

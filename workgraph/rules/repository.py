@@ -5,13 +5,9 @@ from collections.abc import Iterator
 
 from workgraph.edits import SetListEntry
 from workgraph.graph import members
-from workgraph.model import Finding
+from workgraph.model import Finding, Task
 from workgraph.rules.rule import Context, Offers, Rule
 from workgraph.wording import count, quote, short_name
-
-
-def _did_you_mean(near: str, otherwise: str) -> str:
-    return f"Did you mean {near}?" if near else otherwise
 
 
 def _use_near_path(context: Context, finding: Finding) -> Offers:
@@ -25,38 +21,27 @@ def _use_near_path(context: Context, finding: Finding) -> Offers:
 
 @Rule("missing-path", "warning", "A path that the plan counts on does not exist.", fixes=_use_near_path)
 def missing_path(context: Context) -> Iterator[Finding]:
-    yield from _missing_inputs(context)
-    if context.facts:
-        yield from _mistyped_writes(context)
-
-
-def _missing_inputs(context: Context) -> Iterator[Finding]:
+    if not context.facts:
+        return
     relations = context.relations
     for node, inputs in context.evidence.missing_inputs.items():
         task = relations.tasks[node]
         for entry, near, _ in inputs:
-            advice = _did_you_mean(near, "Correct it, or add it to the outputs of the task that makes it.")
-            message = (
-                f"{quote(task.id)} reads {entry}, which does not exist, and which no earlier task declares. {advice}"
-            )
-            place = task.place_of("inputs")
-            yield missing_path.finding(
-                message, (task.id,), place, entry, field="inputs", value=entry, suggestion=near or None
-            )
-
-
-def _mistyped_writes(context: Context) -> Iterator[Finding]:
-    for task, written in zip(context.relations.tasks, context.relations.writes.by_node, strict=True):
+            fault = f"reads {entry}, which does not exist, and which no earlier task declares"
+            yield _missing_path(task, "inputs", entry, entry, near, fault)
+    for task, written in zip(relations.tasks, relations.writes.by_node, strict=True):
         if task.write_set_guessed:
             continue
         paths = {pattern.text: entry for pattern, entry in written.items() if pattern.kind == "file"}
         for path, entry in paths.items():
             if (near := context.facts.ask("slip", path)) and near not in paths:  # with both, it is a rename
-                message = f"{quote(task.id)} writes {path}, which would be a new file. Did you mean {near}?"
-                place = task.place_of("writeSet")
-                yield missing_path.finding(
-                    message, (task.id,), place, path, field="writeSet", value=entry, suggestion=near
-                )
+                yield _missing_path(task, "writeSet", entry, path, near, f"writes {path}, which would be a new file")
+
+
+def _missing_path(task: Task, field: str, entry: str, path: str, near: str, fault: str) -> Finding:
+    advice = f"Did you mean {near}?" if near else "Correct it, or add it to the outputs of the task that makes it."
+    message, place = f"{quote(task.id)} {fault}. {advice}", task.place_of(field)
+    return missing_path.finding(message, (task.id,), place, path, field=field, value=entry, suggestion=near or None)
 
 
 @Rule("missing-script", "warning", "A check calls a script that does not exist.")
@@ -65,10 +50,8 @@ def missing_script(context: Context) -> Iterator[Finding]:
         task = context.relations.tasks[node]
         for name, near, file in scripts:
             what = f"{quote(name)}, which {file} does not define" if file else f"{name}, which does not exist"
-            advice = _did_you_mean(
-                near, f"Correct it, or add {file or name} to the write set of the task that adds it."
-            )
-            message = f"The check of {quote(task.id)} calls {what}. {advice}"
+            advice = f"Correct it, or add {file or name} to the write set of the task that adds it."
+            message = f"The check of {quote(task.id)} calls {what}. {f'Did you mean {near}?' if near else advice}"
             yield missing_script.finding(message, (task.id,), task.place_of("check"), file or name, value=name)
 
 

@@ -26,8 +26,7 @@ def barrels(context: Context) -> Iterator[Clue]:
 
 def _declared_files(context: Context) -> dict[str, int]:
     """The mask of the writers of each. Without a repository there is nothing to ask about them."""
-    relations = context.relations
-    owners = relations.writes.exclusive.owners.items() if context.facts else ()
+    owners = context.relations.writes.exclusive.owners.items() if context.facts else ()
     return {pattern.text: mask_of(nodes) for pattern, nodes in owners if pattern.kind == "file"}
 
 

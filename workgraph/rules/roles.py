@@ -18,16 +18,14 @@ def over_budget(context: Context) -> Iterator[Finding]:
     if not budget:
         return
     planned, worst_case = spend_of(relations.tasks)
-    for field, noun, allowed, once, at_worst in zip(
-        USAGE_FIELDS, USAGE_NOUNS, budget, planned, worst_case, strict=True
-    ):
+    figures = zip(USAGE_FIELDS, USAGE_NOUNS, budget, planned, worst_case, strict=True)
+    for field, noun, allowed, once, at_worst in figures:
         if allowed is None or once is None:
             continue
         at = over_budget.finding("", (), relations.plan.place_of("budget"), field="budget", value=field.name)
         if once > allowed:
-            unknown = sum(
-                not t.is_milestone and getattr(t.usage, field.attribute, None) is None for t in relations.tasks
-            )
+            usages = (task.usage for task in relations.tasks if not task.is_milestone)
+            unknown = sum(getattr(usage, field.attribute, None) is None for usage in usages)
             besides = f", not counting {count(unknown, 'task')} without a figure" if unknown else ""
             yield at._replace(
                 message=f"The tasks need {_amount(once)} {noun}{besides}, and the budget is {_amount(allowed)}. "

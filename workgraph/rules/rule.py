@@ -76,9 +76,14 @@ class Context:
         facts: Facts | None = None,
         survey: "Survey | None" = None,
     ) -> None:
-        self.relations, self.plan, self.survey = relations, relations.plan, survey
+        self.relations, self.plan = relations, relations.plan
         self.facts = facts or Facts()
-        self._rules, self._agents = tuple(rules), agents
+        self._rules, self._agents, self._survey = tuple(rules), agents, survey
+
+    @property
+    def survey(self) -> "Survey":
+        assert self._survey, "only the rules about branches are given one"
+        return self._survey
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -128,9 +133,9 @@ class Context:
     def _located(self, findings: list[Finding]) -> list[Finding]:
         """Each with the path to its file from the working directory."""
         source = self.plan.source
-        return (
-            [each._replace(location=source.locate(each.location)) for each in findings] if source.folder else findings
-        )
+        if not source.folder:
+            return findings
+        return [each._replace(location=source.locate(each.location)) for each in findings]
 
     def _check(self, concern: Concern) -> list[Finding]:
         return [finding for rule in self._rules if rule.concern == concern for finding in rule.check(self)]

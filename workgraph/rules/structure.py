@@ -17,10 +17,9 @@ _MOST_REDUNDANT_EDGES = 1000
 
 @Rule("empty-plan", "error", "The plan has no tasks.", concern="structure")
 def empty_plan(context: Context) -> Iterator[Finding]:
-    plan = context.plan
-    if not plan.tasks:
+    if not context.plan.tasks:
         message = "The plan has no tasks. Add one, as in {id: api}."
-        yield empty_plan.finding(message, (), plan.place_of("tasks"), field="id")
+        yield empty_plan.finding(message, (), context.plan.place_of("tasks"), field="id")
 
 
 @Rule("duplicate-id", "error", "Several tasks or agents have one id.", concern="structure")
@@ -138,10 +137,8 @@ def dependency_cycle(context: Context) -> Iterator[Finding]:
 def _drop_redundant(context: Context, finding: Finding) -> Offers:
     if indexes := context.lookup.unique(finding.tasks):
         first, then = finding.tasks
-        yield (
-            f"Drop {short_name(first)} from {short_name(then)}",
-            [SetListEntry("tasks", indexes[1], "dependsOn", first, None)],
-        )
+        edit = SetListEntry("tasks", indexes[1], "dependsOn", first, None)
+        yield f"Drop {short_name(first)} from {short_name(then)}", [edit]
 
 
 @Rule("redundant-dependency", "info", "Other dependencies imply this one.", fixes=_drop_redundant, minor=True)
@@ -163,9 +160,8 @@ def status_order(context: Context) -> Iterator[Finding]:
     tasks = context.plan.tasks
     unfinished = {task.id for task in tasks if task.status != "completed"}
     for task in tasks:
-        if task.status in ("running", "completed") and (
-            early := [id for id in task.depends_on if id in unfinished and id != task.id]
-        ):
+        has_started = task.status in ("running", "completed")
+        if has_started and (early := [id for id in task.depends_on if id in unfinished and id != task.id]):
             message = (
                 f"{quote(task.id)} is {task.status}, but depends on {names(early)}, not yet completed. "
                 "Update a status, or remove the dependency."

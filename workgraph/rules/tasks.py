@@ -79,9 +79,8 @@ def missing_dependency(context: Context) -> Iterator[Finding]:
 
 
 def _cover_output(context: Context, finding: Finding) -> Offers:
-    edits = [
-        SetListEntry("tasks", at, "writeSet", None, finding.path) for at in context.lookup.at_fault(finding, "outputs")
-    ]
+    indexes = context.lookup.at_fault(finding, "outputs")
+    edits = [SetListEntry("tasks", index, "writeSet", None, finding.path) for index in indexes]
     yield f"Add {shorten(finding.path or '', 40)} to its write set", edits
 
 

@@ -25,7 +25,7 @@ def take_turns(context: Context, finding: Finding) -> Offers:
             edits = [add_dependency(then, tasks[first].id) for first, then in links]
             if len(ids) == 2:
                 yield f"Run {short_name(ids[0])} before {short_name(ids[1])}", edits
-            elif ids:
+            else:
                 yield f"Run all {len(ids)} in turn, from {short_name(ids[0])} to {short_name(ids[-1])}", edits
 
 

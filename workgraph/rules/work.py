@@ -1,7 +1,6 @@
 """Rules that hold the work in a repository to the plan. Only `verify` runs them."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from workgraph.edits import SetListEntry
 from workgraph.graph import mask_of, masks_by, union
@@ -13,15 +12,8 @@ from workgraph.rules.rule import Context, Offers, Rule
 from workgraph.wording import count, listing, names, quote, shorten
 from workgraph.writes import written
 
-if TYPE_CHECKING:
-    from workgraph.repository.survey import Survey
-
 _MOST_PATHS = 20  # findings of one rule for one task; one more stands for the rest
-
-
-def _survey(context: Context) -> "Survey":
-    assert context.survey
-    return context.survey
+_NAME_THE_BRANCH = "Name a task's branch with --task ID=REF."
 
 
 def stray_paths(context: Context, id: str, changed: Sequence[str]) -> list[str]:
@@ -47,13 +39,13 @@ def _declare(context: Context, finding: Finding) -> Offers:
 
 @Rule("stray-write", "error", "A task changed a path outside its write set.", fixes=_declare, concern="branches")
 def stray_write(context: Context) -> Iterator[Finding]:
-    for work in _survey(context).work:
+    for work in context.survey.work:
         task, paths = context.relations.task(work.task), stray_paths(context, work.task, work.changed)
         is_unsure = not context.relations.declares_all_files(task.id)
         severity: Severity = "warning" if is_unsure else "error"
         what = "the files that could be told from its text" if is_unsure else "its write set"
-        advice = "Undo that, or add it to the write set."
-        yield from _by_path(stray_write, task, paths, f"outside {what}. {advice}", severity)
+        ending = f"outside {what}. Undo that, or add it to the write set."
+        yield from _by_path(stray_write, task, paths, ending, severity)
         agent = next((agent for agent in context.plan.agents if agent.id == task.agent), None)
         if agent and agent.allowed_write_prefixes is not None:
             allowed = covering(granted(agent.allowed_write_prefixes))
@@ -64,46 +56,38 @@ def stray_write(context: Context) -> Iterator[Finding]:
 
 
 def _by_path(rule: Rule, task: Task, paths: Sequence[str], ending: str, severity: Severity) -> Iterator[Finding]:
-    place = task.place_of("writeSet")
+    opening, place = f"{quote(task.id)} changed", task.place_of("writeSet")
     for path in paths[:_MOST_PATHS]:
-        yield rule.finding(f"{quote(task.id)} changed {path}, {ending}", (task.id,), place, path, severity)
+        yield rule.finding(f"{opening} {path}, {ending}", (task.id,), place, path, severity)
     if rest := paths[_MOST_PATHS:]:
-        yield rule.finding(
-            f"{quote(task.id)} changed {count(len(rest), 'more file')} {ending}", (task.id,), place, None, severity
-        )
+        yield rule.finding(f"{opening} {count(len(rest), 'more file')} {ending}", (task.id,), place, None, severity)
 
 
 @Rule("merge-conflict", "error", "Git cannot merge a task's work.", concern="branches")
 def merge_conflict(context: Context) -> Iterator[Finding]:
-    survey = _survey(context)
+    survey = context.survey
     for tasks, paths, with_base in survey.clashes:
-        where = f" in {listing(paths)}" if paths else ""
+        clash = f"they conflict in {listing(paths)}" if paths else "they conflict"
         if with_base:
             whose = f", which {names(tasks[1:])} changed there" if tasks[1:] else ""
-            message = (
-                f"Git cannot merge the work of {quote(tasks[0])} into {survey.base}: they conflict{where}{whose}. "
-            )
+            message = f"Git cannot merge the work of {quote(tasks[0])} into {survey.base}: {clash}{whose}. "
             message += f"Merge {survey.base} into its branch."
         else:
-            message = (
-                f"Git cannot merge the work of {names(tasks)}: they conflict{where}.{_whose(context, tasks, paths)}"
-            )
-            message += " Merge one, and then take it into the other's branch."
+            message = f"Git cannot merge the work of {names(tasks)}: {clash}.{_whose(context, tasks, paths)} "
+            message += "Merge one, and then take it into the other's branch."
         yield merge_conflict.finding(message, tasks, context.relations.task(tasks[0]).location, next(iter(paths), None))
 
 
 def _whose(context: Context, tasks: Sequence[str], paths: Sequence[str]) -> str:
     owners = [id for id in tasks if context.relations.task(id).write_set and not stray_paths(context, id, paths)]
-    return (
-        f" The plan gives {'it' if len(paths) == 1 else 'them'} to {quote(owners[0])}."
-        if paths and len(owners) == 1
-        else ""
-    )
+    if not paths or len(owners) != 1:
+        return ""
+    return f" The plan gives {'it' if len(paths) == 1 else 'them'} to {quote(owners[0])}."
 
 
 @Rule("same-file", "warning", "Unordered tasks changed one file.", concern="branches")
 def same_file(context: Context) -> Iterator[Finding]:
-    relations, survey = context.relations, _survey(context)
+    relations, survey = context.relations, context.survey
     is_shared = covering(granted(context.plan.shared_writes))
     node_of = relations.node_of
     conflicting = masks_by((path, node_of[id]) for each in survey.clashes for path in each.paths for id in each.tasks)
@@ -121,25 +105,24 @@ def same_file(context: Context) -> Iterator[Finding]:
 
 @Rule("stale-base", "error", "A task's branch lacks work that it waits for.", concern="branches")
 def stale_base(context: Context) -> Iterator[Finding]:
-    refs = {work.task: work for work in _survey(context).work}
-    for id, awaited in _survey(context).stale:
-        source = _survey(context).base if refs[awaited].merged else refs[awaited].ref
+    survey = context.survey
+    works = {work.task: work for work in survey.work}
+    for id, awaited in survey.stale:
         message = f"{quote(id)} waits for {quote(awaited)}, but "
-        if refs[awaited].changed:
-            message += f"{refs[id].ref} lacks that work. Merge {source} into it."
+        if works[awaited].changed:
+            source = survey.base if works[awaited].merged else works[awaited].ref
+            message += f"{works[id].ref} lacks that work. Merge {source} into it."
         else:
-            message += (
-                f"that work was reverted on {_survey(context).base}. Bring it back before you merge {refs[id].ref}."
-            )
+            message += f"that work was reverted on {survey.base}. Bring it back before you merge {works[id].ref}."
         yield stale_base.finding(message, (id, awaited), context.relations.task(id).place_of("dependsOn"))
 
 
 @Rule("reverted-work", "error", "A task's work was merged, and then reverted.", concern="branches")
 def reverted_work(context: Context) -> Iterator[Finding]:
-    relations, survey = context.relations, _survey(context)
+    relations, survey = context.relations, context.survey
     works = {work.task: work for work in survey.work}
     for id, lost in survey.reverted.items():
-        task, is_partial = context.relations.task(id), works[id].merged
+        task, is_partial = relations.task(id), works[id].merged
         # To undo a stray write is just what was advised.
         if not (paths := sorted({*lost} - {*stray_paths(context, id, lost)}) if is_partial else lost):
             continue
@@ -148,14 +131,13 @@ def reverted_work(context: Context) -> Iterator[Finding]:
         message += f"The work of {names(waiting)} may need them. " if waiting else ""
         message += "Revert the revert, or do the work again: to merge the same commits again brings nothing back."
         is_relied_on = not is_partial and (waiting or task.status == "completed")
-        yield reverted_work.finding(
-            message, (id, *waiting), task.location, paths[0], "error" if is_relied_on else "warning"
-        )
+        severity: Severity = "error" if is_relied_on else "warning"
+        yield reverted_work.finding(message, (id, *waiting), task.location, paths[0], severity)
 
 
 @Rule("missing-output", "warning", "A completed task's output does not exist.", concern="branches")
 def missing_output(context: Context) -> Iterator[Finding]:
-    for id, entry in _survey(context).missing_outputs:
+    for id, entry in context.survey.missing_outputs:
         message = (
             f"{quote(id)} is completed, but its output {entry} does not exist. Reopen the task, or correct outputs."
         )
@@ -164,7 +146,7 @@ def missing_output(context: Context) -> Iterator[Finding]:
 
 @Rule("unmatched-work", "warning", "It is unclear whose work a branch is.", concern="branches")
 def unmatched_work(context: Context) -> Iterator[Finding]:
-    survey, advice = _survey(context), "Name a task's branch with --task ID=REF."
+    survey = context.survey
     for base in survey.likely_bases:
         message = (
             f"Work seems to be merged into {base}, but it was verified against {survey.base}. "
@@ -172,22 +154,21 @@ def unmatched_work(context: Context) -> Iterator[Finding]:
         )
         yield unmatched_work.finding(message, tuple(work.task for work in survey.work))
     for sentence, tasks in survey.unclear:
-        yield unmatched_work.finding(
-            f"{sentence} So it was not verified. {advice}", tasks, context.relations.task(tasks[0]).location
-        )
+        message = f"{sentence} So it was not verified. {_NAME_THE_BRANCH}"
+        yield unmatched_work.finding(message, tasks, context.relations.task(tasks[0]).location)
     if survey.strangers:
-        message = f"No task is named by {names(survey.strangers)}, so that work was not verified. {advice}"
+        message = f"No task is named by {names(survey.strangers)}, so that work was not verified. {_NAME_THE_BRANCH}"
         yield unmatched_work.finding(message, severity="info")
     if survey.unread:
-        message = (
-            f"Only the commits of {names(survey.unread)} were verified, since the worktree lies outside this folder."
+        yield unmatched_work.finding(
+            f"Only the commits of {names(survey.unread)} were verified, since the worktree lies outside this folder. "
+            "For uncommitted work too, run `workgraph verify`."
         )
-        yield unmatched_work.finding(f"{message} For uncommitted work too, run `workgraph verify`.")
-    yield from _work_not_found(context, advice)
+    yield from _work_not_found(context)
 
 
-def _work_not_found(context: Context, advice: str) -> Iterator[Finding]:
-    relations, survey = context.relations, _survey(context)
+def _work_not_found(context: Context) -> Iterator[Finding]:
+    relations, survey = context.relations, context.survey
     found = {work.task for work in survey.work if work.changed or work.task in survey.reverted}
     unseen = [task for task in relations.tasks if not (task.id in found or task.is_milestone or task.write_set == ())]
     for task in (task for task in unseen if task.id in survey.told):
@@ -197,8 +178,10 @@ def _work_not_found(context: Context, advice: str) -> Iterator[Finding]:
         )
         yield unmatched_work.finding(message, (task.id,), task.location)
     if started := tuple(task.id for task in unseen if task.status != "pending" and task.id not in survey.told):
-        message = f"No work was found for {names(started)}, although the plan says that it has started. {advice}"
-        yield unmatched_work.finding(message, started, context.relations.task(started[0]).location, severity="info")
+        message = (
+            f"No work was found for {names(started)}, although the plan says that it has started. {_NAME_THE_BRANCH}"
+        )
+        yield unmatched_work.finding(message, started, relations.task(started[0]).location, severity="info")
     unfinished = mask_of(relations.node_of[task.id] for task in unseen if task.status != "completed")
     for id in survey.merge_order:
         if awaited := relations.ancestors[relations.node_of[id]] & unfinished:
