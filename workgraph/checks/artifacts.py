@@ -58,7 +58,7 @@ def supplies(relations: Relations) -> dict[int, list[Supply]]:
                 merged = supply.earlier & own and relations.writes.is_merged(entry)
                 unordered = 0 if merged else relations.unordered(node, others)
                 later = others & relations.descendants[node]
-                later = later and later & makers.outputting(entry, narrowed)
+                later = later and later & makers.all_outputs.of(entry, narrowed)
                 supply = Supply(entry, others & ancestors, unordered, later, supply.completed)
             found[node].append(supply)
     return found
@@ -111,9 +111,6 @@ class _Makers:
                 makers, completed = (makers, id) if node is None else (makers | 1 << node, completed)
         return Supply(entry, makers, 0, 0, completed)
 
-    def outputting(self, entry: str, narrowed: _Narrowed) -> int:
-        return self._all_outputs.of(entry, narrowed)
-
     def _task_named(self, entry: str) -> str | None:
         name = _plain_name(entry)
         if name not in self._ids and _fits_a_path(name) and (result := re.fullmatch(_RESULT_OF, name)):
@@ -130,7 +127,7 @@ class _Makers:
         return _Outputs(self._relations.tasks, lambda t: t.is_milestone or not are_plain_files(t.outputs or ()))
 
     @cached_property
-    def _all_outputs(self) -> _Outputs:
+    def all_outputs(self) -> _Outputs:
         return _Outputs(self._relations.tasks)
 
     @cached_property

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from workgraph.graph import mask_of
 from workgraph.model import Finding
 from workgraph.relations import Relations
 
@@ -40,7 +39,7 @@ def progress_of(relations: Relations, faults: Mapping[str, Finding], slack: Sequ
             met[node] = True  # nobody has to do a milestone, so it holds nothing up
         else:
             ready.append(node)
-    busy = mask_of(node for node, task in enumerate(tasks) if task.status == "running")
+    busy = relations.running
     can_start, must_wait = [], {}
     for node in sorted(sorted(ready), key=slack.__getitem__ if slack else None):
         if rivals := relations.excludes[node] & busy:
@@ -49,6 +48,6 @@ def progress_of(relations: Relations, faults: Mapping[str, Finding], slack: Sequ
             can_start.append(tasks[node].id)
             busy |= 1 << node
     failed = [node for node, task in enumerate(tasks) if task.status == "failed"]
-    unfinished = mask_of(node for node, task in enumerate(tasks) if task.status != "completed") if failed else 0
+    unfinished = relations.where(lambda task: task.status != "completed") if failed else 0
     held_up = {tasks[node].id: relations.descendants[node] & ~(1 << node) & unfinished for node in failed}
     return Progress(can_start, must_wait, not_ready, held_up)

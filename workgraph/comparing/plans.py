@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from workgraph.analysis import Analysis
 from workgraph.editing.changes import FIELDS
-from workgraph.edits import Section, dependencies_of, entries_of
+from workgraph.edits import Section, entries_of
 from workgraph.fields import USAGE_FIELDS
 from workgraph.fixing.prices import Outcome, outcome_of
 from workgraph.formats.native.writing import inline_value
@@ -70,7 +70,7 @@ def compare(before: Analysis, after: Analysis) -> Comparison:
 
 
 def _edges(plan: Plan) -> dict[tuple[str, str], None]:
-    return dict.fromkeys((id, task.id) for task in plan.tasks for _, id in dependencies_of(task))
+    return dict.fromkeys((id, task.id) for task in plan.tasks for id in task.waits_for)
 
 
 def _wording(finding: Finding) -> Hashable:

@@ -41,8 +41,7 @@ def recommended(analysis: Analysis) -> Fix | None:
 
 def fix_data(fix: Fix) -> dict[str, Any]:
     """For the JSON report."""
-    ids = fix.ids or [None] * len(fix.edits)
-    return {"label": fix.label, "edits": [_edit_data(edit, id) for edit, id in zip(fix.edits, ids, strict=True)]}
+    return {"label": fix.label, "edits": [_edit_data(edit, id) for edit, id in zip(fix.edits, fix.ids, strict=True)]}
 
 
 def _edit_data(edit: Edit, id: str | None) -> dict[str, Any]:

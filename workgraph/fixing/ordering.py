@@ -104,9 +104,9 @@ class _Orderer:
             self.wants = self._wants(supplies(self.relations))
 
     def _with(self, edges: Sequence[Edge]) -> Relations:
-        old = self.relations
-        plan = replace(old.plan, tasks=(*_with_edges(old.tasks, edges), *self.completed))
-        return old.after_edit(plan)
+        old, gained = self.relations, grouped((then, first) for first, then in edges)
+        tasks = (replace(t, depends_on=(*t.depends_on, *gained[t.id])) if t.id in gained else t for t in old.tasks)
+        return old.after_edit(replace(old.plan, tasks=(*tasks, *self.completed)))
 
     def _wants(self, supplied: Mapping[int, Sequence[Supply]]) -> _Wants:
         relations, tasks, where = self.relations, self.relations.tasks, self.relations.where
@@ -216,10 +216,3 @@ def _sweep(relations: Relations, line: Sequence[int], wishes: Sequence[int]) -> 
             latest = line[bisect_left(up_to, left, key=left.__and__)]  # the first place that has them all
             reach[node] |= reach[latest]
             yield relations.tasks[latest].id, relations.tasks[node].id
-
-
-def _with_edges(tasks: Sequence[Task], edges: Sequence[Edge]) -> list[Task]:
-    gained = grouped((then, first) for first, then in edges)
-    return [
-        replace(task, depends_on=(*task.depends_on, *gained[task.id])) if task.id in gained else task for task in tasks
-    ]

@@ -25,7 +25,6 @@ from workgraph.graph import union
 from workgraph.limits import NAME_LENGTH
 from workgraph.model import Task
 from workgraph.paths import common_path, looks_like_path, patterns, read_entry
-from workgraph.relations import Relations
 from workgraph.rules.conflicts import write_conflict
 from workgraph.wording import length, names, quote, shorten
 
@@ -76,8 +75,7 @@ class _Ideas:
         self.plan, self.relations, self.estimate = analysis.plan, analysis.relations, estimate
         self.conflicts, self.supplies = write_conflict.among(analysis.findings), analysis.context.evidence.supplies
         self.tasks = self.relations.tasks
-        index_of = {id(task): index for index, task in enumerate(self.plan.tasks)}
-        self.indexes = [index_of[id(task)] for task in self.tasks]  # by node
+        self.indexes = [at for at, task in enumerate(self.plan.tasks) if self.relations.in_scope(task)]  # by node
         self.critical = [self.relations.node_of[id] for id in estimate.critical_path]
 
     def _can_change(self, node: int) -> bool:
@@ -96,15 +94,24 @@ class _Ideas:
 
     def _move(self, node: int, path: str, part: str) -> list[Edit]:
         task = self.tasks[node]
-        return [
-            SetListEntry("tasks", self.indexes[node], field, entry, part)
-            for field, entries in (
-                ("writeSet", task.write_set),
-                ("outputs", filter(looks_like_path, task.outputs or ())),
-            )
-            for entry in entries or ()
-            if _file(entry) == path
-        ]
+        lists = {"writeSet": task.write_set or (), "outputs": filter(looks_like_path, task.outputs or ())}
+        naming = ((field, entry) for field, entries in lists.items() for entry in entries if _file(entry) == path)
+        return [SetListEntry("tasks", self.indexes[node], field, entry, part) for field, entry in naming]
+
+    def _untie(self, first: int, then: int) -> list[Edit]:
+        """Drops one edge, and keeps the order of every other pair of tasks."""
+        tasks, indexes, graph, node_of = self.tasks, self.indexes, self.relations.graph, self.relations.node_of
+
+        def reach(node: int, besides: int) -> int:
+            return union(self.relations.ancestors[before] for before in graph.predecessors[node] if before != besides)
+
+        edits = drop_dependency(self.plan, indexes[then], tasks[first].id)
+        kept = reach(then, first)
+        for field, id in dependencies_of(tasks[first]):
+            if id in node_of and not kept >> node_of[id] & 1:
+                edits.append(add_dependency(indexes[then], id, field))
+        afters = (after for after in graph.successors[then] if not reach(after, then) >> first & 1)
+        return edits + [add_dependency(indexes[after], tasks[first].id) for after in afters]
 
     def edges(self) -> Iterator[_Idea]:
         """Critical dependencies that carry no declared artifact, and guard nothing or just one file."""
@@ -122,11 +129,10 @@ class _Ideas:
             why = f"{quote(other.id)} waits for {quote(one.id)} on the critical path, but reads nothing that it makes."
             common = set(map(_file, one.write_set or ())).intersection(map(_file, other.write_set or ())) - {""}
             if not self.relations.excludes[then] >> first & 1:
-                yield _Idea(f"Run {beside}", why, _untie(self.relations, self.indexes, first, then))
+                yield _Idea(f"Run {beside}", why, self._untie(first, then))
             elif len(common) == 1 and self._can_move(then):
                 [path] = common
-                edits = _untie(self.relations, self.indexes, first, then)
-                edits += self._move(then, path, next(self._parts(path)))
+                edits = self._untie(first, then) + self._move(then, path, next(self._parts(path)))
                 yield _Idea(f"Split {shorten(path, 40)} to run {beside}", f"{why} Both write {path}.", edits)
 
     def files(self) -> Iterator[_Idea]:
@@ -171,22 +177,6 @@ class _Ideas:
                 "This supposes that it divides into two equal parts that can run side by side."
             )
             yield _Idea(f"Split {quote(task.id)} in two", why, edits)
-
-
-def _untie(relations: Relations, indexes: Sequence[int], first: int, then: int) -> list[Edit]:
-    """Drops one edge, and keeps the order of every other pair of tasks."""
-    tasks, graph, node_of = relations.tasks, relations.graph, relations.node_of
-
-    def reach(node: int, besides: int) -> int:
-        return union(relations.ancestors[before] for before in graph.predecessors[node] if before != besides)
-
-    edits = drop_dependency(relations.plan, indexes[then], tasks[first].id)
-    kept = reach(then, first)
-    for field, id in dependencies_of(tasks[first]):
-        if id in node_of and not kept >> node_of[id] & 1:
-            edits.append(add_dependency(indexes[then], id, field))
-    afters = (after for after in graph.successors[then] if not reach(after, then) >> first & 1)
-    return edits + [add_dependency(indexes[after], tasks[first].id) for after in afters]
 
 
 def _hides_inputs(task: Task) -> bool:
