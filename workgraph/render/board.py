@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from workgraph.checks.verdict import fault_counts
 from workgraph.model import Finding, Task
@@ -17,7 +17,7 @@ from workgraph.wording import listing
 _MOST_PAIRS = 100  # more lines would hide the graph, and each task is marked in any case
 
 Standing = Literal["conflict", "stray", "changed", "declared", "untouched"]
-_WORST_FIRST: tuple[Standing, ...] = ("conflict", "stray", "changed", "declared", "untouched")
+_WORST_FIRST = get_args(Standing)
 
 
 class Card(NamedTuple):
@@ -67,12 +67,11 @@ def marks(verification: Verification) -> list[Mark]:
 
     conflicts = merge_conflict.among(verification.findings)
     pairs = dict.fromkeys((each.tasks[0], other) for each in conflicts for other in each.tasks[1:])
+    stale = tuple(id for id, _ in verification.survey.stale)
     found = [
         Mark("conflict", "when git merges its work", tasks(conflicts), tuple(islice(pairs, _MOST_PAIRS))),
         Mark("stray", "writes outside its write set", tasks(stray_write.among(verification.findings))),
-        Mark(
-            "stale", "base: its branch lacks work that it waits for", tuple(id for id, _ in verification.survey.stale)
-        ),
+        Mark("stale", "base: its branch lacks work that it waits for", stale),
     ]
     return [mark for mark in found if mark.tasks]
 

@@ -187,9 +187,7 @@ def _held_by(analysis: Analysis, others: Sequence[Task], total: int) -> Iterator
 def _before_reporting(analysis: Analysis, task: Task, path: str) -> Iterator[str]:
     yield from (f"Check: {check}" for check in task.check or ())
     source = analysis.plan.source
-    options = [
-        *(["--tag", source.choice] if source.choice else []),
-        *(["--from", source.format] if source.format else []),
-    ]
+    options = ["--tag", source.choice] if source.choice else []
+    options += ["--from", source.format] if source.format else []
     command = ["workgraph", "verify", path, *options, "--task", f"{task.id}=HEAD", "--only"]
     yield f"Before you report, run: {shlex.join(command)}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from workgraph.analysis import Analysis
 from workgraph.checks.answers import QUESTIONS
@@ -21,14 +22,8 @@ def literal(text: str) -> str:
 
     Backslashes do not stop mentions, bare links or emoji codes, so whatever is not a plain word goes in a code span.
     """
-    runs: list[list[str]] = []
-    plain = True
-    for word in printable(text).split(" "):
-        was_plain, plain = plain, not word or bool(_PLAIN_WORD.fullmatch(word))
-        if plain or was_plain:
-            runs.append([])
-        runs[-1].append(word)
-    return " ".join(run[0] if not run[0] or _PLAIN_WORD.fullmatch(run[0]) else _code(" ".join(run)) for run in runs)
+    runs = groupby(printable(text).split(" "), key=lambda word: not word or bool(_PLAIN_WORD.fullmatch(word)))
+    return " ".join(" ".join(words) if plain else _code(" ".join(words)) for plain, words in runs)
 
 
 def _code(text: str) -> str:

@@ -60,7 +60,14 @@ def draw(
     known = {task.id for task in analysis.plan.tasks}
     in_scope = (task for task in tasks.values() if task.id in analysis.relations.node_of or task.id in view.focus)
     missing = dict.fromkeys(id for task in in_scope for id in task.waits_for if id not in known)
-    ties = _ties(analysis, view, list(tasks.values()), missing, redundant, marks)
+    drawn, focus = list(tasks.values()), set(view.focus)
+    ties: list[Tie] = [
+        (before, after, kind)
+        for before, after, kind in dependencies(analysis, drawn, missing)
+        if redundant or kind != "redundant" or before in focus or after in focus  # a task in focus shows all of its own
+    ]
+    ties += ((first, second, "marked") for mark in marks for first, second in mark.pairs)
+    ties += conflicts(analysis, drawn)
     parts: Sequence[Part] = singles([*tasks, *missing])
     layout, opened = Layout(), list[tuple[Part, range]]()
     if frame and view.kind in ("whole", "around"):
@@ -86,27 +93,6 @@ def draw(
         [mark for mark in marks if mark.tasks or mark.pairs],
         _omitted(boxes, tasks, undrawn, len(ordered) - len(kept), len(unordered) - _MOST_UNORDERED),
     )
-
-
-def _ties(
-    analysis: Analysis,
-    view: View,
-    tasks: Sequence[Task],
-    missing: Mapping[str, None],
-    redundant: bool,
-    marks: Sequence[Mark],
-) -> list[Tie]:
-    """All the dependencies of a task in focus are drawn, redundant or not."""
-    focus = set(view.focus)
-    return [
-        *(
-            (before, after, kind)
-            for before, after, kind in dependencies(analysis, tasks, missing)
-            if redundant or kind != "redundant" or before in focus or after in focus
-        ),
-        *((first, second, "marked") for mark in marks for first, second in mark.pairs),
-        *conflicts(analysis, tasks),
-    ]
 
 
 def _folded(

@@ -12,7 +12,7 @@ from workgraph.fields import USAGE_NOUNS
 from workgraph.formats import FORMAT_NAMES
 from workgraph.model import Finding, Location, Plan, Task, Usage
 from workgraph.rules import RULES
-from workgraph.wording import count, length, listing, names, number
+from workgraph.wording import count, length, listing, names, number, quote
 
 MARKS = {"pass": "✓", "fail": "✕", "unknown": "?"}
 VERDICT_TITLES = {"blocked": "Blocked", "needs-work": "Needs work", "incomplete": "Incomplete", "ready": "Ready"}
@@ -134,7 +134,7 @@ def team_sentences(team: Team, estimate: Estimate) -> list[str]:
     sentences = [_finish_sentence("the plan's own team", team, estimate)]
     if team.bottleneck:
         saving = length(team.saving, estimate.unit)
-        sentences.append(f"The bottleneck is {names([team.bottleneck])}: one more instance would save {saving}.")
+        sentences.append(f"The bottleneck is {quote(team.bottleneck)}: one more instance would save {saving}.")
     elif team.finish > estimate.span:
         sentences.append("One more instance of any one role was not found to save time.")
     else:
@@ -168,16 +168,11 @@ def usage_sentences(usage: UsageTotals, budget: Usage | None) -> list[str]:
     return sentences
 
 
-def progress_sentences(analysis: Analysis) -> list[str]:
-    can_start = analysis.progress.can_start
-    return [*([f"Can start now: {names(can_start, most=8)}."] if can_start else []), *held_up_sentences(analysis, 5)]
-
-
 def held_up_sentences(analysis: Analysis, most: int) -> list[str]:
     sentences = []
     for failed, behind in list(analysis.progress.held_up.items())[:most]:
         waiting = names(analysis.relations.ids(behind, most + 1), behind.bit_count(), most=most) or "nothing"
-        sentences.append(f"{names([failed])} failed, and holds up {waiting}.")
+        sentences.append(f"{quote(failed)} failed, and holds up {waiting}.")
     return sentences
 
 
@@ -195,5 +190,9 @@ def estimate_sentences(analysis: Analysis) -> list[str]:
         sentences.append(" ".join(team_sentences(estimate.team, estimate)))
     if estimate.usage:
         sentences.append(" ".join(usage_sentences(estimate.usage, analysis.plan.budget)))
-    assumed = [f"Assumptions: {' '.join(estimate.assumptions)}"] if estimate.assumptions else []
-    return [*sentences, *progress_sentences(analysis), *assumed]
+    if can_start := analysis.progress.can_start:
+        sentences.append(f"Can start now: {names(can_start, most=8)}.")
+    sentences += held_up_sentences(analysis, 5)
+    if estimate.assumptions:
+        sentences.append(f"Assumptions: {' '.join(estimate.assumptions)}")
+    return sentences
