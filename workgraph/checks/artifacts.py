@@ -78,7 +78,7 @@ def _inputs(entries: Sequence[str]) -> Iterable[tuple[str, _Narrowed]]:
 
 
 class _Outputs:
-    """Who outputs what, among some nodes' tasks."""
+    """Which of the tasks output a path or a named artifact. Only tasks that pass `counts` are indexed."""
 
     def __init__(self, tasks: Sequence[Task], counts: Callable[[Task], bool] = lambda task: True) -> None:
         outputs = [task.outputs if task.outputs and counts(task) else () for task in tasks]
@@ -92,13 +92,13 @@ class _Outputs:
 
 
 class _Makers:
-    """Each index is built when it is first needed."""
+    """Finds the tasks that make an input. Each index is built when it is first needed."""
 
     def __init__(self, relations: Relations) -> None:
         self._relations = relations
 
     def supply(self, entry: str, narrowed: _Narrowed) -> Supply:
-        """For a reader that waits for them all."""
+        """The supply of an input to a task that waits for all of its makers."""
         writes, finished = self._relations.writes, self._relations.out_of_scope
         makers = self._unwritten.of(entry, narrowed)
         done = self._finished.of(entry, narrowed) if finished else 0

@@ -56,7 +56,7 @@ def missing_inputs(
 
 
 def missing_scripts(relations: Relations, facts: Facts) -> dict[int, list[Missing]]:
-    """Not where the task, or one before it, may add what is missing."""
+    """By node. A script does not count as missing if the task, or one before it, may add it."""
     found: dict[int, list[Missing]] = {}
     for node, task in enumerate(relations.tasks):
         earlier = relations.ancestors[node]

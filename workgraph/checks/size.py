@@ -26,7 +26,7 @@ def enforce_limits(plan: Plan) -> None:
 
 
 def _enforce(ids: Sequence[str], lists: Sequence[Sequence[str]], paths: int = 0) -> int:
-    """Gives the number of paths so far."""
+    """`paths` counts those seen before. Returns that count with the paths of these lists added."""
     entries = [entry for each in lists for entry in each]
     limits.NAME_LENGTH.enforce(max(map(len, [*ids, *entries]), default=0))
     if "!" in "".join(entries):

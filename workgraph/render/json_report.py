@@ -46,7 +46,7 @@ class _Slot(msgspec.Struct, gc=False):
 
 
 def to_json(analysis: Analysis) -> bytes:
-    """With no line end after it, which would take a copy of the whole."""
+    """Without a final newline, since adding one would copy the whole report."""
     compact = msgspec.json.encode(_report(analysis), enc_hook=str)
     return msgspec.json.format(compact, indent=1) if len(compact) < _LONGEST_INDENTED else compact
 

@@ -45,7 +45,7 @@ def _share(*paths: str) -> tuple[str, list[Edit]]:
 
 
 def _sharing_settles(relations: Relations, path: str) -> bool:
-    """Not where the path is only an example of what two wider entries have in common."""
+    """Whether listing the path in sharedWrites ends the conflict. Not if two wider entries also meet elsewhere."""
     shared, index = next(iter(patterns(path)), None), relations.writes.exclusive
     if shared is None or shared not in index.owners:
         return False
@@ -102,7 +102,7 @@ def contested(some: int, others: int, beside: Callable[[int, int], int]) -> int:
 
 
 def _contests(relations: Relations) -> tuple[dict[str, _Contest], bool]:
-    """By path, and whether they are all there."""
+    """The contest at each path, and False if the search stopped before it had found them all."""
     index, rivals = relations.writes.exclusive, relations.writes.rivals
     contests: dict[str, _Contest] = {}
     spellings: dict[str, str] = {}

@@ -99,7 +99,7 @@ class Context:
 
     @cached_property
     def structural_findings(self) -> list[Finding]:
-        """The reader's among them. An error that touches only tasks out of scope is a warning."""
+        """Includes those that the plan's reader raised. An error that touches only tasks out of scope is a warning."""
         relations, findings = self.relations, []
         for finding in (*self.plan.findings, *self._check("structure")):
             past = relations.out_of_scope and finding.tasks and relations.node_of.keys().isdisjoint(finding.tasks)

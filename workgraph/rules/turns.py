@@ -12,7 +12,7 @@ from workgraph.wording import short_name
 
 
 def take_turns(context: Context, finding: Finding) -> Offers:
-    """Offers both directions."""
+    """Offers the tasks in the order of the finding, and in the reverse."""
     lookup, tasks, waits_for = context.lookup, context.plan.tasks, context.relations.waits_for
     indexes = lookup.unique(finding.tasks) if len(finding.tasks) <= MOST_EDITS else []
     offered = []

@@ -17,7 +17,7 @@ _NAME_THE_BRANCH = "Name a task's branch with --task ID=REF."
 
 
 def stray_paths(context: Context, id: str, changed: Sequence[str]) -> list[str]:
-    """Those that it may not change. There are none if the task's write set is unknown."""
+    """The changed paths that the task may not write. There are none if the task's write set is unknown."""
     task = context.relations.task(id)
     if task.write_set is None:
         return []
