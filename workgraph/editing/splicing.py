@@ -112,20 +112,24 @@ class Splicer(Style):
             return
         spans = self.spans(node)
         self._touched += [(node.start, node.start + 1), *(spans[position] for position in removed)]
-        following: dict[int, list[str]] = {-1: list(inserted.get(-1, ()))}  # by each item that stays
-        last = -1
+        leading = list(inserted.get(-1, ()))
+        following: dict[int, list[str]] = {}  # by each item that stays
+        latest = leading
         for position in range(len(spans)):
             if position not in removed:
-                following[last := position] = []
-            following[last] += inserted.get(position, ())
-        if last < 0 and not (spans and following[-1]):
-            self._refill(node, spans, following[-1], key)
+                latest = following[position] = []
+            latest += inserted.get(position, ())
+        if not following and not (spans and leading):
+            self._refill(node, spans, leading, key)
             return
-        if last < 0:  # the first new item takes the place of the first old one
-            first, *rest = following[-1]
-            self.put(*spans[0], first)
-            following = {-1: [], 0: rest}
+        if not following:  # the first new item takes the place of the first old one
+            self.put(*spans[0], leading[0])
+            leading, following = [], {0: leading[1:]}
         (self._rearrange_flow if node.style else self._rearrange_block)(node, spans, following)
+        if leading:
+            start = spans[min(following)][0]
+            separator = "," + self.gap(node) if node.style else "\n" + " " * self.column(spans[0][0])
+            self.put(start, start, "".join(item + separator for item in leading))
 
     def _refill(self, node: Node, spans: Sequence[Span], items: Sequence[str], key: Node | None) -> None:
         """For a list or a map that was empty, or will be."""
@@ -138,7 +142,7 @@ class Splicer(Style):
 
     def _rearrange_block(self, node: Node, spans: Sequence[Span], following: Mapping[int, Sequence[str]]) -> None:
         indent = " " * self.column(spans[0][0])
-        kept = [position for position in following if position >= 0]
+        kept = list(following)
         after_first = self.next_line(spans[0][1])
         spaced = len(spans) > 1 and node.kind == "list" and self._skip(_BLANK_LINES, after_first) > after_first
         for position, (start, end) in enumerate(spans):
@@ -158,13 +162,9 @@ class Splicer(Style):
                 self.put(self.skip_back(start), self._skip(_BLANK_LINES, line_after))
             else:
                 self.put(self.next_line(self.skip_back(start, " \t\r\n")), line_after)
-        if following[-1]:
-            start = spans[kept[0]][0]
-            self.put(start, start, "".join(item + "\n" + indent for item in following[-1]))
 
     def _rearrange_flow(self, node: Node, spans: Sequence[Span], following: Mapping[int, Sequence[str]]) -> None:
-        gap = self.gap(node)
-        kept = [position for position in following if position >= 0]
+        gap, kept = self.gap(node), list(following)
         trailing_comma = self._end_of(_COMMA, spans[-1][1]) is not None
         run_start = None
         for position, (start, end) in enumerate(spans):
@@ -176,9 +176,6 @@ class Splicer(Style):
             if upcoming in following or upcoming == len(spans) or "#" in self.text[end : spans[upcoming][0]]:
                 self._remove_from_flow((run_start, end), is_last=position > kept[-1])
                 run_start = None
-        if following[-1]:
-            start = spans[kept[0]][0]
-            self.put(start, start, "".join(item + "," + gap for item in following[-1]))
 
     def _continue_flow(self, end: int, items: Sequence[str], gap: str, comma_at_end: bool) -> None:
         """Gives the item that ends here its comma, or takes it away, and adds the items that follow it."""
