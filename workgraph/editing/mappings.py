@@ -101,15 +101,11 @@ class MappingWriter:
 
     def _placed(self, new_pairs: Mapping[str, str], keys: Sequence[str]) -> dict[int, list[str]]:
         """Each goes after the last of the fields that usually come before it, and the user's own go at the end."""
+        ranks = {at: self.rank(field.name) for at, key in enumerate(keys) if (field := self._field_of(key))}
         inserted = defaultdict(list)
         for name in sorted(new_pairs, key=self.rank):
-            earlier = (
-                position
-                for position, key in enumerate(keys)
-                if name not in self.ranks
-                or ((field := self._field_of(key)) and self.rank(field.name) < self.rank(name))
-            )
-            inserted[max(earlier, default=-1)].append(new_pairs[name])
+            earlier = (at for at, rank in ranks.items() if rank < self.rank(name))
+            inserted[max(earlier, default=-1) if name in self.ranks else len(keys) - 1].append(new_pairs[name])
         return inserted
 
     def rank(self, name: str) -> int:
@@ -118,7 +114,7 @@ class MappingWriter:
     def _set(self, key: Node, old: Node, name: str, value: Any) -> None:
         splicer, field = self.splicer, self.fields.get(name)
         if old.kind == "list" and old.items and isinstance(value, list | tuple):
-            set_list(splicer, key, old, value)
+            _set_list(splicer, key, old, value)
             return
         if old.kind == "map" and old.items and isinstance(value, Mapping) and not old.inherited:
             self._set_figures(key, old, value)
@@ -180,7 +176,7 @@ def _on_one_line(field: Field, value: Any, several: bool) -> Any:
     return text if text and list(read or ()) == list(value) else value
 
 
-def set_list(splicer: Splicer, key: Node, old: Node, entries: Sequence[Any]) -> None:
+def _set_list(splicer: Splicer, key: Node, old: Node, entries: Sequence[Any]) -> None:
     """Entries that stay are not touched, and one that takes another's place keeps its quotes and its comment."""
     places = {tidy(item.text).strip(): at for at, item in reversed(list(enumerate(old.items))) if item.text}
     dash = splicer.dash(old)[1] if old.is_block else ""

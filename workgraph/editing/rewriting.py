@@ -14,15 +14,18 @@ from workgraph.errors import EditError
 from workgraph.fields import plain_key
 from workgraph.formats.native.phases import id_of, phases_in
 from workgraph.formats.native.reading import unwrapped
+from workgraph.formats.native.reverse import entries_in
 from workgraph.formats.reader import File
 from workgraph.formats.shared.keys import layout, section_key
-from workgraph.formats.shared.values import READERS, BadValue, read_text, split_list
+from workgraph.formats.shared.values import BadValue, read_text, split_list
 from workgraph.model import Plan
 from workgraph.rules.reading import IMPORT_NOTE
 
 _LISTS: tuple[Section, ...] = ("agents", "tasks")
 _SAMPLES = 200
 _SHORTHAND = "Nothing was changed: this phase has an alias, or a task with no fields. Edit the text instead."
+
+Added = Sequence[Mapping[str, Any]]  # the values of each new entry
 
 
 class _Place(NamedTuple):
@@ -51,9 +54,8 @@ def rewrite(text: str, plan: Plan, changes: Changes, expected: Plan) -> tuple[st
         elif changes[section]:
             first = top.node.items[0]
             entries = _new_section(splicer, section, changes[section].added, top.node, first)
-            new_sections[section] = (
-                splicer.scalar(section, first) + (":\n" if top.node.is_block else splicer.colon) + entries
-            )
+            colon = ":\n" if top.node.is_block else splicer.colon
+            new_sections[section] = splicer.scalar(section, first) + colon + entries
     if changes["plan"] or new_sections:
         writer = MappingWriter(splicer, "plan", [top.node])
         writer.change(top.node, changes["plan"].values.get(0, {}), top.key, new_sections)
@@ -75,10 +77,8 @@ def rewrite_phases(text: str, plan: Plan, change: SectionChanges) -> str:
             change.added if phase is phases[-1] else [],
         )
         if own:
-            place, part = (
-                _follow(splicer.root, (*wrapper, *phase.path)),
-                replace(plan, tasks=plan.tasks[indices.start : start]),
-            )
+            place = _follow(splicer.root, (*wrapper, *phase.path))
+            part = replace(plan, tasks=plan.tasks[indices.start : start])
             if any(entry.node.kind != "map" for entry in _entries(place, "tasks", part)):
                 raise EditError(_SHORTHAND)
             _rewrite_section(splicer, place, "tasks", part, own)
@@ -157,18 +157,11 @@ def _follow_reversed_edges(splicer: Splicer, plan: Plan, change: SectionChanges,
         fields = entry.node.resolved.fields()
         for key in set(layout("task", tuple(fields)).own).difference(plan.tasks[index].own_fields or ()):
             keys.add(key)
-            old = _ids_in(fields[key])
+            old = list(entries_in(fields[key].data() or []))
             waiting = [heirs[id] for id in old if id in heirs and index in became]
             if index in became and (new := [id for id, waits in waiting if became[index].id in waits]) != old:
                 change.values.setdefault(index, {})[key] = new
     return keys
-
-
-def _ids_in(node: Node) -> list[str]:
-    try:
-        return list(READERS["words"](node.data() or []))
-    except BadValue:
-        return []
 
 
 def _make_room(splicer: Splicer, plan: Plan, changes: Changes) -> bool:
@@ -236,18 +229,8 @@ def _make_list_of_one(splicer: Splicer, node: Node) -> None:
 
 def _rewrite_section(splicer: Splicer, place: _Place, section: Section, plan: Plan, change: SectionChanges) -> None:
     under, node = place
-    if not node.items and "#" in splicer.text[node.start : node.end] and node.kind == "list":
-        splicer.rearrange(
-            node, (), {-1: list(_listed_entries(MappingWriter(splicer, section, []), change.added, node, None))}
-        )
-        return
     if not node.items:
-        top = _top(splicer.root).node
-        text = _new_section(splicer, section, change.added, top, under)
-        if under and top.is_block:
-            splicer.hang_below(under, node, text)
-        else:
-            splicer.replace(node, text, under)
+        _fill_empty_section(splicer, place, section, change.added)
         return
     entries = _entries(place, section, plan)
     writer = MappingWriter(splicer, section, [entries[index].node for index in _samples(plan, section)])
@@ -255,12 +238,8 @@ def _rewrite_section(splicer: Splicer, place: _Place, section: Section, plan: Pl
     taken = {key.text for key, _ in node.pairs()}
     for index, values in change.values.items():
         _, key, entry = entries[index]
-        if (
-            key
-            and "id" in values
-            and values["id"] not in taken
-            and not layout("task", tuple(entry.fields())).key_of("id")
-        ):
+        is_renamed = "id" in values and values["id"] not in taken
+        if key and is_renamed and not layout("task", tuple(entry.fields())).key_of("id"):
             values = dict(values)
             taken.add(id := str(values.pop("id")))
             splicer.replace(key, splicer.scalar(id, key))
@@ -269,6 +248,17 @@ def _rewrite_section(splicer: Splicer, place: _Place, section: Section, plan: Pl
     added = list((_keyed_entries if keyed else _listed_entries)(writer, change.added, node, like))
     removed = {entries[index].position for index in change.removed}
     splicer.rearrange(node, removed, {len(node.items) // (1 + keyed) - 1: added}, under)
+
+
+def _fill_empty_section(splicer: Splicer, place: _Place, section: Section, added: Added) -> None:
+    under, node = place
+    top = _top(splicer.root).node
+    if node.kind == "list" and "#" in splicer.text[node.start : node.end]:  # the comment in its brackets stays
+        splicer.rearrange(node, (), {-1: list(_listed_entries(MappingWriter(splicer, section, []), added, node, None))})
+    elif under and top.is_block:
+        splicer.hang_below(under, node, _new_section(splicer, section, added, top, under))
+    else:
+        splicer.replace(node, _new_section(splicer, section, added, top, under), under)
 
 
 def _samples(plan: Plan, section: Section) -> list[int]:
@@ -283,9 +273,6 @@ def _mapping(writer: MappingWriter, values: Mapping[str, Any], column: int | Non
     key_like = like.items[0] if like else None
     pairs = [writer.new_pair(name, values[name], column, key_like) for name in sorted(values, key=writer.rank)]
     return writer.splicer.bracketed("map", pairs, like) if column is None else ("\n" + " " * column).join(pairs)
-
-
-Added = Sequence[Mapping[str, Any]]
 
 
 def _listed_entries(writer: MappingWriter, added: Added, node: Node, like: Node | None) -> Iterator[str]:

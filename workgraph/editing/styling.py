@@ -67,9 +67,8 @@ class Style:
 
     def bracketed(self, kind: str, items: Sequence[str], like: Node | None) -> str:
         opening, closing = "{}" if kind == "map" else "[]"
-        if not (
-            items and like and like.kind == kind and like.style and like.items and self.text[like.end - 1] == closing
-        ):
+        is_alike = like and like.kind == kind and like.style and like.items and self.text[like.end - 1] == closing
+        if not (items and like and is_alike):
             return opening + ("," + self.colon[1:]).join(items) + closing
         padding = _OPENING.match(self.text, like.start)
         before = padding[1] if padding else ""
