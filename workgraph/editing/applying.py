@@ -108,8 +108,9 @@ def _confirm(edited: Plan, expected: Plan, plan: Plan, changes: Changes) -> None
     # A reader may make milestones of its own for phases.
     if odd := [id for id, task in (got | wanted).items() if (id in got) != (id in wanted) and not task.is_milestone]:
         raise UnwritableError(f"workgraph cannot add, remove or rename {quote(odd[0])} in this {label} plan.")
-    asked = {new.id: values for _, new, values in paired(plan, expected, changes["tasks"])}
-    added = {task.id for task in expected.tasks[len(expected.tasks) - len(changes["tasks"].added) :]}
+    pairs = list(paired(plan, expected, changes["tasks"]))
+    asked = {new.id: values for _, new, values in pairs}
+    added = {new.id for old, new, _ in pairs if not old}
     for id in (id for id in wanted if id in got and got[id] != wanted[id]):
         for name in FIELDS["tasks"]:
             if _content(got[id], name) != _content(wanted[id], name):
@@ -119,7 +120,6 @@ def _confirm(edited: Plan, expected: Plan, plan: Plan, changes: Changes) -> None
     if edited.title != expected.title:
         raise UnwritableError(f"This {label} plan has a title of its own, which workgraph cannot change.")
     # What a dependency implied for a task's children rightly goes with it.
-    pairs = paired(plan, expected, changes["tasks"])
     if not changes["tasks"].removed and all(not old or {*old.depends_on} <= {*new.depends_on} for old, new, _ in pairs):
         _confirm_order(edited, expected)
 

@@ -105,15 +105,6 @@ def _has_already(owner: Any, section: Section, name: str, value: Any) -> bool:
     return bool((owner.own_fields or {}).get(name) == value)
 
 
-def _read(field: Field, value: Any) -> tuple[Any, bool]:
-    """The model's value, and whether it could be read."""
-    try:
-        read = None if value is None else READERS[field.type](list(value) if isinstance(value, tuple) else value)
-    except BadValue:
-        return DEFAULTS[field.attribute], False
-    return DEFAULTS[field.attribute] if read is None else read, True
-
-
 def changed_plan(plan: Plan, changes: Changes) -> Plan:
     """The plan as it should read after the changes. Its source, lines and findings are still the old ones."""
     tasks = _changed_entries(plan, "tasks", changes["tasks"], Task(""))
@@ -153,10 +144,15 @@ def _changed(owner: Any, fields: Mapping[str, Field], values: Mapping[str, Any])
     attributes = {}
     for name, value in values.items():
         if field := fields.get(name):
-            attributes[field.attribute], readable = _read(field, value)
-            unreadable += [] if readable else [name]
+            try:
+                plain = list(value) if isinstance(value, tuple) else value
+                read = None if value is None else READERS[field.type](plain)
+            except BadValue:
+                read = None
+                unreadable.append(name)
+            attributes[field.attribute] = DEFAULTS[field.attribute] if read is None else read
             if field.type == "status":
-                attributes["hold"] = read_state(value).hold if readable and value else None
+                attributes["hold"] = read_state(value).hold if read and value else None
         elif value is None:
             own.pop(name, None)
         else:

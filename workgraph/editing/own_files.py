@@ -46,10 +46,8 @@ def edit_own_files(plan: Plan, changes: Changes) -> Plan:
 
 def tool_commands(before: Plan, after: Plan) -> list[str]:
     """Where a tool's files are only an export of its database, the commands that make the changes there."""
-    writer = _writer(before)
-    if not (writer and is_export(before)):
-        return []
-    return list(writer.commands(before.without_side or before, after.without_side or after))
+    commands = getattr(_writer(before), "commands", None)
+    return list(commands(before.without_side or before, after.without_side or after)) if commands else []
 
 
 def is_export(plan: Plan) -> bool:
