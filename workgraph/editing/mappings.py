@@ -151,7 +151,7 @@ class MappingWriter:
                 removed.add(position)
             elif not _same_figure(value.data(), figure):
                 splicer.replace(value, splicer.value(figure, value), key)
-        added = [splicer.scalar(name, old.items[0]) + splicer.colon + splicer.value(v) for name, v in wanted.values()]
+        added = [splicer.pair(name, figure, old.items[0]) for name, figure in wanted.values()]
         splicer.rearrange(old, removed, {len(old.items) // 2 - 1: added}, under)
 
 

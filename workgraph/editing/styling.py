@@ -65,6 +65,9 @@ class Style:
             return self.bracketed("list", list(map(one_line, value)), like)
         return one_line(value)
 
+    def pair(self, key: str, value: Any, key_like: Node | None = None) -> str:
+        return self.scalar(key, key_like) + self.colon + self.value(value)
+
     def bracketed(self, kind: str, items: Sequence[str], like: Node | None) -> str:
         opening, closing = "{}" if kind == "map" else "[]"
         is_alike = like and like.kind == kind and like.style and like.items and self.text[like.end - 1] == closing

@@ -62,9 +62,8 @@ def commands(before: Plan, after: Plan) -> Iterator[str]:
     known = {task.id: task for task in before.tasks}
     for change in (TaskChange(known[task.id], task) for task in after.tasks if known.get(task.id, task) != task):
         id = change.old.id
-        # What a task inherits from its parent is no link of its own.
-        missing = (other for other in change.old.implied_depends_on if other not in known)
-        dropped = entries.dropped_edges(change).intersection([*change.old.depends_on, *missing])
+        # An implied dependency is a link of the task's own only where it names a missing issue.
+        dropped = {other for other in entries.dropped_edges(change) if other not in known}
         dropped |= set(change.old.depends_on) - set(change.new.depends_on)
         yield from (shlex.join(["bd", "dep", "remove", id, other]) for other in sorted(dropped))
         yield from (shlex.join(["bd", "dep", "add", id, other]) for other in entries.added_edges(change))

@@ -43,8 +43,8 @@ def _settled(text: str, change: TaskChange, resolve: Callable[[str], str]) -> en
 def _body(task: Task) -> str:
     """The agent that runs it reads only this file."""
     parts = [task.description or f"# {' '.join(task.label.split())}"]
-    if task.write_set and not task.write_set_guessed:
-        parts.append("## Files to Modify\n" + "\n".join(f"- `{path}`" for path in task.write_set))
+    if paths := entries.declared_files(task):
+        parts.append("## Files to Modify\n" + "\n".join(f"- `{path}`" for path in paths))
     return "\n" + "\n\n".join(parts) + "\n"
 
 
@@ -63,7 +63,7 @@ def _changed(text: str, change: TaskChange) -> str:
         line = f"depends_on: [{', '.join(change.new.depends_on)}]{comment[0] if comment else ''}"
         text = text[:start] + line + text[end:]
     # Files that the task does not declare itself go into the side file.
-    if change.old.write_set and not change.old.write_set_guessed and (files := entries.files(change)):
+    if entries.declared_files(change.old) and (files := entries.files(change)):
         key = next((key for key in ("files", "files_modified") if front.entries(key)), None)
         text = entries.set_front_matter(text, {key: files}) if key else _relisted(text, files)
     return text
@@ -80,10 +80,9 @@ def _relisted(text: str, edit: entries.ListEdit) -> str:
         kept = [path for path in paths if not edit.drops(path)]
         label, _, end = lines[position].rpartition(entry)
         bullet = re.match(r"\s*+[-*+] ", entry) if not label else None
+        start = bullet[0] if bullet else label
         if bullet and len(paths) == 1:
-            lines[position : position + 1] = [lines[position]] * len(kept) + [f"{bullet[0]}`{path}`" for path in added]
+            lines[position : position + 1] = [lines[position]] * len(kept) + [f"{start}`{path}`" for path in added]
         elif added or len(kept) < len(paths):
-            lines[position] = (
-                label + (bullet[0] if bullet else "") + ", ".join(f"`{path}`" for path in (*kept, *added)) + end
-            )
+            lines[position] = start + ", ".join(f"`{path}`" for path in (*kept, *added)) + end
     return "\n".join(lines)

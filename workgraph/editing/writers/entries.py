@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from workgraph.editing.spans import Node
 from workgraph.editing.splicing import Splicer
+from workgraph.editing.styling import Style
 from workgraph.editing.writers import Revision, TaskChange
 from workgraph.formats.reader import File
 from workgraph.formats.shared.front_matter import FrontMatter
@@ -42,17 +43,17 @@ def dependencies(
     return ListEdit(lambda text: resolve(text) in dropped, list(map(spell, added))) if dropped or added else None
 
 
+def declared_files(task: Task) -> tuple[str, ...] | None:
+    """A guess is never written into a tool's files."""
+    return None if task.write_set_guessed else task.write_set
+
+
 def files(change: TaskChange) -> ListEdit | None:
-    old, new = change
-    if (
-        new.write_set is None
-        or new.write_set_guessed
-        or (old.write_set, old.write_set_guessed) == (new.write_set, False)
-    ):
+    old, new = map(declared_files, change)
+    if new is None or new == old:
         return None
-    known = () if old.write_set_guessed else old.write_set or ()
-    dropped = set(known) - set(new.write_set)
-    added = [path for path in new.write_set if path not in known]
+    dropped = set(old or ()) - set(new)
+    added = [path for path in new if path not in (old or ())]
     return ListEdit(lambda text: text in dropped or dropped.issuperset(read_entry(text).paths or [text]), added)
 
 
@@ -101,7 +102,7 @@ def set_values(splicer: Splicer, entry: Node, values: Values) -> None:
         if key and node:
             splicer.replace(node, _written(splicer, value, node), key)
         else:
-            new_pairs.append(splicer.scalar(name, pairs[0][0]) + splicer.colon + splicer.value(value))
+            new_pairs.append(splicer.pair(name, value, pairs[0][0]))
     splicer.rearrange(entry.resolved, (), {len(pairs) - 1: new_pairs})
 
 
@@ -137,10 +138,7 @@ def replace_entries(splicer: Splicer, holder: Node, key: str, removed: Sequence[
         gap = "\n" + " " * (column + len(dash))
         new = [dash + gap.join(f"{name}: {splicer.value(v)}" for name, v in values.items()) for values in added]
     else:
-        pairs = (
-            [splicer.scalar(k, None) + splicer.colon + splicer.value(v) for k, v in each.items()] for each in added
-        )
-        new = [splicer.bracketed("map", each, last) for each in pairs]
+        new = [splicer.bracketed("map", [splicer.pair(*pair) for pair in each.items()], last) for each in added]
     gone = set(removed)
     positions = {position for position, entry in enumerate(listed.items) if entry in gone}
     splicer.rearrange(listed, positions, {len(listed.items) - 1: new}, key_node)
@@ -156,11 +154,10 @@ def set_front_matter(text: str, values: Values) -> str:
             text = f"---\n---\n{text}"
             front = FrontMatter(File("", text))
         key, start, end = front.span(name)
+        pair = text[start:end]
         if not front.is_valid(name):
             entries = list(front.entries(name) or ()) if isinstance(value, ListEdit) else []
-            pair = f"{key}: {Splicer('a: b', is_json=False).value(entries)}"
-        else:
-            pair = text[start:end]
+            pair = f"{key}: {Style('', is_json=False).value(entries)}"
         splicer = Splicer(pair + "\n", is_json=False)
         set_values(splicer, splicer.root, {key: value})
         text = text[:start] + splicer.result().removesuffix("\n" if start < end else "") + text[end:]

@@ -11,6 +11,7 @@ from workgraph.errors import UnwritableError
 from workgraph.formats.reader import File
 from workgraph.formats.tools.taskmaster import keys_to_tasks
 from workgraph.graph import mask_of
+from workgraph.grouping import grouped
 from workgraph.model import Task
 from workgraph.wording import quote
 
@@ -32,32 +33,26 @@ def write(revision: Revision) -> Mapping[str, str]:
     for key in keys_to_tasks(File(name, revision.texts[name]), revision.plan):
         holder = holder.fields()[key]
     tasks = entries.entries_by_id(holder.fields()["tasks"])
-    subtasks = {
+    places = {id: (task, "") for id, task in tasks.items()} | {  # each entry, with its parent's id if it has one
         id if id.startswith(f"{parent}.") else f"{parent}.{id}": (entry, parent)
         for parent, task in tasks.items()
         for id, entry in entries.entries_by_id(task.fields().get("subtasks")).items()
     }
     numbered = any(not task.fields()["id"].style for task in tasks.values())
     for change in revision.changed:
-        entry, parent = subtasks.get(change.old.id) or (tasks[change.old.id], None)
+        entry, parent = places[change.old.id]
         _change_relevant_files(splicer, entry, change)
         entries.set_values(splicer, entry, {**_values(change, parent, numbered), **entries.added_fields(change, entry)})
-    removed: dict[str | None, list[Node]] = defaultdict(list)
-    added: dict[str | None, list[entries.Values]] = defaultdict(list)
-    for task in revision.removed:
-        entry, parent = subtasks.get(task.id) or (tasks[task.id], None)
-        removed[parent].append(entry)
+    removed = grouped((parent, entry) for entry, parent in (places[task.id] for task in revision.removed))
+    added: dict[str, list[entries.Values]] = defaultdict(list)
     for task in revision.added:
-        above, _, number = task.id.rpartition(".")
-        if number.isdecimal() and (not above or (above in tasks and "subtasks" in tasks[above].fields())):
-            added[above or None].append(
-                _new_entry(task, above or None, _number(number, numbered or bool(above)), numbered)
-            )
+        parent, _, number = task.id.rpartition(".")
+        if number.isdecimal() and (not parent or (parent in tasks and "subtasks" in tasks[parent].fields())):
+            added[parent].append(_new_entry(task, parent, _number(number, numbered or bool(parent)), numbered))
     for parent in removed.keys() | added.keys():
-        if parent is None:
-            entries.replace_entries(splicer, holder, "tasks", removed[None], added[None])
-        elif tasks[parent] not in removed.get(None, ()):
-            entries.replace_entries(splicer, tasks[parent], "subtasks", removed[parent], added[parent])
+        owner, key = (tasks[parent], "subtasks") if parent else (holder, "tasks")
+        if owner not in removed.get("", ()):
+            entries.replace_entries(splicer, owner, key, removed.get(parent, ()), added[parent])
     return {name: splicer.result()}
 
 
@@ -70,7 +65,7 @@ def _change_relevant_files(splicer: Splicer, entry: Node, change: TaskChange) ->
         entries.replace_entries(splicer, entry, "relevantFiles", gone, added)
 
 
-def _new_entry(task: Task, parent: str | None, id: int | str, numbered: bool) -> entries.Values:
+def _new_entry(task: Task, parent: str, id: int | str, numbered: bool) -> entries.Values:
     waits = _values(entries.as_change(task), parent, numbered)["dependencies"]
     return {
         "id": id,
@@ -82,7 +77,7 @@ def _new_entry(task: Task, parent: str | None, id: int | str, numbered: bool) ->
     }
 
 
-def _values(change: TaskChange, parent: str | None, numbered: bool) -> entries.Values:
+def _values(change: TaskChange, parent: str, numbered: bool) -> entries.Values:
     """In a subtask, a bare number is a sibling. It has no way to name a top-level task."""
 
     def resolve(reference: str) -> str:
@@ -94,7 +89,7 @@ def _values(change: TaskChange, parent: str | None, numbered: bool) -> entries.V
             raise UnwritableError(
                 f"In Task Master a subtask cannot wait for a whole task. Let {quote(parent)} wait for {quote(id)}."
             )
-        return _number(own, True) if owner == parent else _number(id, numbered)
+        return _number(own, True) if parent and owner == parent else _number(id, numbered)
 
     return {
         "title": entries.title(change),
