@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+import workgraph
 from benchmarks.outline_plans import GENERATORS
 from tests.formats.outlines.reading import waits, warnings
 from workgraph.editing.writers import Revision, TaskChange
@@ -151,7 +152,8 @@ def test_a_status_goes_into_the_sprint_file():
 
 def test_a_list_in_a_chat_answer_is_changed_where_it_stands():
     text = "Here:\n```markdown\n- [ ] T001 a\n- [ ] T002 b\n```\n"
-    assert text_after(text, {"T001": {"status": "completed"}}, "answer.md") == text.replace("[ ] T001", "[x] T001")
+    edited = workgraph.update(read_source(Source({"answer.md": text})), [{"id": "T001", "status": "completed"}])
+    assert edited.source.files == {"answer.md": text.replace("[ ] T001", "[x] T001")}
 
 
 def test_what_a_list_cannot_express_is_refused():

@@ -55,9 +55,8 @@ class OutlineText:
             self._remove_lines(mention.line, mention.line)
             return
         words, gap = re.escape(phrase), "[ ,;.–—-]{0,4}"
-        found = (
-            re.search(rf"{gap}\({words}\)|{gap}{words}\.?$|{words}", line) if not phrase.endswith((")", ";")) else None
-        )
+        with_gap = rf"{gap}\({words}\)|{gap}{words}\.?$|{words}"
+        found = None if phrase.endswith((")", ";")) else re.search(with_gap, line)
         self.replace_words(mention.line, found[0] if found else phrase, " (" if phrase.endswith(";") else "")
 
     def add_to_title(self, item: Item, words: str) -> None:

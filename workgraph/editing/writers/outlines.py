@@ -3,8 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from workgraph.editing.writers import Revision, TaskChange
+from workgraph.editing.writers.entries import declared_files
 from workgraph.editing.writers.outline_text import OutlineText
 from workgraph.editing.writers.waves import with_waves_following
 from workgraph.errors import EditError
@@ -19,7 +21,6 @@ from workgraph.formats.outlines.waits import ASIDE, Mention, awaited, written_on
 from workgraph.formats.reader import File
 from workgraph.formats.shared.common import besides
 from workgraph.formats.shared.prose import listed_files
-from workgraph.formats.syntax.markdown import fences
 from workgraph.model import Plan, Task
 from workgraph.wording import quote
 
@@ -27,6 +28,7 @@ _DIALECTS = {
     dialect.name: dialect
     for dialect in (speckit.SPECKIT, kiro.KIRO, openspec.OPENSPEC, superpowers.SUPERPOWERS, bmad.BMAD, plain.PLAIN)
 }
+_LIST_FILES = (superpowers.SUPERPOWERS, plain.PLAIN)  # the dialects in which a task may get a list of its files
 _STATUS_WORDS = {"pending": "pending", "running": "in progress", "completed": "done", "failed": "failed"}
 _SPRINT_WORDS = _STATUS_WORDS | {"pending": "backlog", "running": "in-progress"}
 
@@ -48,17 +50,12 @@ def write(revision: Revision) -> Mapping[str, str]:
 
 
 def _outline_of(plan: Plan, dialect: Dialect, text: str) -> Outline:
-    """The outline that the plan was read from, which may lie in a code block of a chat answer."""
-    file, line = File(plan.location.file, text, alone=True, told=dialect.name), plan.tasks[0].location.line or 0
-    for fence in fences(text):
-        if fence.line < line <= fence.line + 1 + text.count("\n", fence.start, fence.end) and not fence.indent:
-            file = replace(file, text=text[fence.start : fence.end], first_line=fence.line + 1)
+    """The outline that the plan was read from."""
+    first_tasks = [(task.id, task.location.line) for task in plan.tasks[:2]]
     # How a file is read may depend on whether it was the only one, and on whether its format was named.
-    for each in (replace(file, told=None), replace(file, told=None, alone=False), file):
-        outline = dialect.outline(each)
-        if outline and [(item.id, item.line) for item in outline.items[:2]] == [
-            (t.id, t.location.line) for t in plan.tasks[:2]
-        ]:
+    for alone, told in ((True, None), (False, None), (True, dialect.name)):
+        outline = dialect.outline(File(plan.location.file, text, alone=alone, told=told))
+        if outline and [(item.id, item.line) for item in outline.items[:2]] == first_tasks:
             return outline
     raise EditError("This list cannot be changed where it stands. Save it as a file of its own.")
 
@@ -71,10 +68,8 @@ def _in_sprint(sprint: File, changes: Sequence[TaskChange]) -> tuple[dict[str, s
     lines, line_of, left = sprint.text.split("\n"), statuses.lines(), []
     for old, new in changes:
         if (key := keys.get(id_key(old.id))) and (old.status, old.hold) != (new.status, new.hold):
-            at = line_of[key] - 1
-            lines[at] = re.sub(
-                r"(?<=: )( *+[\"']?)[\w -]*\w", rf"\1{new.hold or _SPRINT_WORDS[new.status]}", lines[at], count=1
-            )
+            at, word = line_of[key] - 1, new.hold or _SPRINT_WORDS[new.status]
+            lines[at] = re.sub(r"(?<=: )( *+[\"']?)[\w -]*\w", rf"\1{word}", lines[at], count=1)
             new = replace(new, status=old.status, hold=old.hold)
         left.append(TaskChange(old, new))
     return {sprint.name: "\n".join(lines)}, left
@@ -107,12 +102,8 @@ class _Writer:
             self._set_dependencies(item, old, new)
         if (new.status, new.hold) != (old.status, old.hold):
             self._set_status(item, new)
-        if (
-            new.write_set is not None
-            and not new.write_set_guessed
-            and (old.write_set_guessed or new.write_set != old.write_set)
-        ):
-            self._set_files(item, new.write_set)
+        if (files := declared_files(new)) is not None and files != declared_files(old):
+            self._set_files(item, files)
         if new.duration and new.duration != old.duration:
             for field in item.labelled("time")[:1]:
                 self.text.replace(field.line, *field.span, new.duration.text)
@@ -139,7 +130,7 @@ class _Writer:
             fields.append(self._label(task.depends_on, also=self._dialect is plain.PLAIN))
         elif task.depends_on:
             line += f" (depends on {self._named(task.depends_on)})"
-        if task.write_set and self._lists_files():
+        if task.write_set and self._dialect in _LIST_FILES:
             fields.append(f"**Files:** {_in_backticks(task.write_set)}")
         self.text.add_item(last, line, fields)
 
@@ -197,23 +188,17 @@ class _Writer:
     def _runs_beside(self, at: int, id: str) -> bool:
         """Whether `id` is in the same run of marked lines as the item at a position."""
         items = self._outline.items
-        for step in (-1, 1):
-            other = at + step
-            while 0 <= other < len(items) and items[other].section is items[at].section:
-                if not self._tasks[items[other]].parallel_claim:
-                    break
-                if items[other].id == id:
-                    return True
-                other += step
-        return False
 
-    def _lists_files(self) -> bool:
-        return self._dialect in (superpowers.SUPERPOWERS, plain.PLAIN)
+        def is_in_run(other: Item) -> bool:
+            return other.section is items[at].section and bool(self._tasks[other].parallel_claim)
+
+        run = (*takewhile(is_in_run, reversed(items[:at])), *takewhile(is_in_run, items[at + 1 :]))
+        return any(other.id == id for other in run)
 
     def _set_files(self, item: Item, paths: Sequence[str]) -> None:
         fields = [field for field in item.labelled("files", "verb") if field.prose]
         if not fields:
-            if self._lists_files():
+            if self._dialect in _LIST_FILES:
                 self.text.add_field(item, f"**Files:** {_in_backticks(paths) or 'none'}")
             return
         entries = [(field, line) for field in fields for line in field.values if not line.fence]
@@ -233,9 +218,7 @@ class _Writer:
 
     def _set_status(self, item: Item, new: Task) -> None:
         word = new.hold or _STATUS_WORDS[new.status]
-        mark = (
-            "x" if new.status == "completed" else "-" if new.status == "running" and "-" in self._dialect.boxes else " "
-        )
+        mark = {"completed": "x", "running": "-" if "-" in self._dialect.boxes else " "}.get(new.status, " ")
         has_box = item.head["box"] is not None
         if has_box:
             self.text.replace(item.line, *item.head.span("box"), mark)
