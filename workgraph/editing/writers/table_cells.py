@@ -13,6 +13,7 @@ class RowText:
         self.separator = table.separator
         written = table.file.text[slice(*row.span)].removesuffix("\n")
         self.start, self.end = row.span[0], row.span[0] + len(written)
+        self.is_removed = False
         self._before: list[str] = []  # what stands outside the bars of a Markdown row
         self._after: list[str] = []
         if self.separator:

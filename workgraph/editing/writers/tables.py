@@ -68,7 +68,6 @@ class _Tables:
                 if id and len(ids := self._names.listed(id) or []) == 1:
                     self._lines[ids[0]].append((table, row))
         self._texts: dict[tuple[Table, int], RowText] = {}  # by line, or by a number below 0 for a new row
-        self._removed: set[tuple[Table, int]] = set()
 
     def _text(self, table: Table, row: Row) -> RowText:
         if (table, row.line) not in self._texts:
@@ -128,9 +127,8 @@ class _Tables:
         ids_in = self._references.ids_in
         self._unblock(old.id, set(old.depends_on).difference(new.depends_on))
         # What a column such as "Blocks" says is not said again.
-        stated = {
-            id for cell in self._cells(lines, lambda c: c.field is TASK["dependson"]) for id in ids_in(_read(cell))
-        }
+        cells = self._cells(lines, lambda column: column.field is TASK["dependson"])
+        stated = {id for cell in cells for id in ids_in(_read(cell))}
         wanted = [id for id in new.depends_on if id in stated or id not in old.depends_on]
         if wanted or stated:
             _set_list(self._cells_for(lines, "dependsOn"), wanted, ids_in, self._name)
@@ -142,8 +140,9 @@ class _Tables:
         cells = self._cells_for(lines, "writeSet")
         if files:
             _set_list(cells, files, paths_in, str)
-        for _, text, place in () if files else cells:
-            text[place] = "" if files is None else "none"
+        else:
+            for _, text, place in cells:
+                text[place] = "" if files is None else "none"
 
     @cached_property
     def _example(self) -> tuple[str, str]:
@@ -193,8 +192,7 @@ class _Tables:
         if self._references.row_numbers:
             raise EditError("The dependencies in this table are row numbers, which would shift. Edit the text instead.")
         for table, row in self._lines_of(task):
-            self._text(table, row)
-            self._removed.add((table, row.line))
+            self._text(table, row).is_removed = True
         self._unblock(task.id, task.depends_on)
 
     def _unblock(self, id: str, dependencies: Iterable[str]) -> None:
@@ -206,7 +204,7 @@ class _Tables:
     def texts(self) -> dict[str, str]:
         splices: dict[File, list[tuple[int, int, str]]] = defaultdict(list)
         for (table, line), text in self._texts.items():
-            if (table, line) in self._removed:
+            if text.is_removed:
                 splices[table.file].append((text.start - 1, text.end, ""))
             elif line < 0:
                 text.widen(len(table.columns))
@@ -255,9 +253,8 @@ def _set_list(
             staying = [value for value in values if value in wanted]
             kept += [entry] if staying == values else [text.spelt(name(value), as_code) for value in staying]
             found += staying
-        added = (
-            [text.spelt(name(value), as_code) for value in wanted if value not in found] if cell is cells[-1] else []
-        )
+        missing = [value for value in wanted if value not in found] if cell is cells[-1] else []
+        added = [text.spelt(name(value), as_code) for value in missing]
         if kept == entries and kept:
             text[place] = joiner.join([text[place], *added])
         elif kept + added or (entries and not remarks):
