@@ -24,6 +24,7 @@ from workgraph.formats.shared.values import (
 from workgraph.formats.syntax.document import Record
 from workgraph.model import Agent, Finding, Location, Plan, Task, make_task
 from workgraph.rules.reading import INVALID_FIELD, INVALID_MAX_ATTEMPTS
+from workgraph.rules.rule import Rule
 from workgraph.wording import quote
 
 _OWN_FIELD = Field("own", "", "text", "")
@@ -141,7 +142,7 @@ def _read_record(noun: str, record: Mapping[str, Any], file: str, findings: list
     values: _Arguments = {"location": Location(getattr(record, "file", "") or file, getattr(record, "line", None))}
     if key_lines := getattr(record, "key_lines", ()):
         values["lines"] = dict(zip(field_names, key_lines, strict=False))
-    faults: list[tuple[str, Field | None, str]] = []
+    faults: list[tuple[str, Field, BadValue]] = []
     for key, field, attribute, read in readers:
         written = record[key]
         if written is None or written == "":
@@ -150,8 +151,7 @@ def _read_record(noun: str, record: Mapping[str, Any], file: str, findings: list
             if (value := read(written)) is not None:
                 values[attribute] = value
         except BadValue as error:
-            shown = f", not {quote(read_text(written) or '')}" if isinstance(written, str | int | float) else ""
-            faults.append((key, field, f"{field.name} {error}{shown}."))
+            faults.append((key, field, error))
     if "status" in values:
         word = read_text(record[keys.key_of("status") or ""]) or ""
         values["hold"], values["dropped"] = read_state(word).hold, letters_of(word) in DROPPED
@@ -167,45 +167,40 @@ def _report(
     noun: str,
     record: Mapping[str, Any],
     keys: Layout,
-    faults: list[tuple[str, Field | None, str]],
+    faults: list[tuple[str, Field, BadValue]],
     values: _Arguments,
     findings: list[Finding],
 ) -> None:
-    """Adds the faults of the keys to those of the values, and marks each field that is in doubt as unreadable."""
+    """Reports the bad values and the bad keys, and marks each field that is in doubt as unreadable."""
     written = record if isinstance(record, Record) else Record(record)
     lines = written.lines()
-    field_of = dict(keys.fields)
-    bad_values = [(lines.get(key), field, text) for key, field, text in faults]
-    typed = {field: read_text(record[key]) for key, field, _ in faults if isinstance(record[key], str | int | float)}
-    found = list(bad_values)
-    for key, field in keys.twice:
-        found.append((lines.get(key), field, f"{field.name} is given twice, once as {quote(key)}. Keep one."))
-    for key, line in written.repeated:
-        found.append((line, field_of.get(key, _OWN_FIELD), f"{quote(key)} is given twice. Keep one."))
-    unknown: list[tuple[str, str | None, str]] = [
-        (key, field.name, f"is not a field. Did you mean {field.name}?") for key, field in keys.misspelt
-    ]
-    valueless = (key for key in keys.own if written.in_braces and record[key] is None)
-    unknown += ((key, None, "has no value. Put a list in [ ], text in quotes.") for key in valueless)
-
     owner = f"{noun.capitalize()} {quote(values['id'])}" if "id" in values else f"This {noun}"
     tasks = (values["id"],) if noun == "task" and "id" in values else ()
-    for place, at_fault, text in found:
-        name = ("agents." if noun == "agent" else "") + at_fault.name if at_fault and at_fault is not TASKS else None
-        rule = (
-            INVALID_MAX_ATTEMPTS if name == "maxAttempts" and (place, at_fault, text) in bad_values else INVALID_FIELD
-        )
-        location = Location(values["location"].file, place)
-        value = typed.get(at_fault) if (place, at_fault, text) in bad_values else None
-        findings.append(
-            rule.finding(f"{owner}: {text}", tasks, location, field=name, value=value, may_hide_edge=not name)
-        )
-    for key, meant, text in unknown:
-        message, location = f"{owner}: {quote(key)} {text}", Location(values["location"].file, lines.get(key))
-        findings.append(
-            INVALID_FIELD.finding(message, tasks, location, value=key, suggestion=meant, may_hide_edge=True)
-        )
-    values["unreadable"] = tuple(dict.fromkeys(field.name for _, field, _ in found if field))
+
+    def report(line: int | None, text: str, rule: Rule = INVALID_FIELD, **details: Any) -> None:
+        findings.append(rule.finding(f"{owner}: {text}", tasks, Location(values["location"].file, line), **details))
+
+    def report_field(line: int | None, field: Field, text: str, **details: Any) -> None:
+        name = None if field is TASKS else f"agents.{field.name}" if noun == "agent" else field.name
+        report(line, text, field=name, may_hide_edge=not name, **details)
+        values["unreadable"] = tuple(dict.fromkeys([*values.get("unreadable", ()), field.name]))
+
+    for key, field, error in faults:
+        is_scalar = isinstance(record[key], str | int | float)
+        typed = read_text(record[key]) if is_scalar else None
+        shown = f", not {quote(typed or '')}" if is_scalar else ""
+        rule = INVALID_MAX_ATTEMPTS if field.name == "maxAttempts" else INVALID_FIELD
+        report_field(lines.get(key), field, f"{field.name} {error}{shown}.", rule=rule, value=typed)
+    for key, field in keys.twice:
+        report_field(lines.get(key), field, f"{field.name} is given twice, once as {quote(key)}. Keep one.")
+    for key, line in written.repeated:
+        report_field(line, dict(keys.fields).get(key, _OWN_FIELD), f"{quote(key)} is given twice. Keep one.")
+    for key, field in keys.misspelt:
+        text = f"{quote(key)} is not a field. Did you mean {field.name}?"
+        report(lines.get(key), text, value=key, suggestion=field.name, may_hide_edge=True)
+    for key in (key for key in keys.own if written.in_braces and record[key] is None):
+        text = f"{quote(key)} has no value. Put a list in [ ], text in quotes."
+        report(lines.get(key), text, value=key, may_hide_edge=True)
 
 
 def split_joined_ids(tasks: list[Task], file: str) -> tuple[Task, ...]:
