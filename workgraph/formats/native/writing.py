@@ -119,9 +119,8 @@ def yaml_scalar(text: str) -> str:
 
 def _yaml_text(text: str) -> str:
     """The same, for any reader of YAML."""
-    return (
-        str(text) if _PLAIN.fullmatch(text) and not _NOT_TEXT.fullmatch(text) and tidy(text) == text else quoted(text)
-    )
+    is_plain = _PLAIN.fullmatch(text) and not _NOT_TEXT.fullmatch(text) and tidy(text) == text
+    return str(text) if is_plain else quoted(text)
 
 
 def quoted(text: str) -> str:

@@ -26,7 +26,7 @@ from workgraph.formats.shared.keys import layout
 from workgraph.formats.shared.remarks import Remarks
 from workgraph.formats.shared.values import NO_ENTRIES, NOT_KNOWN
 from workgraph.lazy import regex
-from workgraph.model import Finding, Location, Plan
+from workgraph.model import Finding, Plan
 from workgraph.rules.reading import INVALID_FIELD
 from workgraph.wording import quote
 
@@ -72,7 +72,7 @@ def _leaves(fields: Mapping[str, Any] | None) -> Iterator[tuple[str, Any]]:
             yield from ((str(inner), value[inner]) for inner in value)
 
 
-def holds_tasks(key: str, value: Any) -> bool:
+def _holds_tasks(key: str, value: Any) -> bool:
     """Risks and requirements have ids too, but no dependencies, files or durations."""
     for entry in within(value) if isinstance(value, list | dict) else ():
         if isinstance(entry, Mapping):
@@ -86,13 +86,13 @@ def holds_tasks(key: str, value: Any) -> bool:
 
 def _plan_field(key: str, value: Any, plan: Plan, remarks: Remarks) -> Iterator[Finding]:
     plain, text, by_id = plain_key(key), text_within(value), remarks.by_id
-    place = Location(plan.location.file, (plan.lines or {}).get(key, plan.location.line))
+    place = plan.place_of(key)
     named = [word for word in dict.fromkeys(words_of(text)) if word in by_id]
     is_list_of_tasks = isinstance(value, list) and value and not named and _TASKS_KEY.search(plain)
     if _EDGE_LIST_KEY.search(plain) and named:
         message = f"{quote(key)} names tasks, but is not read. Put each edge in its task's dependsOn."
         yield INVALID_FIELD.finding(message, (), place, may_hide_edge=True)
-    elif is_list_of_tasks or holds_tasks(key, value):
+    elif is_list_of_tasks or _holds_tasks(key, value):
         wording = "{} seems to hold tasks, but is not read. List them under tasks to have them checked."
         remarks.notes.not_read(wording, place, quote(key), may_hide_edge=True)
     elif isinstance(value, dict) and value and by_id.keys() >= value.keys():
@@ -101,7 +101,7 @@ def _plan_field(key: str, value: Any, plan: Plan, remarks: Remarks) -> Iterator[
     elif STAGE_KEY.fullmatch(plain) and isinstance(value, list | dict) and len(named) > 1:
         stages = value.values() if isinstance(value, dict) else value
         waves = [[word for word in words_of(text_within(stage)) if word in by_id] for stage in stages]
-        report_stages(key, remarks.reach.ahead_of_their_wave(list(filter(None, waves))), place, remarks)
+        report_stages(key, remarks.reach.ahead_of_their_wave(list(filter(None, waves))), remarks, place)
     else:
         remarks.check_order(text, place)
         remarks.check_ends([(text, place, None)])
@@ -109,7 +109,7 @@ def _plan_field(key: str, value: Any, plan: Plan, remarks: Remarks) -> Iterator[
 
 def _task_field(key: str, holders: list[Held], remarks: Remarks) -> Iterator[Finding]:
     plain, by_id = plain_key(key), remarks.by_id
-    if nested := [held for held in holders if held.value is not held.text and holds_tasks(key, held.value)]:
+    if nested := [held for held in holders if held.value is not held.text and _holds_tasks(key, held.value)]:
         wording = "seems to hold tasks, but is not read. List them among the others to have them checked."
         report(key, wording, nested, remarks)
     elif is_reverse(key) and any(by_id.keys() & entries_in(held.value) for held in holders):

@@ -75,10 +75,11 @@ def check_groups(remarks: Remarks) -> None:
         _stages("phase", {id: group for id, group in phases.items() if group not in parents}, remarks)
 
 
-def report_stages(key: str, late: Sequence[str], place: Location, remarks: Remarks) -> None:
+def report_stages(key: str, late: Sequence[str], remarks: Remarks, place: Location | None = None) -> None:
+    """Without a place, it is reported at the first task that is late."""
     if late:
         wording = "{} may state an order that the dependencies do not have. If it does, add them."
-        remarks.notes.not_read(wording, place, quote(key), *late, may_hide_edge=True)
+        remarks.notes.not_read(wording, place or remarks.by_id[late[0]].location, quote(key), *late, may_hide_edge=True)
 
 
 def _like_waves(plain: str, holders: list[Held], remarks: Remarks) -> dict[str, str]:
@@ -93,10 +94,9 @@ def _like_waves(plain: str, holders: list[Held], remarks: Remarks) -> dict[str, 
     if min(distinct) > 1 or max(distinct) - min(distinct) >= len(distinct):
         return {}
     edges = [(numbers[id], numbers[task.id]) for task, _, _ in holders for id in task.depends_on if id in numbers]
-    ascends = list(numbers.values()) == sorted(numbers.values()) or (
-        edges and all(early < late for early, late in edges)
-    )
-    return {id: str(number) for id, number in numbers.items()} if ascends else {}
+    down_the_list = list(numbers.values()) == sorted(numbers.values())
+    along_edges = edges and all(early < late for early, late in edges)
+    return {id: str(number) for id, number in numbers.items()} if down_the_list or along_edges else {}
 
 
 def _stage_names(holders: list[Held]) -> dict[str, str]:
@@ -113,7 +113,7 @@ def _waves(key: str, written: Mapping[str, str], remarks: Remarks) -> None:
         unplaced = [task.id for task in remarks.tasks if not (task.id in waves or task.depends_on or task.is_milestone)]
         unclear = [id for id, wave in waves.items() if not (wave and wave.clear)]
         late += remarks.reach.unordered([*unplaced, *unclear], waves)
-        report_stages(key, late, remarks.by_id[late[0]].location if late else Location(), remarks)
+        report_stages(key, late, remarks)
 
 
 def _stages(key: str, written: Mapping[str, str], remarks: Remarks) -> None:
@@ -122,26 +122,26 @@ def _stages(key: str, written: Mapping[str, str], remarks: Remarks) -> None:
         written.get(awaited) != written.get(task.id) for task in remarks.tasks for awaited in task.waits_for
     ):
         first = next(iter(written.values()))
-        late = remarks.reach.unordered([id for id in written if written[id] != first], written)
-        report_stages(key, late, remarks.by_id[late[0]].location if late else Location(), remarks)
+        report_stages(key, remarks.reach.unordered([id for id in written if written[id] != first], written), remarks)
 
 
 def _naming_tasks(plain: str, holders: list[Held], remarks: Remarks) -> list[tuple[Held, list[str]]]:
     """Those that name tasks which may run beside their own, if the field mostly names other tasks."""
-    if NO_ORDER_KEY.search(plain) and not _EDGE_KEY.search(plain):
+    is_edge_key = _EDGE_KEY.search(plain)
+    if NO_ORDER_KEY.search(plain) and not is_edge_key:
         return []
-    if not _EDGE_KEY.search(plain) and all(map(_is_sentence, holders[:_MOST_MISSES])):
+    if not is_edge_key and all(map(_is_sentence, holders[:_MOST_MISSES])):
         titles = {(task.title or task.id).casefold() for task in remarks.tasks}
         if titles.isdisjoint(held.text.casefold() for held in holders):
             return []
     naming, misses = [], 0
     for held in holders:
         ids = remarks.names.listed(held.text) if len(held.text) <= limits.NAME_LENGTH.most else None
-        if _EDGE_KEY.search(plain) and re.match(r"(?i)(?:all|every\w*|previous|above)\b", held.text):
+        if is_edge_key and re.match(r"(?i)(?:all|every\w*|previous|above)\b", held.text):
             return [(held, list(remarks.by_id))]
         if ids and held.task.id not in ids:
             naming.append((held, ids))
-        elif not _EDGE_KEY.search(plain):
+        elif not is_edge_key:
             misses += 1
             # A score may happen to be an id, so numbers count only if all of them are.
             if 2 * misses > len(holders) or misses > len(naming) + _MOST_MISSES or held.text.isdigit():

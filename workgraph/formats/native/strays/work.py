@@ -55,9 +55,8 @@ def check_work(key: str, holders: list[Held], remarks: Remarks) -> None:
 
 def paths_in(key: str, value: Any) -> list[str]:
     """Under a name that says nothing of files, more is asked of a path."""
-    paths = [
-        path for entry in entries_in(text_within(value)) if looks_like_path(entry) for path in read_entry(entry).paths
-    ]
+    entries = filter(looks_like_path, entries_in(text_within(value)))
+    paths = [path for entry in entries for path in read_entry(entry).paths]
     return paths if _FILE_KEY.search(plain_key(key)) else list(filter(is_file, paths))
 
 
