@@ -12,7 +12,7 @@ from workgraph.errors import LimitError, ReadError
 from workgraph.formats.reader import SHEET_SUFFIX, Candidate, File
 from workgraph.formats.tables.headings import Column, is_evident, read_header
 from workgraph.formats.tables.joining import Group, groups_of
-from workgraph.formats.tables.rows import MOST_OTHER_ROWS, SECTION, Row, Table
+from workgraph.formats.tables.rows import MOST_OTHER_ROWS, SECTION, Row, Table, table_under
 from workgraph.formats.tables.table import read_tables
 from workgraph.lazy import regex
 from workgraph.model import Location, Plan
@@ -103,11 +103,8 @@ def _is_title(rows: list[Row]) -> bool:
 
 
 def _next_table(above: Table, row: Row) -> Table | None:
-    plan = read_header(row.cells)
-    columns = plan or read_header(row.cells, annex=True)
-    if not (columns and len(columns) > 1 and _is_telling(columns)):
-        return None
-    return Table(above.file, row, columns, [], above.separator, is_annex=not plan)
+    table = table_under(row, above.file, above.separator)
+    return table if table and len(table.columns) > 1 and _is_telling(table.columns) else None
 
 
 def _headers(file: File, annex: bool = False) -> Iterator[_Header]:

@@ -40,17 +40,12 @@ class _Known:
         self.titles: dict[str, str] = {}
         self.shapes: set[str] = set()
         self.layouts: set[frozenset[str]] = set()
-        self._learn(group.tables[0])
+        self.learn(group.tables[0])
 
-    def add(self, table: Table) -> None:
-        self.group.tables.append(table)
-        self._learn(table)
-
-    def _learn(self, table: Table) -> None:
+    def learn(self, table: Table) -> None:
         self.layouts.add(_layout(table))
-        for id, title in (
-            [task for task in table.tasks if not self.names.listed(task[0])] if self.titles else table.tasks
-        ):
+        new = [(id, title) for id, title in table.tasks if not (self.titles and self.names.listed(id))]
+        for id, title in new:
             self.names.add(id, title)
             self.titles.setdefault(id, title)
             self.shapes.add(_shape(id))
@@ -116,7 +111,8 @@ def groups_of(tables: Sequence[Table]) -> list[Group]:
     first = latest = None
     for table in sorted(tables, key=_thinness):
         if known := next((known for known in dict.fromkeys([latest, first]) if known and known.takes(table)), None):
-            known.add(table)
+            known.group.tables.append(table)
+            known.learn(table)
         elif not table.is_annex:
             groups.append(Group([table]))
             if _is_about_tasks(table) or len(plans) == 1:
@@ -180,9 +176,8 @@ def _merge(task: Record, more: Record, place: Location, aside: Aside, shared: bo
             task[key] = f"{task[key]}\n{value}"
         elif key not in _WORDING and _meaning(key, task[key]) != _meaning(key, value):
             wording = "A second table gives another value, which is left out: {}."
-            aside.notes.not_read(
-                wording, place, f"{key} of {quote(task['id'])}", task["id"], may_hide_edge=bool(is_wave)
-            )
+            item = f"{key} of {quote(task['id'])}"
+            aside.notes.not_read(wording, place, item, task["id"], may_hide_edge=bool(is_wave))
 
 
 def _meaning(key: str, value: Any) -> Any:

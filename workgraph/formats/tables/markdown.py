@@ -14,9 +14,9 @@ from itertools import islice
 from workgraph import limits
 from workgraph.formats.reader import Candidate, File
 from workgraph.formats.syntax.markdown import Fence, fences, scan, without_comments
-from workgraph.formats.tables.headings import has, is_evident, read_header
+from workgraph.formats.tables.headings import has, is_evident
 from workgraph.formats.tables.joining import Group, groups_of
-from workgraph.formats.tables.rows import SECTION, Row, Table
+from workgraph.formats.tables.rows import SECTION, Row, Table, table_under
 from workgraph.formats.tables.table import read_tables
 from workgraph.lazy import regex
 from workgraph.model import Plan
@@ -109,13 +109,11 @@ def _tables(file: File) -> Iterator[Table]:
                 sections |= {level: title.strip("#* ")} if SECTION.match(title) else {}
                 continue
             line, counted = line + file.text.count("\n", counted, part.start()), part.start()
-            cells = _cells(part["header"])
-            plan = read_header(cells)
-            if (columns := plan or read_header(cells, annex=True)) and (not visible or visible[line - file.first_line]):
-                rows = _rows(file.text, part.start("body") + 1, part.end(), line + 2, ["", *sections.values()][-1])
-                yield Table(
-                    file, Row(line, cells, (part.start(), part.end("header") + 1)), columns, rows, None, not plan
-                )
+            header = Row(line, _cells(part["header"]), (part.start(), part.end("header") + 1))
+            if (table := table_under(header, file)) and (not visible or visible[line - file.first_line]):
+                section = ["", *sections.values()][-1]
+                table.body = _rows(file.text, part.start("body") + 1, part.end(), line + 2, section)
+                yield table
 
 
 def _rows(text: str, start: int, end: int, first_line: int, section: str) -> Iterator[Row]:
@@ -129,9 +127,8 @@ def _rows(text: str, start: int, end: int, first_line: int, section: str) -> Ite
 
 def _read(file: File, group: Group) -> Plan:
     read = {row.line for table in group.tables for row in (table.header, *table.rows)}
-    return read_tables(
-        group, "markdown", (line for line in scan(file.text, file.first_line) if line.number not in read)
-    )
+    prose = (line for line in scan(file.text, file.first_line) if line.number not in read)
+    return read_tables(group, "markdown", prose)
 
 
 def _cells(line: str) -> list[str]:

@@ -60,17 +60,13 @@ def check_prose(lines: Iterable[Line], file: str, remarks: Remarks) -> None:
         about.append((text, place, own or topic))
         if _EVERY_TASK.search(text):
             remarks.check_shared_files(text, place, list(remarks.by_id))
-        elif (
-            whole.startswith("|")
-            and MAY_HOLD_PATH.search(whole)
-            and len(ids := names.mentioned(whole.replace("|", ","))) > 1
-        ):
-            remarks.check_shared_files(f"files: {whole.replace('|', ',')}", place, ids)
+        elif whole.startswith("|") and MAY_HOLD_PATH.search(whole):
+            cells = whole.replace("|", ",")
+            if len(ids := names.mentioned(cells)) > 1:
+                remarks.check_shared_files(f"files: {cells}", place, ids)
         if subject := own or topic:
-            is_listed = _ON_FILES.search(heading) or (
-                topic and whole.lstrip().startswith(("-", "*")) and " " not in text
-            )
-            remarks.check_files(f"files: {text}" if is_listed else text, place, subject)
+            is_entry = topic and whole.lstrip().startswith(("-", "*")) and " " not in text
+            remarks.check_files(f"files: {text}" if is_entry or _ON_FILES.search(heading) else text, place, subject)
     remarks.check_ends(about)
     if first_wave and (late := remarks.reach.ahead_of_their_wave(in_waves(ranks))):
         remarks.report_order(*first_wave, late)

@@ -18,7 +18,7 @@ from workgraph.formats.shared.waves import WAVE_TITLE
 from workgraph.formats.syntax.document import Record, make_record, parse_json
 from workgraph.formats.syntax.markdown import Line
 from workgraph.formats.tables.cells import UNSAVED, has_no_value, is_size_in_words, read_cell, status_in, unmarked
-from workgraph.formats.tables.headings import JOINED_FIELDS, OWN_FIELDS, PLAN_SETTINGS, Column, place_of
+from workgraph.formats.tables.headings import JOINED_FIELDS, OWN_FIELDS, PLAN_SETTINGS, Column, place_of, read_header
 from workgraph.lazy import cached_property, regex
 from workgraph.model import Finding, Location
 from workgraph.rules.reading import INVALID_FIELD
@@ -78,6 +78,13 @@ class Table:
     @cached_property
     def id_column(self) -> Column:
         return self.columns[place_of(self.columns, "id") or 0]
+
+
+def table_under(header: Row, file: File, separator: str | None = None) -> Table | None:
+    """With no rows yet. None if the row is no header, not even of an annex."""
+    own = read_header(header.cells)
+    columns = own or read_header(header.cells, annex=True)
+    return Table(file, header, columns, [], separator, is_annex=not own) if columns else None
 
 
 @dataclass
@@ -145,9 +152,8 @@ def _is_prose(row: Row, id: str, table: Table, ids_are_codes: bool, after_prose:
         return False
     ends_well = text.endswith((".", "!", "?", ":", "。"))
     if len(filled) == len(table.columns):
-        return (
-            is_apart and ends_well and ids_are_codes and (" " in id or not re.search(r"\d", id)) and " " in filled[-1]
-        )
+        is_no_code = " " in id or not re.search(r"\d", id)
+        return is_apart and ends_well and ids_are_codes and is_no_code and " " in filled[-1]
     if ids_are_codes:
         return (is_apart and (ends_well or " " in id)) or (ends_well and " " in id)
     return is_apart and ends_well and len(row.cells) < len(table.columns)
