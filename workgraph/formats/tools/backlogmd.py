@@ -23,6 +23,7 @@ from workgraph.wording import quote
 
 _TASK_NAME = regex(r"[A-Za-z]+-\d[\d.]* - .*\.md")
 _SET_ASIDE = regex(r"(?:^|/)(?:archive(?:/|$)|drafts$|completed$)")
+_READ_KEYS = ("id", "title", "type", "status", "milestone", "modified_files")
 
 
 def find(files: Sequence[File]) -> Iterator[Candidate]:
@@ -109,9 +110,7 @@ def _task(id: str, front: FrontMatter, resolve: Callable[[str], str], statuses: 
         location=front.location,
         lines=lines,
     )
-    return with_other_fields(
-        task, front.record("id", "title", "type", "status", "milestone", "modified_files"), (), notes
-    )
+    return with_other_fields(task, front.record(*_READ_KEYS), (), notes)
 
 
 def _state(id: str, front: FrontMatter, statuses: Sequence[str], notes: Notes) -> State:

@@ -185,6 +185,7 @@ def _task(
     kind, word = text_of(issue.get("issue_type")), text_of(issue.get("status"))
     status, hold = state_of(_STATUS_WORDS.get(word or "", word), location, notes, id)
     minutes = text_of(issue.get("estimated_minutes"))
+    estimate = f"{minutes}m" if minutes and minutes != "0" else None
     is_work = kind not in _NOT_WORK and not any(issue.get(flag) is True for flag in _NOT_WORK_FLAGS)
     if not is_work:
         notes.add("Gates, milestones, templates and the like are not work, and take no time: {}.", location, quote(id))
@@ -197,9 +198,7 @@ def _task(
         depends_on=written,
         implied_depends_on=implied,
         check=unique([text_of(issue.get("acceptance_criteria"))]) or None,
-        duration=duration_of(f"{minutes}m" if minutes and minutes != "0" else None, location, notes, id)
-        if is_work
-        else NO_TIME,
+        duration=duration_of(estimate, location, notes, id) if is_work else NO_TIME,
         status=status,
         hold=hold,
         description=joined(*map(issue.get, ("description", "design", "notes"))),

@@ -47,11 +47,8 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
 
 
 def _may_be_task(file: File) -> bool:
-    return (
-        "parallel" in file.front_matter
-        or "conflicts" in file.front_matter
-        or bool(_NUMBERED.fullmatch(base_name(file)))
-    )
+    has_key = "parallel" in file.front_matter or "conflicts" in file.front_matter
+    return has_key or bool(_NUMBERED.fullmatch(base_name(file)))
 
 
 def _is_task(front: FrontMatter) -> bool:
@@ -59,9 +56,8 @@ def _is_task(front: FrontMatter) -> bool:
     if name == "epic.md":
         return False
     if _NUMBERED.fullmatch(name):
-        return front.has("depends_on", "parallel", "conflicts_with") or all(
-            map(front.has, ("name", "status", "github"))
-        )
+        is_synced = all(map(front.has, ("name", "status", "github")))
+        return is_synced or front.has("depends_on", "parallel", "conflicts_with")
     return all(map(front.has, ("name", "status", "depends_on"))) and front.has("parallel", "conflicts_with")
 
 

@@ -216,6 +216,5 @@ def _task(id: str, issue: Record, depends_on: tuple[str, ...], file: File, notes
         location=location,
         lines=lines_of(issue, id="number", dependsOn="body", status="state"),
     )
-    return with_other_fields(
-        with_listed_files(task, body or "", notes), issue, {*_READ_KEYS, dependency_key(issue)}, notes
-    )
+    task = with_listed_files(task, body or "", notes)
+    return with_other_fields(task, issue, {*_READ_KEYS, dependency_key(issue)}, notes)

@@ -63,11 +63,8 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
 
 def _summaries(plans: Sequence[FrontMatter], files: Sequence[File]) -> dict[str, FrontMatter]:
     """Each plan's summary, by the plan's file. `03-01-SUMMARY.md` also fits `03-01-login-PLAN.md`."""
-    written: dict[str, File] = {}
-    for file in files:
-        if "SUMMARY" in base_name(file) or file.name.endswith("-summary.md"):
-            stem = stem_of(re.sub(r"(?i)summary", "plan", base_name(file)))
-            written[stem] = file
+    summaries = (file for file in files if "SUMMARY" in base_name(file) or file.name.endswith("-summary.md"))
+    written = {stem_of(re.sub(r"(?i)summary", "plan", base_name(file))): file for file in summaries}
     matches = {}
     for front in plans if written else ():
         stem = stem_of(base_name(front.file))
@@ -217,12 +214,8 @@ def _named_files(text: str) -> Iterator[str]:
 
 def _elements(tag: str, text: str) -> list[str]:
     """The text within each `<tag>`. The body only looks like XML: it holds bare `&` and `<`."""
-    elements = []
-    for piece in text.split(f"</{tag}>")[:-1]:
-        _, opening, inside = piece.rpartition(f"<{tag}>")
-        if opening:
-            elements.append(inside)
-    return elements
+    pieces = (piece.rpartition(f"<{tag}>") for piece in text.split(f"</{tag}>")[:-1])
+    return [inside for _, opening, inside in pieces if opening]
 
 
 def _unescaped(text: str) -> str:

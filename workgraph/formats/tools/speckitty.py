@@ -122,11 +122,7 @@ def _read(members: Sequence[File], log: File | None) -> Plan:
 
 def _merged(own: Task, listed: Task) -> Task:
     """A package's file is made from the manifest. Where they have drifted apart, both count."""
-    files = (
-        None
-        if own.write_set is listed.write_set is None
-        else unique((*(own.write_set or ()), *(listed.write_set or ())))
-    )
+    files = own.write_set if listed.write_set is None else unique((*(own.write_set or ()), *listed.write_set))
     return replace(own, depends_on=unique(own.depends_on + listed.depends_on), write_set=files)
 
 

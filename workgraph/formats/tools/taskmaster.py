@@ -39,8 +39,7 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
         for file in files
         if file.name.endswith("state.json") and (active_tag := _ACTIVE_TAG.search(file.text))
     }
-    found = []
-    for file in files:
+    for file in sorted(files, key=lambda file: not file.name.endswith("tasks.json")):
         if file.syntax != "json" or '"tasks"' not in file.text:
             continue
         try:
@@ -48,7 +47,7 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
             tags = _tags(file.document)
         except ReadError as error:
             if _SIGN.search(file.text) or (file.told and file.alone):
-                found.append(damaged(file, error))
+                yield damaged(file, error)
             continue
         if None in tags and not file.told and not _PLAN_KEYS.isdisjoint(file.document):
             continue
@@ -57,8 +56,7 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
             active = active_tags.get(file.name, "master")
             for tag in sorted(tags, key=lambda tag: (not tags[tag], tag != active, tag != "master")):
                 read = partial(_read, file, tag)
-                found.append(Candidate(file.name, (file.name,), read, text_of(tag), doubtful=not tags[tag]))
-    yield from sorted(found, key=lambda candidate: not candidate.name.endswith("tasks.json"))
+                yield Candidate(file.name, (file.name,), read, text_of(tag), doubtful=not tags[tag])
 
 
 def keys_to_tasks(file: File, plan: Plan) -> list[str]:
@@ -117,7 +115,7 @@ def _read(file: File, tag: str | None) -> Plan:
     Remarks(tasks, notes).check_descriptions()
     about = holder.get("metadata") or holder.get("meta")
     title = text_of(about.get("projectName")) if isinstance(about, Record) else None
-    source, others = file, {"tasks" if other is None else other for other in tags if other != tag}
+    others = {"tasks" if other is None else other for other in tags if other != tag}
     # A tag with none of Task Master's own fields was known by its neighbours. An empty master stands for them.
     stand_ins = "" if tag == "master" else '"master": {}, '
     if tag != "tags" and _wrapped_tags(file.document):
@@ -125,8 +123,7 @@ def _read(file: File, tag: str | None) -> Plan:
         notes.not_read('The tasks under "tags" are left out, since Task Master reads those beside it.', place)
         others.add("tags")
         stand_ins += '"tags": {"master": {"tasks": [{}]}}, '
-    if others:
-        source = _without_keys(file, others, stand_ins)
+    source = _without_keys(file, others, stand_ins) if others else file
     if not title and tag != "master":
         title = text_of(tag)
     return finish("taskmaster", tasks, notes, [source], title)
@@ -206,9 +203,9 @@ def _task(
 def _relevant_files(item: Record) -> list[tuple[str | None, str | None]]:
     """Each path, and what the task does with it."""
     listed = item.get("relevantFiles")
-    entries = (
-        [each if isinstance(each, Record) else {"path": each} for each in listed] if isinstance(listed, list) else []
-    )
+    if not isinstance(listed, list):
+        return []
+    entries = (each if isinstance(each, Record) else {"path": each} for each in listed)
     return [(text_of(entry.get("path")), text_of(entry.get("action"))) for entry in entries]
 
 
