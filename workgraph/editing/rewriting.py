@@ -17,7 +17,7 @@ from workgraph.formats.native.reading import unwrapped
 from workgraph.formats.native.reverse import entries_in
 from workgraph.formats.reader import File
 from workgraph.formats.shared.keys import layout, section_key
-from workgraph.formats.shared.values import BadValue, read_text, split_list
+from workgraph.formats.shared.values import split_list
 from workgraph.model import Plan
 from workgraph.rules.reading import IMPORT_NOTE
 
@@ -138,10 +138,7 @@ def _has_id(entry: _Entry, section: Section) -> bool:
     key = layout("task" if entry.key else NOUNS[section], tuple(fields)).key_of("id")
     named = entry.key or (node if section == "agents" and node.kind == "scalar" else None)
     id = fields[key] if key else named
-    try:
-        return bool(id and id.data() is not None and read_text(id.data()))
-    except BadValue:
-        return False
+    return bool(id and entries_in([id.data()]))
 
 
 def _follow_reversed_edges(splicer: Splicer, plan: Plan, change: SectionChanges, expected: Plan) -> set[str]:
