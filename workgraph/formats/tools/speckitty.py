@@ -27,7 +27,7 @@ from workgraph.formats.shared.values import split_list
 from workgraph.formats.syntax.document import Record
 from workgraph.grouping import grouped
 from workgraph.lazy import regex
-from workgraph.model import NOTHING, Location, Plan, Task
+from workgraph.model import Location, Plan, Task
 from workgraph.wording import quote
 
 # Older missions move each package's file into a folder named after its lane.
@@ -107,7 +107,7 @@ def _read(members: Sequence[File], log: File | None) -> Plan:
             raise ReadError("This must be a mapping with work_packages.", manifest.name, manifest.first_line)
         for id, entry in identified(manifest.document, "work_packages", manifest, notes):
             depends_on = references(id, entry, "dependencies", manifest, notes)
-            listed = _task(id, entry, manifest, depends_on, lanes.get(id), "", notes)
+            listed = replace(_task(id, entry, manifest, lanes.get(id), "", notes), depends_on=depends_on)
             if id in positions:
                 tasks[positions[id]] = _merged(tasks[positions[id]], listed)
             else:
@@ -134,20 +134,13 @@ def _from_file(front: FrontMatter, lanes: Mapping[str, str], notes: Notes) -> Ta
         wording = "With no dependencies in the front matter, the order of {} is unknown."
         notes.not_read(wording, front.location, quote(id), id, may_hide_edge=True)
     lane = lanes.get(id) or _place(file)[1] or front.text("lane")
-    task = _task(id, front.record(), file, written, lane, front.body, notes, front.lines(dependsOn="dependencies"))
-    return replace(task, implied_depends_on=misnamed) if misnamed else task
+    task = _task(id, front.record(), file, lane, front.body, notes)
+    lines = {**(task.lines or {}), **front.lines(dependsOn="dependencies")}
+    return replace(task, depends_on=written, implied_depends_on=misnamed, lines=lines)
 
 
-def _task(
-    id: str,
-    entry: Record,
-    file: File,
-    depends_on: tuple[str, ...],
-    lane: str | None,
-    body: str,
-    notes: Notes,
-    lines: Mapping[str, int] = NOTHING,
-) -> Task:
+def _task(id: str, entry: Record, file: File, lane: str | None, body: str, notes: Notes) -> Task:
+    """Without its dependencies, which a package's file and the manifest give in different ways."""
     location = Location(file.name, entry.line)
     status, hold = state_of(_LANES.get(lane or "", lane), location, notes, id)
     owned, created = _paths(entry.get("owned_files")), _paths(entry.get("create_intent"))
@@ -155,7 +148,6 @@ def _task(
     task = Task(
         id,
         text_of(entry.get("title")) or first_heading(body),
-        depends_on=depends_on,
         write_set=unique(owned + created) or None,  # the list is empty until the packages are finalised
         outputs=created or None,
         check=tuple(checks_in(criteria)) or None,
@@ -163,7 +155,7 @@ def _task(
         hold=hold,
         description=joined(body),
         location=location,
-        lines={**lines_of(entry, **_KEYS_OF_FIELDS), **lines},
+        lines=lines_of(entry, **_KEYS_OF_FIELDS),
     )
     return with_other_fields(task, entry, _READ_KEYS, notes)
 

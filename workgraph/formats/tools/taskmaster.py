@@ -102,7 +102,8 @@ def _read(file: File, tag: str | None) -> Plan:
     top_level = {id for id, _ in items}
     tasks, parents, cancelled = [], {}, set()
     for id, item in items:
-        own = _task(id, item, references(id, item, "dependencies", file, notes), file, notes)
+        steps = item["subtasks"] if _has_steps(item) else None
+        own = _task(id, item, references(id, item, "dependencies", file, notes), steps, file, notes)
         for task, entry in [(own, item), *_subtasks(id, item, top_level, file, notes)]:
             tasks.append(task)
             if task is not own:
@@ -160,7 +161,8 @@ def _subtasks(
             place = Location(file.name, subtask.line_of("subtasks"))
             wording = "Task Master has one level of subtasks, so those under {} are read only as its text."
             notes.not_read(wording, place, quote(id), id)
-        yield _task(id, subtask, unique(written), file, notes, tuple(implied), is_subtask=True), subtask
+        task = _task(id, subtask, unique(written), subtask.get("subtasks"), file, notes)
+        yield replace(task, implied_depends_on=tuple(implied)) if implied else task, subtask
 
 
 def _has_steps(item: Record) -> bool:
@@ -169,24 +171,15 @@ def _has_steps(item: Record) -> bool:
     return isinstance(subtasks, list) and all(isinstance(subtask, str) for subtask in subtasks)
 
 
-def _task(
-    id: str,
-    item: Record,
-    depends_on: tuple[str, ...],
-    file: File,
-    notes: Notes,
-    implied: tuple[str, ...] = (),
-    is_subtask: bool = False,
-) -> Task:
+def _task(id: str, item: Record, depends_on: tuple[str, ...], steps: Any, file: File, notes: Notes) -> Task:
+    """`steps` are the subtasks that are read only as its text."""
     location = Location(file.name, item.line)
     status, hold = state_of(text_of(item.get("status")), location, notes, id)
-    steps = item.get("subtasks") if is_subtask or _has_steps(item) else None
     files = _relevant_files(item)
     task = Task(
         id,
         text_of(item.get("title")),
         depends_on=depends_on,
-        implied_depends_on=implied,
         inputs=unique(path for path, action in files if action == "reference") or None,
         outputs=unique(path for path, action in files if action == "create") or None,
         write_set=unique(path for path, action in files if action != "reference") or None,
