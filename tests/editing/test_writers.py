@@ -250,3 +250,31 @@ def test_a_task_can_be_removed_from_a_list(format):
 def test_a_value_that_the_tools_file_has_is_changed_there(files, id, fields, written):
     [text] = changed(files, id, **fields).values()
     assert written in text
+
+
+def twins(**fields):
+    """Two entries that differ only in their descriptions, in a JSON list with one on each line."""
+    return "[" + ",\n".join(json.dumps(fields | {"description": text}) for text in ("first", "second")) + "]"
+
+
+TWINS = {
+    "taskmaster": {"tasks.json": '{"master": {"tasks": ' + twins(id=1, title="A", status="pending") + "}}"},
+    "ralph": {"prd.json": '{"userStories": ' + twins(id="a", title="A", passes=False) + "}"},
+    "cursor": {"a.plan.md": f"---\ntodos: {twins(id='a', content='A')}\n---\n".replace(",\n", ",\n  ")},
+    "beads": {"issues.json": twins(id="a", title="A", issue_type="task", created_at="2026-01-01")},
+    "claude": {f"{number}.json": '{"id": "1", "subject": "A", "blocks": []}' for number in (1, 2)},
+}
+
+
+@pytest.mark.parametrize("edit", [RemoveEntry("tasks", 1), SetField("tasks", 1, "status", "completed")])
+@pytest.mark.parametrize("format", TWINS)
+def test_an_edit_never_lands_on_another_task_with_the_same_id(format, edit):
+    plan = read(TWINS[format])
+    assert (plan.format, len(plan.tasks)) == (format, 2)
+    with pytest.raises(EditError, match="Several tasks have the id"):
+        apply_edits(plan, [edit])
+
+
+def test_the_first_of_two_tasks_with_one_id_can_be_removed():
+    [task] = apply_edits(read(TWINS["taskmaster"]), [RemoveEntry("tasks", 0)]).tasks
+    assert task.description == "second"

@@ -18,6 +18,7 @@ def write(revision: Revision) -> Mapping[str, str]:
     name = revision.plan.location.file
     text = revision.texts[name]
     if is_list(text):
+        entries.refuse_shared_ids(revision)
         splicer = Splicer(text, is_json=True)
         issues = entries.entries_by_id(splicer.root.fields().get("data", splicer.root))
         for change in revision.changed:

@@ -12,6 +12,7 @@ _STATUSES = {"pending": "pending", "running": "in_progress", "completed": "compl
 
 
 def write(revision: Revision) -> Mapping[str, str]:
+    entries.refuse_shared_ids(revision)
     texts, names = dict(revision.texts), {task.id: task.location.file for task in revision.plan.tasks}
     changes = list(revision.changed)
     for task in revision.added:

@@ -25,6 +25,7 @@ def unwritable_waits(tasks: Sequence[Task]) -> list[int]:
 
 
 def write(revision: Revision) -> Mapping[str, str]:
+    entries.refuse_shared_ids(revision)
     name = revision.plan.location.file
     text = revision.texts[name]
     splicer = _CommentedJson(text) if is_json(text) else Splicer(text, is_json=False)

@@ -12,6 +12,7 @@ _STATUSES = {"pending": "pending", "running": "in_progress", "completed": "compl
 
 
 def write(revision: Revision) -> Mapping[str, str]:
+    entries.refuse_shared_ids(revision)
     name = revision.plan.location.file
     text = revision.texts[name]
     for key in filter(FrontMatter(File(name, text)).has, ("todos", "phases")):

@@ -8,12 +8,15 @@ from workgraph.editing.spans import Node
 from workgraph.editing.splicing import Splicer
 from workgraph.editing.styling import Style
 from workgraph.editing.writers import Revision, TaskChange
+from workgraph.errors import EditError
 from workgraph.formats.reader import File
 from workgraph.formats.shared.front_matter import FrontMatter
 from workgraph.formats.shared.keys import layout
 from workgraph.formats.shared.values import split_list
+from workgraph.grouping import grouped
 from workgraph.model import Task
 from workgraph.paths import read_entry
+from workgraph.wording import quote
 
 
 class ListEdit(NamedTuple):
@@ -127,6 +130,15 @@ def _written(splicer: Splicer, value: Any, like: Node | None) -> str:
 def entries_by_id(listed: Node | None, key: str = "id") -> dict[str, Node]:
     entries = listed.resolved.items if listed and listed.resolved.kind == "list" else ()
     return {id.text.strip(): entry for entry in reversed(entries) if (id := entry.fields().get(key))}
+
+
+def refuse_shared_ids(revision: Revision) -> None:
+    """For a writer that finds a task by its id, and so would take the first in the file for any other with that id."""
+    places = grouped((task.id, task.location) for task in revision.plan.tasks)
+    for task in (*(change.old for change in revision.changed), *revision.removed):
+        file, line = task.location
+        if sum(other.file != file or (other.line or 0) <= (line or 0) for other in places[task.id]) > 1:
+            raise EditError(f"Several tasks have the id {quote(task.id)}. Give each its own first.", file, line)
 
 
 def replace_entries(splicer: Splicer, holder: Node, key: str, removed: Sequence[Node], added: Sequence[Values]) -> None:

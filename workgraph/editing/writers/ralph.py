@@ -11,6 +11,7 @@ from workgraph.wording import quote
 
 
 def write(revision: Revision) -> Mapping[str, str]:
+    entries.refuse_shared_ids(revision)
     name = revision.plan.location.file
     splicer = Splicer(revision.texts[name], is_json=True)
     key = next(key for key in STORY_KEYS if key in splicer.root.fields())

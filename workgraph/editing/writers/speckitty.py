@@ -14,6 +14,7 @@ def write(revision: Revision) -> Mapping[str, str]:
     in_own_files = [change for change in revision.changed if change.old.location.file not in manifests]
     written = entries.set_in_each_file(replace(revision, changed=in_own_files), _values)
     for name, text in manifests.items():
+        entries.refuse_shared_ids(revision)
         splicer = Splicer(text, is_json=False)
         packages = entries.entries_by_id(splicer.root.fields().get("work_packages"))
         for change in revision.changed:

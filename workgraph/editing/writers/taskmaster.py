@@ -27,6 +27,7 @@ def unwritable_waits(tasks: Sequence[Task]) -> list[int]:
 
 
 def write(revision: Revision) -> Mapping[str, str]:
+    entries.refuse_shared_ids(revision)
     name = revision.plan.location.file
     splicer = Splicer(revision.texts[name], is_json=True)
     holder = splicer.root
