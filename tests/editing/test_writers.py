@@ -278,3 +278,15 @@ def test_an_edit_never_lands_on_another_task_with_the_same_id(format, edit):
 def test_the_first_of_two_tasks_with_one_id_can_be_removed():
     [task] = apply_edits(read(TWINS["taskmaster"]), [RemoveEntry("tasks", 0)]).tasks
     assert task.description == "second"
+
+
+@pytest.mark.parametrize(
+    ("text", "id"),
+    [
+        ('{"master": {"tasks": [{"id": "e\u0301", "title": "Old"}]}}', "é"),
+        ('{"master": {"tasks": [{"id": 1, "subtasks": {"id": 1, "title": "Old"}}]}}', "1.1"),
+        ('{"userStories": null, "stories": [{"id": "a", "title": "Old", "passes": false}]}', "a"),
+    ],
+)
+def test_a_writer_finds_every_task_that_its_reader_does(text, id):
+    assert changed({"t.json": text}, id, title="New") == {"t.json": text.replace("Old", "New")}

@@ -12,7 +12,7 @@ from workgraph.errors import EditError
 from workgraph.formats.reader import File
 from workgraph.formats.shared.front_matter import FrontMatter
 from workgraph.formats.shared.keys import layout
-from workgraph.formats.shared.values import split_list
+from workgraph.formats.shared.values import split_list, tidy
 from workgraph.grouping import grouped
 from workgraph.model import Task
 from workgraph.paths import read_entry
@@ -128,8 +128,9 @@ def _written(splicer: Splicer, value: Any, like: Node | None) -> str:
 
 
 def entries_by_id(listed: Node | None, key: str = "id") -> dict[str, Node]:
-    entries = listed.resolved.items if listed and listed.resolved.kind == "list" else ()
-    return {id.text.strip(): entry for entry in reversed(entries) if (id := entry.fields().get(key))}
+    """As the readers take them: one mapping is a list of one."""
+    entries = () if listed is None else listed.resolved.items if listed.resolved.kind == "list" else [listed]
+    return {tidy(id.text).strip(): entry for entry in reversed(entries) if (id := entry.fields().get(key))}
 
 
 def refuse_shared_ids(revision: Revision) -> None:

@@ -14,8 +14,9 @@ def write(revision: Revision) -> Mapping[str, str]:
     entries.refuse_shared_ids(revision)
     name = revision.plan.location.file
     splicer = Splicer(revision.texts[name], is_json=True)
-    key = next(key for key in STORY_KEYS if key in splicer.root.fields())
-    stories = entries.entries_by_id(splicer.root.fields()[key])
+    lists = {key: node for key, node in splicer.root.fields().items() if node.kind == "list"}
+    key = next(key for key in STORY_KEYS if key in lists)
+    stories = entries.entries_by_id(lists[key])
     ranks = {task.id: rank for rank, task in enumerate(revision.plan.tasks) if task.status != "completed"}
     for change in revision.changed:
         old, new = change
