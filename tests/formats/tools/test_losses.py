@@ -156,6 +156,10 @@ WARNED = {
     "not under depends_on": {"03-01-PLAN.md": gsd(), "03-02-PLAN.md": gsd("depends_on: []\nblocked_by: [03-01]")},
     "This file was left out": {"03-01-PLAN.md": gsd(), "03-02-PLAN.md": "\0It is no text."},
     "cancelled": task_master({"id": 1, "status": "cancelled"}, {"id": 2, "dependencies": [1]}),
+    "Spec Kitty never starts": {
+        "tasks/WP01.md": "---\nwork_package_id: WP01\nlane: canceled\ndependencies: []\n---\n",
+        "tasks/WP02.md": "---\nwork_package_id: WP02\nlane: planned\ndependencies: [WP01]\n---\n",
+    },
     "duration of a parent": task_master({"id": 1, "duration": "3d", "subtasks": [{"id": 1}]}),
     "outside this project": {"i.jsonl": issue("a", links=[("blocks", "external:x:y")])},
     '"blocked-by"': {"i.jsonl": issue("a") + issue("b", links=[("blocked-by", "a")])},

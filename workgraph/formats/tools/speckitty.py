@@ -100,7 +100,9 @@ def _read(members: Sequence[File], log: File | None) -> Plan:
     notes = Notes()
     lanes = _lanes(log, notes) if log else {}
     files = sorted(members, key=lambda file: natural_order(base_name(file)))
-    tasks = [_from_file(FrontMatter(file), lanes, notes) for file in files if not is_manifest(file)]
+    packages = [file for file in files if not is_manifest(file)]
+    tasks = [_from_file(FrontMatter(file), lanes, notes) for file in packages]
+    stated = {task.id: _own_lane(file) for task, file in zip(tasks, packages, strict=True) if "canceled" in file.text}
     positions = {task.id: position for position, task in enumerate(tasks)}
     for manifest in filter(is_manifest, files):
         if not isinstance(manifest.document, Record):
@@ -112,7 +114,8 @@ def _read(members: Sequence[File], log: File | None) -> Plan:
                 tasks[positions[id]] = _merged(tasks[positions[id]], listed)
             else:
                 tasks.append(listed)
-    warn_behind_cancelled(tasks, {id for id, lane in lanes.items() if lane == "canceled"}, "Spec Kitty", notes)
+    cancelled = {id for id, lane in (stated | lanes).items() if lane == "canceled"}
+    warn_behind_cancelled(tasks, cancelled, "Spec Kitty", notes)
     if log:
         events = "".join(json.dumps({"wp_id": id, "to_lane": lane}) + "\n" for id, lane in lanes.items())
         is_damaged = any(finding.location.file == log.name for finding in notes.findings())
