@@ -63,6 +63,16 @@ def test_cursor_todos_without_dependencies_run_in_order():
     assert (column(plan, "by_position"), column(plan, "group")) == ({"b": ("a",)}, {"a": "One", "b": "One"})
 
 
+def test_a_packages_file_and_the_manifest_both_count():
+    (task,) = read(
+        {
+            "tasks/WP01.md": "---\nwork_package_id: WP01\ndependencies: []\ncreate_intent: [a.py]\n---\n",
+            "wps.yaml": "work_packages:\n- {id: WP01, create_intent: [b.py], duration: 2h, resources: [db]}\n",
+        }
+    ).tasks
+    assert (task.outputs, task.resources, task.duration.amount) == (("a.py", "b.py"), ("db",), 120)
+
+
 def test_ralph_goes_by_priority_after_what_passes():
     plan = read(RALPH)
     assert column(plan, "by_position") == {"US-2": ("US-3",), "US-1": ("US-2",), "US-4": ("US-1",)}

@@ -160,6 +160,7 @@ WARNED = {
         "tasks/WP01.md": "---\nwork_package_id: WP01\nlane: canceled\ndependencies: []\n---\n",
         "tasks/WP02.md": "---\nwork_package_id: WP02\nlane: planned\ndependencies: [WP01]\n---\n",
     },
+    "Move the stories under stories": {"prd.json": '{"userStories": [{"id": "a"}], "stories": [{"id": "b"}]}'},
     "duration of a parent": task_master({"id": 1, "duration": "3d", "subtasks": [{"id": 1}]}),
     "outside this project": {"i.jsonl": issue("a", links=[("blocks", "external:x:y")])},
     '"blocked-by"': {"i.jsonl": issue("a") + issue("b", links=[("blocked-by", "a")])},

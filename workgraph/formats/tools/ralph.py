@@ -41,6 +41,9 @@ def find(files: Sequence[File]) -> Iterator[Candidate]:
 def _read(file: File, key: str) -> Plan:
     notes = Notes()
     stories = identified(file.document, key, file, notes)
+    for other in (other for other in STORY_KEYS if other != key and file.document.get(other)):
+        place = Location(file.name, file.document.line_of(other))
+        notes.not_read(f"Only {key} is read. Move the stories under {{}} there.", place, other, may_hide_edge=True)
     stories.sort(key=lambda story: _rank(story[0], story[1], file, notes))
     tasks = one_after_another([_task(id, story, file, notes) for id, story in stories])
     return finish("ralph", tasks, notes, [file], text_of(file.document.get("project")))

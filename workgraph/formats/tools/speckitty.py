@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from workgraph import limits
 from workgraph.errors import ReadError
@@ -35,6 +36,7 @@ _PACKAGE_PATH = regex(r"(?:(.*?)/)??(?:tasks/)?(?:(planned|doing|for_review|done
 _PACKAGE_NAME = regex(r"(WP\d+[a-z]?)\b.*\.md")
 _LANES = {"genesis": "pending", "claimed": "running", "for_review": "running", "approved": "completed"}
 _KEYS_OF_FIELDS = {"dependsOn": "dependencies", "writeSet": "owned_files", "outputs": "create_intent", "status": "lane"}
+_LISTS = ("depends_on", "write_set", "inputs", "outputs", "check", "resources")
 _READ_KEYS = ("id", "work_package_id", "title", "dependencies", "owned_files", "create_intent", "lane")
 
 
@@ -125,8 +127,12 @@ def _read(members: Sequence[File], log: File | None) -> Plan:
 
 def _merged(own: Task, listed: Task) -> Task:
     """A package's file is made from the manifest. Where they have drifted apart, both count."""
-    files = own.write_set if listed.write_set is None else unique((*(own.write_set or ()), *listed.write_set))
-    return replace(own, depends_on=unique(own.depends_on + listed.depends_on), write_set=files)
+    merged: dict[str, Any] = {"own_fields": {**(listed.own_fields or {}), **(own.own_fields or {})} or None}
+    for name in _LISTS:
+        if (more := getattr(listed, name)) is not None:
+            merged[name] = unique((*(getattr(own, name) or ()), *more))
+    merged |= {name: max(getattr(own, name), getattr(listed, name)) for name in ("fan_out", "max_attempts")}
+    return replace(own, **merged, duration=own.duration or listed.duration)
 
 
 def _from_file(front: FrontMatter, lanes: Mapping[str, str], notes: Notes) -> Task:
