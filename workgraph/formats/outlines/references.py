@@ -62,15 +62,17 @@ class References:
     def __init__(self, outline: Outline) -> None:
         self._items, self._file, self._named = outline.items, outline.file.name, 0
         self._positions = {id_key(item.id): at for at, item in reversed(list(enumerate(self._items)))}
-        self._ids = {item.id for item in self._items}
+        self._in_order = [item.id for item in self._items]
+        self._ids = set(self._in_order)
         self._prefixes = {_prefix(key) for key in self._positions}
         self._called = self._items[0].head[0].casefold() if self._items else ""  # such as "### step 1"
         self._noun = own[0] if (own := _OWN_NOUN.search(self._called)) else "task"
         marks = {_prefix(item.id) for item in self._items if not item.id.isalpha()} - {""}
-        # Most lines lack this, and then name no task. It leaves out first letters, which may be of either case.
+        # A quick test that most lines fail: "Task 3", "Story 2" or an id's prefix. The nouns lack their first letter,
+        # which may be of either case.
         endings = "ask|tor[yi]|tep|icket|ASK" + (f"|(?i:{self._noun})" if own else "")
         self._sign = re.compile("|".join([rf"(?:{endings})\w*[ *#`-]*[\dA-Z]|T-?\d", *marks]))
-        self._groups: dict[tuple[str, str], tuple[int, int]] = {}
+        self._groups: dict[tuple[str, str], tuple[int, int]] = {}  # ("phase", "2") → its first and last position
         with_tasks = {section for item in self._items for section in item.section.with_parents}
         names = {section: _group_names(section.title) for section in with_tasks}
         for at, item in enumerate(self._items):
@@ -106,15 +108,7 @@ class References:
             if not reference.follows:
                 runs.append([])
             runs[-1].append(reference)
-        return [
-            Run(
-                run[0].start,
-                run[-1].end,
-                unique(id for each in run for id in each.ids),
-                all(each.understood for each in run),
-            )
-            for run in runs
-        ]
+        return list(map(_as_run, runs))
 
     def _references(self, text: str, bare: bool, groups: bool, remarks: bool) -> Iterator[_Reference]:
         last: _Reference | None = None
@@ -135,7 +129,7 @@ class References:
                 id, group = id.lstrip("US-"), "user story"
             if not id or (group and not groups):
                 continue
-            is_elsewhere = group and text.endswith("(from ", 0, token.start()) and not self._has_group(group, id)
+            is_elsewhere = group and text.endswith("(from ", 0, token.start()) and not self._group(group, id)
             ids = [] if is_elsewhere else self._resolve(id, group)  # "(from Phase 3)" does not mean "## 3. Pages"
             if is_range and last and last.ids and ids:
                 ids = self._between(last.ids[-1], ids[-1]) or ids
@@ -146,8 +140,8 @@ class References:
             understood = bool(ids) or text.startswith((" (T", " [T", "(T", "[T"), end)  # as in "Task 3 (T003)"
             yield (last := _Reference(token.start(), end, id, group, ids, understood, follows))
 
-    def _has_group(self, noun: str, number: str) -> bool:
-        return (_group_noun(noun), id_key(number)) in self._groups
+    def _group(self, noun: str, number: str) -> tuple[int, int] | None:
+        return self._groups.get((_group_noun(noun), id_key(number)))
 
     def _starts(self, token: re.Match[str], bare: bool) -> bool:
         """Whether a token is a reference on its own."""
@@ -176,24 +170,25 @@ class References:
 
     def _resolve(self, id: str, group: str | None) -> list[str]:
         """The tasks that one token stands for. `1-3` is a range unless it is an id."""
-        if (found := self._ends(id, group)) is None and (ends := re.fullmatch(r"(\D*+)(.+?)-(\d.*)", id)):
-            prefix, first, last = ends.groups()
-            last = last if "." in last else first[: first.rfind(".") + 1] + last
-            one, other = self._ends(prefix + first, group), self._ends(prefix + last, group)
-            if not (one and other and one <= other):
-                return [name for end in (first, last) for name in self._one(prefix + end, group)]
-            found = (one[0], other[1])
-        return [item.id for item in self._items[found[0] : found[1] + 1]] if found else self._one(id, group)
+        ends = re.fullmatch(r"(\D*+)(.+?)-(\d.*)", id) if "-" in id else None
+        if not ends or self._ends(id, group):
+            return self._one(id, group)
+        prefix, first, last = ends.groups()
+        last = last if "." in last else first[: first.rfind(".") + 1] + last
+        one, other = self._ends(prefix + first, group), self._ends(prefix + last, group)
+        if one and other and one <= other:
+            return self._in_order[one[0] : other[1] + 1]
+        return self._one(prefix + first, group) + self._one(prefix + last, group)
 
     def _one(self, id: str, group: str | None) -> list[str]:
         if found := self._ends(id, group):
-            return [item.id for item in self._items[found[0] : found[1] + 1]]
+            return self._in_order[found[0] : found[1] + 1]
         return [id] if not group and _prefix(id_key(id)) in self._prefixes else []
 
     def _ends(self, id: str, group: str | None) -> tuple[int, int] | None:
         """The positions of the first and the last task that an id or a group's number stands for."""
         key = id_key(id)
-        if group and (found := self._groups.get((_group_noun(group), key))):
+        if group and (found := self._group(group, id)):
             return found
         for each in (key, key.removeprefix("t"), re.sub(r"-[a-z]{2,}\d?$", "", key)):  # "T013-FIX" is a remark on T013
             if each in self._positions and (not group or _is_called(self._items[self._positions[each]], group)):
@@ -205,7 +200,12 @@ class References:
 
     def _between(self, first: str, last: str) -> list[str]:
         start, stop = self._positions.get(id_key(first)), self._positions.get(id_key(last))
-        return [] if start is None or stop is None else [item.id for item in self._items[start : stop + 1]]
+        return [] if start is None or stop is None else self._in_order[start : stop + 1]
+
+
+def _as_run(references: list[_Reference]) -> Run:
+    ids = unique(id for each in references for id in each.ids)
+    return Run(references[0].start, references[-1].end, ids, all(each.understood for each in references))
 
 
 def _prefix(id: str) -> str:
