@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from workgraph.formats.outlines.labels import Field, Kind
 from workgraph.formats.outlines.outline import Item
-from workgraph.formats.shared.common import unique
+from workgraph.formats.shared.common import besides, unique
 from workgraph.formats.shared.prose import Listed, all_listed, created_files, guess_paths, listed_files, without_bullet
 from workgraph.formats.shared.values import SAYS_NONE
 from workgraph.lazy import regex
@@ -80,10 +80,8 @@ def _tests(item: Item) -> list[str]:
 
 def _guessed(sentences: Sequence[str]) -> tuple[str, ...]:
     paths = unique([path for sentence in sentences for path in guess_paths(_without_commands(sentence))])
-    if len(paths) < 2:
-        return paths
-    in_folders = {path.rpartition("/")[2] for path in paths if "/" in path}
-    return paths if in_folders.isdisjoint(paths) else tuple(path for path in paths if path not in in_folders)
+    # `a.py` beside `src/a.py` is the same file.
+    return besides(paths, *(path.rpartition("/")[2] for path in paths if "/" in path)) if len(paths) > 1 else paths
 
 
 def _without_commands(sentence: str) -> str:

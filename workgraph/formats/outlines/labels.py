@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, cast
 
 from workgraph.formats.syntax.markdown import Line
 from workgraph.lazy import regex
@@ -67,7 +67,7 @@ class Field:
 @lru_cache(maxsize=1024)
 def kind_of(label: str) -> Kind | None:
     found = _KIND.fullmatch(label.casefold().partition("(")[0].strip("*_: "))
-    return next((kind for kind in _LABELS if found[kind]), None) if found else None
+    return cast(Kind, found.lastgroup) if found else None
 
 
 def leading_label(text: str) -> re.Match[str] | None:
@@ -129,7 +129,7 @@ class FieldReader:
         if line.fence and not self._open:
             return False
         label = None if line.fence or line.level else leading_label(line.text)
-        if self._open and self.continues(line) and not (label and self._ends_at(label)):
+        if self._open and self.continues(line) and not (label and self._ends_at(label, self._open)):
             self._open.values.append(line)
             return True
         if line.level:
@@ -138,7 +138,8 @@ class FieldReader:
         else:
             found = [] if line.fence else fields_on(line, label)
         # "Create: a.py" lists a file, and "Add: a button" does not.
-        if not (found and (found := [each for each in found if each.kind != "verb" or _lists_files(each)])):
+        found = found and [each for each in found if each.kind != "verb" or _lists_files(each)]
+        if not found:
             self._open = None
             return False
         fields += found
@@ -148,12 +149,9 @@ class FieldReader:
 
     def continues(self, line: Line) -> bool:
         """Whether the line is a part of the open field by where it stands, whatever it says."""
-        if (
-            not self._open
-            or line.level
-            or ("Step" in line.text and STEP.match(line.text))
-            or line.text.startswith("---")
-        ):
+        if not self._open or line.level or line.text.startswith("---"):
+            return False
+        if "Step" in line.text and STEP.match(line.text):
             return False
         if self._under_heading:
             return True
@@ -175,18 +173,15 @@ class FieldReader:
         marks = {re.sub(r"\d", "1", each.text.lstrip()[:1]) for each in (line, self._open.values[0])}
         return is_entry and not last.fence and len(marks) == 1 and "[ ]" not in line.text
 
-    def _ends_at(self, label: re.Match[str]) -> bool:
+    def _ends_at(self, label: re.Match[str], field: Field) -> bool:
         """Whether a label starts a field of its own. Under "Files:", "- Test: a.py" is just an entry."""
         kind = kind_of(label["label"])
-        if self._open and self._open.kind == "files" and kind in ("verb", "check", "inputs") and label["bullet"]:
+        if field.kind == "files" and kind in ("verb", "check", "inputs") and label["bullet"]:
             return kind != "verb" and not label["label"].startswith(("Test", "Read"))
-        if self._open and self._open.kind == kind == "check":
+        if field.kind == kind == "check":
             return False
-        return bool(
-            kind in ("waits", "run", "expected")
-            or (not label["bullet"] and label["opening"])
-            or (kind and self._indent == MARGIN)
-        )
+        stands_out = label["opening"] and not label["bullet"]
+        return kind in ("waits", "run", "expected") or bool(stands_out or (kind and self._indent == MARGIN))
 
 
 def _lists_files(found: Field) -> bool:

@@ -48,8 +48,8 @@ class Order:
         self.work = self._awaited_first(_children_first([item for item in items if not self.tasks[item].is_milestone]))
         self.free: set[str] = set()  # the tasks that do not follow the one above them
         self.unclear_gates: list[tuple[Location, str, list[str]]] = []  # what a whole phase is said to wait for
-        self._placed: dict[str, list[str]] = defaultdict(list)
-        self._stated: dict[str, list[str]] = defaultdict(list)
+        self._placed: dict[str, list[str]] = defaultdict(list)  # what a task waits for by its place in the list
+        self._stated: dict[str, list[str]] = defaultdict(list)  # and because a wave, a parent or a sentence says so
         self._waves: dict[str, int] = {}
         self._joins: list[Task] = []
         self._edges = 0
@@ -82,7 +82,7 @@ class Order:
         return [[self.tasks[item] for item in run] for _, run in groupby(items, key=together)]
 
     def in_turn(self, stages: Iterable[Stage], after: Iterable[Ends] = (), stated: bool = False) -> Ends:
-        """Makes each stage follow the one before it."""
+        """Makes each stage follow the one before it. Unless the plan has `stated` so, that leaves out the `free`."""
         ends = joined(after)
         for stage in stages:
             bound = [task for task in stage if stated or task.id not in self.free]

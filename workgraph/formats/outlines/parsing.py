@@ -160,7 +160,7 @@ def _join_tables(outline: Outline) -> None:
     """A table with a row for each task gives them the fields that its columns name."""
     by_key: dict[str, Item] = {}
     header: list[str] = []
-    joined, previous = set(), 0
+    joined, previous = set(), 0  # the rows that give dependencies are read here, and are no longer loose lines
     for line, _ in outline.loose:
         if line.fence or not line.text.lstrip().startswith("|"):
             continue
@@ -173,13 +173,13 @@ def _join_tables(outline: Outline) -> None:
                 for label, cell in zip(header[1:], cells[1:], strict=False):
                     if kind := kind_of(label):
                         item.fields.append(in_cell(kind, label, line, *cell.span(1)))
-                        joined.add(line.number if kind == "waits" else 0)
+                    if kind == "waits":
+                        joined.add(line.number)
         previous = line.number
     outline.loose = [(line, section) for line, section in outline.loose if line.number not in joined]
 
 
 def _is_about_tasks(header: list[str]) -> bool:
     """Other tables number their rows too."""
-    return bool(header and re.match(r"(?i)\W*+(?:task|story|step|ticket)", header[0])) or "waits" in map(
-        kind_of, header
-    )
+    starts_with_tasks = header and re.match(r"(?i)\W*+(?:task|story|step|ticket)", header[0])
+    return bool(starts_with_tasks) or "waits" in map(kind_of, header)

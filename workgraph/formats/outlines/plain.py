@@ -39,8 +39,8 @@ def _numbers(start: str, end: str) -> re.Pattern[str]:
     return re.compile(rf"(?P<indent> *+){start}(?P<id>{NUMBER}){end}\**+ (?:\[(?P<box>.)\] )?")
 
 
-# The ways in which a task's line starts, the likeliest first. Without labelled fields, it is a task only in a file
-# whose name or title has the word beside it, and with None there, never.
+# The ways in which a task's line starts, the likeliest first. Beside each is the word that a file's name or title must
+# have for such lines to be tasks even without labelled fields. With None, they always need such fields.
 _ANY_NAME = ""
 _SHAPES = [
     (headings("Task|Story|Ticket"), _ANY_NAME),
@@ -148,7 +148,7 @@ def _order(outline: Outline, order: Order) -> None:
         order.free |= {item.id for item in order.work}
     waves: dict[int, Stage] = defaultdict(list)
     for item in order.work:
-        names = [*(f"wave {text}" for field in item.labelled("wave") for text in field.prose[:1])]
+        names = [f"wave {text}" for field in item.labelled("wave") for text in field.prose[:1]]
         names += [section.title for section in item.section.with_parents]
         wave = next(map(read_wave, filter(WAVE_TITLE.match, names)), None)
         if wave and wave.rank < math.inf:
@@ -192,15 +192,14 @@ def _has_graph(outline: Outline, references: References) -> bool:
 def _mark_parallel(outline: Outline, order: Order) -> None:
     """For a heading such as "Phase 2 (parallel)", and a sentence such as "Tasks 2 and 3 can run in parallel"."""
     said = {item.id for item in order.work if _SIDE_BY_SIDE.match(item.head[0])}
-    lines = [(line.text, "") for line, _ in outline.loose if not line.fence]
     said.update(_all_in_parallel(outline))
+    lines = [(line.text, "") for line, _ in outline.loose if not line.fence]
     lines += [(text, item.id) for item in order.work for text in (item.rest, *(line.text for line in item.prose))]
     for text, owner in lines:
         for sentence in sentences(text) if _is_parallel(text) else ():
             runs = order.references.runs(sentence) if _is_parallel(sentence) else ()
-            ids = [
-                id for run in runs if not VERB.search(sentence[max(0, run.start - 12) : run.start]) for id in run.ids
-            ]
+            beside = (run for run in runs if not VERB.search(sentence[max(0, run.start - 12) : run.start]))
+            ids = [id for run in beside for id in run.ids]
             said.update([owner, *ids] if len(ids) + bool(owner) > 1 or _SAYS_YES.match(sentence) else ())
     for item in order.work:
         if not order.tasks[item].parallel_claim and (item.id in said or _is_parallel(item.section.title)):
@@ -209,8 +208,7 @@ def _mark_parallel(outline: Outline, order: Order) -> None:
 
 def _all_in_parallel(outline: Outline) -> Iterator[str]:
     """The tasks under a heading where it says "All tasks can run in parallel"."""
-    lines = (each for each in outline.loose if _ALL_TASKS.search(each[0].text) and _is_parallel(each[0].text))
-    sections = {section for _, section in lines}
+    sections = {section for line, section in outline.loose if _ALL_TASKS.search(line.text) and _is_parallel(line.text)}
     for item in outline.items if sections else ():
         if item.section in sections or not sections.isdisjoint(item.section.with_parents):
             yield item.id

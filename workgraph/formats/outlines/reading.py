@@ -96,9 +96,8 @@ def _from_relatives(references: References, order: Order) -> None:
         if parent:
             order.require([task.id], [parent.id])
         while parent:
-            order.require(
-                [id for id in order.tasks[parent].depends_on if not id.startswith(f"{parent.id}.")], [task.id]
-            )
+            inherited = [id for id in order.tasks[parent].depends_on if not id.startswith(f"{parent.id}.")]
+            order.require(inherited, [task.id])
             parent = parent.parent
         if item.kinds.isdisjoint(("waits", "blocks", "inputs")):
             continue

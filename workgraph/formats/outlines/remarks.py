@@ -106,9 +106,8 @@ def warn_of_remarks(outline: Outline, order: Order, tasks: Sequence[Task]) -> No
 def _speaks_of_order(sentence: str, section: Section, runs: int) -> bool:
     if SIDE_BY_SIDE.search(sentence) or SIDE_BY_SIDE.search(section.title):
         return False
-    if _LABELLED.match(sentence) or (VERB.search(sentence) and (section.is_on_order or runs > 1)):
-        return True
-    return section.is_on_order and runs > 1
+    signs = [bool(VERB.search(sentence)), section.is_on_order, runs > 1]
+    return sum(signs) >= 2 or bool(_LABELLED.match(sentence))
 
 
 def _mentions(item: Item, task: Task, references: References) -> Iterator[tuple[int, str]]:
@@ -183,9 +182,8 @@ def _without_ids(outline: Outline, references: References) -> Iterator[Line]:
     criteria = {line for each in outline.sections for f in each.fields if f.kind == "check" for line in f.values}
     for line, section in outline.loose:
         if line.level:
-            has_fields = line.number > outline.items[0].line and any(
-                f.kind in ("files", "waits") for f in section.fields
-            )
+            is_below_first = line.number > outline.items[0].line
+            has_fields = is_below_first and any(field.kind in ("files", "waits") for field in section.fields)
             is_peer = line.level in levels and section not in with_tasks and not section.is_commentary
             looks_so = is_peer and (has_fields or _TASK_HEADING.match(section.title))
         elif not line.fence and (box := CHECKBOX.match(line.text)) and box[1] not in "xX" and line not in criteria:
@@ -204,22 +202,19 @@ def _damage(outline: Outline, references: References) -> Iterator[tuple[int, str
         yield number, "A merge conflict is not resolved, so both of its sides were read: {}."
     if outline.unclosed:
         yield outline.unclosed.line, "A code block is never closed, so nothing below it is read: {}."
-    swallowed = []
     lines = [line for item in outline.items for line in item.body] + [line for line, _ in outline.loose]
+    following = cache(lambda: _next_ids(outline))  # few plans have a task's line in a code block
     for line in lines:
         may_be_task = line.fence and line.fence.closed and line.text.lstrip().startswith(("#", "- ["))
-        if may_be_task and (task := outline.shape.match(line.text)):
-            swallowed.append((line.number, task["id"]))
-    following = _next_ids([item.id for item in outline.items]) if swallowed else ()
-    for number, id in swallowed:
-        if id in following and not references.knows(id):
-            yield number, "The next task lies inside a code block, which may lack its end: {}."
+        task = may_be_task and outline.shape.match(line.text)
+        if task and task["id"] in following() and not references.knows(task["id"]):
+            yield line.number, "The next task lies inside a code block, which may lack its end: {}."
 
 
-def _next_ids(ids: Sequence[str]) -> set[str]:
-    """The ids that could follow each of these: 2 and 1.4 and 2.1 after 1.3."""
+def _next_ids(outline: Outline) -> set[str]:
+    """The ids that could follow each of its own: 2 and 1.4 and 2.1 after 1.3."""
     following = set()
-    for id in ids:
+    for id in (item.id for item in outline.items):
         for number in re.finditer(r"\d{1,9}", id):
             start = id[: number.start()] + str(int(number[0]) + 1).zfill(len(number[0]))
             following |= {start, f"{start}.1"}

@@ -61,7 +61,7 @@ def in_fields(fields: Sequence[Field], references: References, above: Sequence[s
 
 
 def in_phrases(line: Line, references: References, above: Sequence[str]) -> Iterator[Mention]:
-    """Those in a title."""
+    """The dependencies in a title or a sentence: "(depends on T001)" and "after T001"."""
     if not _SIGN.search(line.text.lower()):
         return
     asides = list(ASIDE.finditer(line.text))
