@@ -3,7 +3,8 @@ import random
 import pytest
 from markdown_it import MarkdownIt
 
-from workgraph.formats.syntax.markdown import fences, scan, section, without_comments
+from workgraph.formats.shared.prose import section
+from workgraph.formats.syntax.markdown import fences, scan, without_comments
 
 PIECES = [
     *("", "", "text", "# One", "## Two ##", "  ### C#", "#hashtag", "####### seven", "``` a `b`"),
@@ -31,11 +32,7 @@ def test_fences_and_headings_are_those_of_commonmark(seed):
 
 def test_a_comment_in_a_fence_ends_no_section():
     text = "## Files\n```sh\n# list\n```\n- a.py\n### More\n- b.py\n## Next\n- c.py\n"
-    assert [(line.number, line.text) for line in section(text, "files") if not line.fence] == [
-        (5, "- a.py"),
-        (6, "### More"),
-        (7, "- b.py"),
-    ]
+    assert section(text, "files") == ["- a.py", "- b.py"]
 
 
 def test_a_markdown_sample_may_hold_fences():

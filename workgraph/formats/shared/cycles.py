@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from workgraph.grouping import grouped
 from workgraph.model import Task
 from workgraph.relations import graph_of, node_by_id
 
@@ -35,17 +36,13 @@ def drop_closing_edges(tasks: Sequence[Task]) -> tuple[tuple[Task, ...], list[tu
         else:
             before[task.id].append(awaited)
             after[awaited].append(task.id)
-    gone = {(task.id, awaited) for task, awaited in dropped}
+    gone = grouped((task.id, awaited) for task, awaited in dropped)
+    return tuple(_without(task, set(gone[task.id])) if task.id in gone else task for task in tasks), dropped
 
-    def kept(task: Task, ids: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(id for id in ids if (task.id, id) not in gone)
 
-    return tuple(
-        replace(task, implied_depends_on=kept(task, task.implied_depends_on), by_position=kept(task, task.by_position))
-        if task.id in tangle
-        else task
-        for task in tasks
-    ), dropped
+def _without(task: Task, ids: set[str]) -> Task:
+    implied = tuple(id for id in task.implied_depends_on if id not in ids)
+    return replace(task, implied_depends_on=implied, by_position=tuple(id for id in task.by_position if id not in ids))
 
 
 def _tangles(tasks: Sequence[Task]) -> dict[str, int]:

@@ -20,17 +20,17 @@ from workgraph.wording import quote
 _ADDABLE = frozenset({"writeSet", "inputs", "outputs", "check", "resources", "duration", "fanOut", "maxAttempts"})
 
 
-def identified(holder: Record, key: str, file: File, notes: Notes, id_key: str = "id") -> list[tuple[str, Record]]:
+def identified(holder: Record, key: str, file: File, notes: Notes) -> list[tuple[str, Record]]:
     """The entries of the list under `key`, each with its id."""
     report_repeats(holder, file, notes, key)
     listed = holder.get(key) or []
     entries = []
     for entry in listed if isinstance(listed, list) else [listed]:
-        if isinstance(entry, Record) and (id := text_of(entry.get(id_key))):
+        if isinstance(entry, Record) and (id := text_of(entry.get("id"))):
             entries.append((id, entry))
         else:
             line = entry.line if isinstance(entry, Record) else holder.line_of(key)
-            notes.lost(f"One of the {key} has no {id_key}. Give it one.", Location(file.name, line))
+            notes.lost(f"One of the {key} has no id. Give it one.", Location(file.name, line))
     return entries
 
 
@@ -57,10 +57,10 @@ def lines_of(entry: Record, **keys: str) -> dict[str, int]:
     return {field: lines[key] for field, key in keys.items() if key in lines}
 
 
-def report_repeats(record: Record, file: File, notes: Notes, *keys: str) -> None:
-    """Only the first value of a repeated key is read, and these keys hold tasks or edges."""
-    for key, line in record.repeated:
-        if key in keys:
+def report_repeats(record: Record, file: File, notes: Notes, key: str) -> None:
+    """Only the first value of a repeated key is read, which matters where the key holds tasks or edges."""
+    for repeated, line in record.repeated:
+        if repeated == key:
             notes.given_twice(key, Location(file.name, line))
 
 
@@ -89,9 +89,8 @@ def with_other_fields(task: Task, entry: Mapping[str, Any], read: Collection[str
                 del own[key]
     for key in (key for key in own if _lists_writes(key) and isinstance(own[key], list)):
         if undeclared(task, [path for path in own[key] if isinstance(path, str)]):
-            notes.not_read(
-                "The files under {} are not read, as the tool ignores them.", task.location, quote(key), task.id
-            )
+            wording = "The files under {} are not read, as the tool ignores them."
+            notes.not_read(wording, task.location, quote(key), task.id)
     guessed = task.write_set_guessed and "write_set" not in added
     return replace(task, **added, write_set_guessed=guessed, own_fields=own or None, lines=lines)
 

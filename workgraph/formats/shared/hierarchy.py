@@ -50,9 +50,8 @@ def nest(
         )
         awaited_children = [id for id in children.get(task.id, ()) if id in finished or task.id not in finished]
         if inherit_completion and place.completed and task.status != "completed":
-            notes.add(
-                "An unfinished task under a completed parent counts as completed: {}.", task.location, quote(task.id)
-            )
+            wording = "An unfinished task under a completed parent counts as completed: {}."
+            notes.add(wording, task.location, quote(task.id))
             task = replace(task, status="completed", hold=None)
         if task.id in children or task.id in containers:
             task = _as_parent(task, [by_id[id] for id in children.get(task.id, ())], notes)

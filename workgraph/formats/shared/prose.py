@@ -48,9 +48,19 @@ _CREATES = regex(
 
 
 def section(text: str, title: str) -> list[str]:
-    """The prose under the first heading that starts with the pattern `title`, subheadings and rules aside."""
-    lines = markdown.section(text, title)
-    return [line.text for line in lines if not (line.fence or line.level or line.text.startswith("---"))]
+    """The prose under the first heading that starts with the lower-case pattern `title`, and under its subheadings."""
+    if not re.search(title, text.lower()):
+        return []
+    wanted = re.compile(rf"(?i)\W{{0,4}}(?:{title})")
+    level, prose = 0, []
+    for line in markdown.scan(text):
+        if 0 < line.level <= level:
+            break
+        if not level and line.level and wanted.match(line.title):
+            level = line.level
+        elif level and not (line.fence or line.level or line.text.startswith("---")):
+            prose.append(line.text)
+    return prose
 
 
 def first_heading(text: str) -> str | None:

@@ -107,7 +107,7 @@ class Remarks:
     def _stated(self, sentence: str, subject: str | None) -> Iterator[tuple[list[str], list[str]]]:
         """Each group of tasks that is said to be later, with the group that is earlier."""
         parts = ["", *split_at_order_words(sentence)]
-        if len(parts) == 2:
+        if len(parts) == 2:  # it has no order word
             return
         # Each group of tasks, after the order word that stands before it.
         groups = [(word, self.names.mentioned(part)) for word, part in zip(parts[::2], parts[1::2], strict=True)]
@@ -139,10 +139,8 @@ class Remarks:
         for sentence in _SENTENCE_END.split(text) if MAY_HOLD_PATH.search(text) else ():
             if (verb := _WRITES.search(sentence.casefold())) and not re.search(r"(?i)\b(?:not|never)\b|n't", sentence):
                 words = (word.rstrip(".") for word in _WORD.findall(sentence, verb.end()))
-                if undeclared(
-                    self.by_id[subject],
-                    [word for word in words if is_file(word) and not _is_named_after(word, subject)],
-                ):
+                files = [word for word in words if is_file(word) and not _is_named_after(word, subject)]
+                if undeclared(self.by_id[subject], files):
                     wording = "This may name a file that the task changes, and that is not among its files: {}."
                     self.notes.not_read(wording, place, quote(sentence.strip(" -*")), subject)
 

@@ -5,11 +5,8 @@ import re
 from workgraph.formats.shared.values import says_completed, state_named
 from workgraph.lazy import regex
 
-_MARKS = {"completed": "✅✓✔☑", "pending": "⬜☐🔲⏳⚪", "running": "🔄🚧", "blocked": "⛔🚫"}
-_STATUS_MARKS = {mark: word for word, marks in _MARKS.items() for mark in marks} | {
-    "[x]": "completed",
-    "[ ]": "pending",
-}
+_MARKS = {"completed": ("[x]", *"✅✓✔☑"), "pending": ("[ ]", *"⬜☐🔲⏳⚪"), "running": "🔄🚧", "blocked": "⛔🚫"}
+_STATUS_MARKS = {mark: word for word, marks in _MARKS.items() for mark in marks}
 _STATUS_END = regex(r"[(:,;—–#\d]| - | (?:by|on|in|at|for|until)\b(?! hold)")
 _STAMP = regex(r"(?:\b(?:[\da-f]{4,40}|pr)\b|[\W\d_])*+")  # a date, a commit or a pull request
 _NOT_QUITE = regex(

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -78,10 +79,8 @@ def tidy(text: str) -> str:
 def read_text(value: Any) -> str | None:
     if isinstance(value, str):
         return (value if value.isascii() else tidy(value)).strip() or None
-    if isinstance(value, bool):
+    if isinstance(value, bool | int | float):
         return str(value).lower()
-    if isinstance(value, int | float):
-        return str(value)
     if isinstance(value, list) and len(value) <= 1 and not (value and isinstance(value[0], list)):
         return read_text(value[0]) if value and value[0] is not None else None
     raise BadValue("must be a single piece of text")
@@ -126,11 +125,9 @@ def _read_list(split: Callable[[str], list[str]], value: Any) -> tuple[str, ...]
     if not isinstance(value, list | tuple | Mapping):
         text = read_text(value)
         return tuple(dict.fromkeys(split(text))) if text else None
-    try:
-        if not isinstance(value, Mapping):
+    if not isinstance(value, Mapping):
+        with suppress(BadValue):
             return tuple(dict.fromkeys(filter(None, [read_text(entry) for entry in value if entry is not None])))
-    except BadValue:
-        pass
     raise BadValue('must be a list of text entries (put quotes around one that holds ": " or starts with a brace)')
 
 

@@ -1,4 +1,4 @@
-"""The one scanner of Markdown: code fences, comments, headings and sections, each with its line.
+"""The one scanner of Markdown: code fences, comments and headings, each with its line.
 
 markdown-it-py alone takes most of the time that a reader has for a large plan, so it is only the oracle in the tests.
 Two things differ from CommonMark, because authors mean them so: a fence may be indented by any amount, and a
@@ -88,22 +88,6 @@ def _with_code(text: str, first_line: int, blanks: bool) -> Iterator[Line]:
             position, number = end + 1, fence.line + len(code) + 1
     if position <= len(text):
         yield from _prose(text[position:].split("\n"), number, blanks)
-
-
-def section(text: str, title: str, first_line: int = 1) -> list[Line]:
-    """The lines under the first heading that starts with the lower-case pattern `title`, with its subsections."""
-    if not re.search(title, text.lower()):
-        return []
-    wanted = re.compile(rf"(?i)\W{{0,4}}(?:{title})")
-    level, lines = 0, []
-    for line in scan(text, first_line):
-        if 0 < line.level <= level:
-            break
-        if level:
-            lines.append(line)
-        elif line.level and wanted.match(line.title):
-            level = line.level
-    return lines
 
 
 def _prose(lines: list[str], first_line: int, blanks: bool) -> Iterator[Line]:
