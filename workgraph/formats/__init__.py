@@ -11,7 +11,7 @@ from workgraph.errors import LimitError, ReadError
 from workgraph.formats import side_file
 from workgraph.formats.discovery import Found, choose, discover, is_example, labels
 from workgraph.formats.files.unpacking import SPOILT, Assumed, decode_files, decode_text, files_at
-from workgraph.formats.reader import File, Sureness, import_note, origins_of, uniform
+from workgraph.formats.reader import Candidate, File, Sureness, import_note, origins_of, uniform
 from workgraph.formats.registry import FORMAT_NAMES, readable
 from workgraph.formats.sources import source_at
 from workgraph.model import Finding, Location, Plan, Source
@@ -89,11 +89,10 @@ def _read(source: Source) -> Plan:
     named = labels(candidates)
     if not source.choice and is_example(found[0], alone):
         examples = names(named, word="or")
-        cause = f"No plan was found here, only what look like examples. To read one, give --tag {examples}."
-        raise ReadError(cause)
+        raise ReadError(f"No plan was found here, only what look like examples. To read one, give --tag {examples}.")
     taken, plan, failures = _read_one(found, choose(candidates, source.choice) if source.choice else None)
     choices = tuple(label for at, label in enumerate(named) if at not in failures and not candidates[at].damage)
-    # Readers see uniform text. Where one has cut nothing, the user's own stands.
+    # Readers see text with uniform line ends. A file that its reader kept whole goes back to the user's own text.
     own = {name: source.files[name] if text == files[name].text else text for name, text in plan.source.files.items()}
     kinds = set(map(_kind, own))
     notes = [_left_out(error, _kind(error.file) in kinds) for error in (*spoilt, *failures.values())]
@@ -140,21 +139,9 @@ def _left_out(error: ReadError, beside_the_plan: bool) -> Finding:
 
 def _other_parts(plan: Plan, found: Sequence[Found], taken: int, named: Sequence[str]) -> list[Finding]:
     """Another sheet, block or file of data is a plan of its own. But it may be the rest of this one."""
-    own, ids = found[taken], {task.id for task in plan.tasks}
-    same = {(task.id, task.title) for task in plan.tasks}
-    parts = []
-    for at in [at for at, other in enumerate(found) if at != taken and _is_beside(own, other, plan)][:_MOST_PARTS]:
-        in_one_file = len(origins_of([own.candidate.name, found[at].candidate.name])) == 1
-        try:
-            other = found[at].candidate.read()
-        except ReadError:
-            parts += [] if in_one_file or found[at].candidate.damage else [named[at]]
-            continue
-        if in_one_file:  # the same ids again are another version
-            is_left_out = other.tasks and ids.isdisjoint(task.id for task in other.tasks)
-        else:
-            is_left_out = other.format in _DATA_FORMATS and not same.issuperset((t.id, t.title) for t in other.tasks)
-        parts += [named[at]] if is_left_out else []
+    own = found[taken]
+    beside = [at for at, other in enumerate(found) if at != taken and _is_beside(own, other, plan)][:_MOST_PARTS]
+    parts = [named[at] for at in beside if _may_be_the_rest(own.candidate, found[at].candidate, plan)]
     message = (
         f"The tasks in {names(parts)} are left out, as another plan. If they run with these, put all in one list. "
         f"If not, choose this plan with --tag {quote(named[taken])}."
@@ -170,6 +157,18 @@ def _is_beside(own: Found, other: Found, plan: Plan) -> bool:
         return plan.format in ("xlsx", "markdown") and is_sheet_or_block and other.standing == own.standing
     is_data = plan.format in _DATA_FORMATS and other.standing <= Sureness.OUTLINE and not name.endswith(".md")
     return is_data and len(set(map(posixpath.dirname, origins))) == 1
+
+
+def _may_be_the_rest(own: Candidate, other: Candidate, plan: Plan) -> bool:
+    in_one_file = len(origins_of([own.name, other.name])) == 1
+    try:
+        rest = other.read()
+    except ReadError:
+        return not (in_one_file or other.damage)
+    if in_one_file:  # the same ids again are another version
+        return bool(rest.tasks) and {task.id for task in plan.tasks}.isdisjoint(task.id for task in rest.tasks)
+    same = {(task.id, task.title) for task in plan.tasks}
+    return rest.format in _DATA_FORMATS and not same.issuperset((task.id, task.title) for task in rest.tasks)
 
 
 def _encoding_note(file: File) -> Finding:

@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import Any
 
 from workgraph.fields import LIST_TYPES, PLAN_FIELDS, TASK_FIELDS, Field
 from workgraph.formats.files.unpacking import SIDE_SUFFIX
@@ -101,15 +100,14 @@ def _given(entry: Task) -> list[Field]:
 
 
 def _counts(task: Task, entry: Task, field: Field) -> bool:
-    """A list that holds all of the plan's own takes nothing from it."""
+    """Whether the entry's value is used: where the task has none, or where its list only adds to the task's."""
     own, added = getattr(task, field.attribute), getattr(entry, field.attribute)
     return not declares(task, field) or (field.type in LIST_TYPES and added is not None and set(own) < set(added))
 
 
 def _with_entry(task: Task, entry: Task) -> Task:
-    values: dict[str, Any] = {
-        f.attribute: getattr(entry, f.attribute) for f in _given(entry) if _counts(task, entry, f)
-    }
+    counted = [field for field in _given(entry) if _counts(task, entry, field)]
+    values = {field.attribute: getattr(entry, field.attribute) for field in counted}
     if values.get("write_set") is not None:
         values["write_set_guessed"] = entry.write_set_guessed
     else:

@@ -73,7 +73,8 @@ def _walk(root: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
         is_environment = any(entry.name == "pyvenv.cfg" for entry in entries)
         for entry in entries:
             if entry.is_dir(follow_symlinks=False):
-                folders += [] if is_environment or entry.name in SKIPPED_FOLDERS else [f"{folder}{entry.name}/"]
+                if not is_environment and entry.name not in SKIPPED_FOLDERS:
+                    folders.append(f"{folder}{entry.name}/")
             elif _could_hold_plan(entry.name) and entry.is_file(follow_symlinks=False) and os.access(entry, os.R_OK):
                 yield folder + entry.name, entry
 
