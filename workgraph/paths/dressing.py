@@ -114,9 +114,8 @@ def _apart(word: str) -> list[str]:
     while joint := JOINED.search(word):
         words += (word[: joint.end(1)], ",")
         stem = word[: joint.start(1)]
-        word = (
-            stem + joint[2] if joint[2] else stem[: stem.rfind("/") + 1] + joint[3] if joint[3] else word[joint.end() :]
-        )
+        folder = stem[: stem.rfind("/") + 1]
+        word = stem + joint[2] if joint[2] else folder + joint[3] if joint[3] else word[joint.end() :]
     return [*words, word]
 
 

@@ -68,8 +68,6 @@ def looks_like_path(entry: str) -> bool:
 
 def fails_as_path(entry: str) -> bool:
     """Whether an input or an output is neither a path nor a name: `src/<name>.py`, `a.py b.py` or `various`."""
-    if read_entry(entry).clear:
-        return False
-    if "://" in entry:  # a URL is a name
+    if read_entry(entry).clear or "://" in entry:  # a URL is a name
         return False
     return entry.startswith("!") or entry.lower() in VAGUE or all(map(PATH_LIKE.search, entry.split()))

@@ -125,19 +125,19 @@ def _common(
     first: Sequence[str], second: Sequence[str], star: str, meet: Callable[[str, str], str | None]
 ) -> list[str] | None:
     """A sequence that both match: a walk through pairs of positions, for segments and for characters alike."""
-    came_from: dict[tuple[int, int], tuple[tuple[int, int], str]] = {}
+    came_from: dict[tuple[int, int], tuple[tuple[int, int], str | None]] = {}
     end = (len(first), len(second))
     reached = [(0, 0)]
     for here in reached:
         i, j = here
         one, other = first[i] if i < end[0] else None, second[j] if j < end[1] else None
-        steps = [((i + 1, j), "")] if one == star else []
+        steps: list[tuple[tuple[int, int], str | None]] = [((i + 1, j), None)] if one == star else []
         if other == star:
-            steps.append(((i, j + 1), ""))
+            steps.append(((i, j + 1), None))
         if one is not None and other is not None and not one == other == star:
             item = meet(one, other)
             if item is not None:
-                steps.append(((i + (one != star), j + (other != star)), item + "/"))
+                steps.append(((i + (one != star), j + (other != star)), item))
         for there, item in steps:
             if there not in came_from:
                 came_from[there] = (here, item)
@@ -147,8 +147,8 @@ def _common(
     items = []
     while end != (0, 0):
         end, item = came_from[end]
-        if item:  # the mark after each item tells an empty segment from a step that took nothing
-            items.append(item[:-1])
+        if item is not None:  # None where a star stood for nothing
+            items.append(item)
     return items[::-1]
 
 

@@ -8,8 +8,11 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
+from itertools import accumulate
+from operator import and_, or_
 
-from workgraph.graph import mask_of
+from workgraph.graph import mask_of, union
+from workgraph.grouping import grouped
 from workgraph.lazy import cached_property
 from workgraph.paths.names import fixed_ends, is_wild
 from workgraph.paths.overlap import segments_meet
@@ -45,9 +48,7 @@ class _Columns:
         row = self._skip_stars([among] + [0] * last)
         for item in query:
             if item == self.star:
-                reached = 0
-                for position, mask in enumerate(row):
-                    row[position] = reached = reached | mask
+                row = list(accumulate(row, or_))
                 continue
             following = [0] * (last + 1)
             for position, mask in enumerate(row[:last]):
@@ -57,10 +58,7 @@ class _Columns:
             if not any(following):
                 return 0
             row = self._skip_stars(following)
-        met = 0
-        for mask, ends in zip(row, self.ends, strict=True):
-            met |= mask & ends
-        return met
+        return union(map(and_, row, self.ends))
 
     def _skip_stars(self, row: list[int]) -> list[int]:
         """A star may stand for nothing."""
@@ -76,10 +74,7 @@ class _Starts:
     def __init__(self, starts: Iterable[tuple[str, str]]) -> None:
         ordered = sorted(starts)
         self._starts, self._names = [start for start, _ in ordered], [name for _, name in ordered]
-        self._wild: dict[str, list[str]] = {}
-        for start, name in ordered:
-            if len(start) < len(name):
-                self._wild.setdefault(start, []).append(name)
+        self._wild = grouped((start, name) for start, name in ordered if len(start) < len(name))
         self._lengths = sorted(set(map(len, self._wild)))
 
     def agreeing(self, start: str, wild: bool) -> list[str] | None:
@@ -160,9 +155,8 @@ class Walk:
         template = (*query[:at], _BLANK, *query[at + 1 :])
         self._uses[template] += 1
         if self._uses[template] < _USES_FOR_TEMPLATE or query[at] == ANY_DEPTH:
-            return 0, self._segments.meeting(
-                query, self._among(pattern.outside, globs_only), partial(self._matching, None)
-            )
+            among = self._among(pattern.outside, globs_only)
+            return 0, self._segments.meeting(query, among, partial(self._matching, None))
         always, by_depth = self._template(template, pattern.outside, globs_only)
         met = 0
         for names, mask in () if always and enough and enough(always) else by_depth:
