@@ -61,6 +61,7 @@ def test_kiros_waves_replace_the_list_and_a_checkpoint_follows_what_is_above_it(
         ("]}]}", "]}", "not valid JSON", 15),
         ('["1.1"]', '"1.1"', "a list of ids", 14),
         ('{"waves"', '{"dependencies": {"2.2": ["2.1"]}, "waves"', '"dependencies"', 14),
+        ('{"waves"', '{"e": [], "a": [], "d": [], "b": [], "c": [], "waves"', '"e", "a", "d", "b" and "c"', 14),
     ],
 )
 def test_faults_in_the_waves(old, new, says, line):

@@ -69,8 +69,8 @@ def _waves(document: Any, order: Order, block: Location) -> Iterator[tuple[int, 
             stages[own[0]].append(order.tasks[item])
     for id in sorted(wave_of.keys() - {item.id for item in order.tasks}):
         order.notes.not_read("A wave names a task that is not in the list: {}.", block, quote(id))
-    for key in document.keys() - {"waves", "notes", "description"}:
-        if not isinstance(document[key], str):
+    for key, value in document.items():
+        if key not in ("waves", "notes", "description") and not isinstance(value, str):
             order.notes.not_read("Only the waves of this block are read, and not {}.", block, quote(key))
     for at, (wave, stage) in enumerate(zip(waves, stages, strict=True)):
         number = wave.get("id", wave.get("wave")) if isinstance(wave, Record) else None
