@@ -155,6 +155,8 @@ WARNED = {
     '"04-01"': {"03-01-PLAN.md": gsd("depends_on: [04-01]")},
     "not under depends_on": {"03-01-PLAN.md": gsd(), "03-02-PLAN.md": gsd("depends_on: []\nblocked_by: [03-01]")},
     "This file was left out": {"03-01-PLAN.md": gsd(), "03-02-PLAN.md": "\0It is no text."},
+    '"files_modified" is given twice': {"03-01-PLAN.md": gsd("files_modified: [a.py]\nfiles_modified: [b.py]")},
+    '"writeSet" is given twice': crew(("a", "writeSet: [a.py], writeSet: [b.py]")),
     "cancelled": task_master({"id": 1, "status": "cancelled"}, {"id": 2, "dependencies": [1]}),
     "Spec Kitty never starts": {
         "tasks/WP01.md": "---\nwork_package_id: WP01\nlane: canceled\ndependencies: []\n---\n",

@@ -66,6 +66,10 @@ def report_repeats(record: Record, file: File, notes: Notes, key: str) -> None:
 
 def with_other_fields(task: Task, entry: Mapping[str, Any], read: Collection[str], notes: Notes) -> Task:
     """The task with all that its entry has besides the keys that were `read`, as its own fields or as workgraph's."""
+    for key, line in entry.repeated if isinstance(entry, Record) else ():
+        if "file" in key.casefold() or layout("task", (key,)).key_of("writeSet"):
+            wording = "{} is given twice, and only the first list of files is read. Join the two."
+            notes.not_read(wording, Location(task.location.file, line), quote(key), task.id)
     own = {key: value for key, value in entry.items() if key not in read and value not in (None, "", [], {})}
     if entry.get("writeSet") == []:  # it says that the task only reads
         own["writeSet"] = []

@@ -112,11 +112,13 @@ class FrontMatter:
         return written, misnamed
 
     def record(self, *read: str) -> Record:
-        """The values of all keys but those that were `read` and those of dependencies."""
+        """The values of all keys but those that were `read` and those of dependencies. Any key may be `repeated`."""
         skipped = _plain_keys(*read, *_DEPENDENCY_KEYS)
         others = [entry for name, entry in self._entries.items() if name not in skipped]
         pairs = [(entry.key, self._value(entry.key)) for entry in others]
-        return make_record(pairs, [entry.line for entry in others], self.location.line or 1)
+        record = make_record(pairs, [entry.line for entry in others], self.location.line or 1)
+        record.repeated = tuple((self._entries[name].key, line) for name, line in self._repeats.items())
+        return record
 
     def strictly(self, key: str) -> Record:
         """The key alone, for a value too deep to be guessed at. Raises ReadError if it is not valid YAML."""
