@@ -1,5 +1,6 @@
 import codecs
 import json
+import os
 
 import pytest
 
@@ -56,6 +57,14 @@ def project(request, tmp_path):
         return files_at(save(tmp_path, files))
     files = {f"build/{name}": text.encode() for name, text in files.items()}
     return {"project.zip": zipped(files)} if request.param == "zip" else files
+
+
+def test_a_file_that_may_not_be_read_is_named(tmp_path, monkeypatch):
+    save(tmp_path, dict.fromkeys(["01-01-PLAN.md", "01-02-PLAN.md"], "---\nwave: 1\n---\n<objective>A</objective>\n"))
+    monkeypatch.setattr(os, "access", lambda path, _: "01-02" not in os.fspath(path))  # chmod would not stop root
+    [finding] = load(tmp_path).findings
+    assert (finding.rule, finding.location.file) == ("not-read", "01-02-PLAN.md")
+    assert "permission" in finding.message
 
 
 def test_the_plans_of_a_project(project):

@@ -13,6 +13,7 @@ from workgraph import limits
 from workgraph.errors import LimitError, ReadError
 
 SPOILT = "\0"  # starts the text of a file that could not be decoded; the reason follows
+_NO_ACCESS = b"\0no access"  # stands for the bytes of a file that may not be read
 SIDE_SUFFIX = ".workgraph.yaml"
 _ZIP_START = (b"PK\x03\x04", b"PK\x05\x06")
 _OLD_OFFICE_START = b"\xd0\xcf\x11\xe0"
@@ -58,7 +59,8 @@ def last_change(path: str | Path) -> int:
     try:
         if not root.is_dir():
             return hash((root, root.stat().st_mtime_ns))
-        return hash(frozenset((name, entry.stat().st_mtime_ns) for name, entry in _walk(root)))
+        files = ((name, entry.stat().st_mtime_ns, os.access(entry, os.R_OK)) for name, entry in _walk(root))
+        return hash(frozenset(files))
     except OSError:
         return 0
 
@@ -75,11 +77,13 @@ def _walk(root: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
             if entry.is_dir(follow_symlinks=False):
                 if not is_environment and entry.name not in SKIPPED_FOLDERS:
                     folders.append(f"{folder}{entry.name}/")
-            elif _could_hold_plan(entry.name) and entry.is_file(follow_symlinks=False) and os.access(entry, os.R_OK):
+            elif _could_hold_plan(entry.name) and entry.is_file(follow_symlinks=False):
                 yield folder + entry.name, entry
 
 
 def _contents(entry: os.DirEntry[str]) -> bytes:
+    if not os.access(entry, os.R_OK):
+        return _NO_ACCESS
     with io.FileIO(entry) as stream:
         return stream.readall()
 
@@ -134,6 +138,8 @@ def decode_files(files: Mapping[str, bytes], encodings: dict[str, str] | None = 
     while pending:
         name, data, outermost = pending.pop()
         try:
+            if data == _NO_ACCESS:
+                raise ReadError("You have no permission to read it.")
             if data.startswith(_OLD_OFFICE_START):
                 raise ReadError("This is an old (XLS) or password-protected Office file. Save it as XLSX or CSV.")
             if not data.startswith(_ZIP_START):
