@@ -11,7 +11,6 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from workgraph.graph import mask_of, members
-from workgraph.grouping import grouped
 from workgraph.lazy import cached_property
 from workgraph.paths.overlap import common_path, path_outside
 from workgraph.paths.pattern import Pattern
@@ -33,7 +32,11 @@ class _Met(NamedTuple):
 
 
 def owners_by_pattern(patterns_by_node: Iterable[Iterable[Pattern]]) -> dict[Pattern, list[int]]:
-    return grouped((pattern, node) for node, patterns in enumerate(patterns_by_node) for pattern in patterns)
+    owners: dict[Pattern, list[int]] = {}
+    for node, patterns in enumerate(patterns_by_node):
+        for pattern in patterns:
+            owners.setdefault(pattern, []).append(node)
+    return owners
 
 
 class PathIndex:
@@ -50,7 +53,10 @@ class PathIndex:
         self._stems = [stems[at] for at in order]
         self._patterns = [by_text[at] for at in order]
         self._owners_by_number = list(map(owners.__getitem__, self._patterns))
-        self._plain = grouped((self._stems[at], at) for at, each in enumerate(self._patterns) if each.kind != "glob")
+        self._plain: dict[tuple[str, ...], list[int]] = {}
+        for number, pattern in enumerate(self._patterns):
+            if pattern.kind != "glob":
+                self._plain.setdefault(self._stems[number], []).append(number)
         self._plain_depths = sorted(set(map(len, self._plain)))
         self._has_globs = "glob" in map(attrgetter("kind"), owners)
         self._deepest = max(map(len, stems), default=0) + self._has_globs
