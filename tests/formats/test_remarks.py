@@ -251,8 +251,14 @@ def test_files_beside_a_plan_are_not_taken_through_a_linked_folder(tmp_path):
         ("Do them in this order: T1; T3; T2.", [("T2",)]),
         ("Execution order: T1 T3", []),
         ("In any order: T2, T3", []),
+        ("## Order\n\n1. T1\n2. T2 (the API)\n3. T3", [("T3",)]),
+        ("## Order\n\n1. T1\n2. T2\n3. T3, in parallel with it", []),
+        ("## Order\n\n1. T1\n2. T3", []),
+        ("## Notes\n\n1. T2 is large\n2. T3 is small", []),
     ],
 )
 def test_a_listed_order_is_held_against_the_dependencies(prose, late):
-    table = "| id | depends on |\n|-|-|\n| T1 | |\n| T2 | T1 |\n| T3 | T1 |\n\n"
+    table = (
+        "# Plan\n\n| id | depends on | files |\n|-|-|-|\n| T1 | | a.py |\n| T2 | T1 | b.py |\n| T3 | T1 | c.py |\n\n"
+    )
     assert [finding.tasks for finding in doubts(read(table + prose))] == late

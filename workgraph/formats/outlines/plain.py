@@ -23,7 +23,7 @@ from workgraph.formats.outlines.shapes import (
 from workgraph.formats.outlines.waits import written_on
 from workgraph.formats.reader import File, Sureness
 from workgraph.formats.shared.common import natural_order
-from workgraph.formats.shared.order_words import VERB, sentences
+from workgraph.formats.shared.order_words import ON_SEQUENCE, VERB, sentences
 from workgraph.formats.shared.values import SAYS_NONE
 from workgraph.formats.shared.waves import WAVE_TITLE, read_wave
 from workgraph.lazy import regex
@@ -84,6 +84,8 @@ def _outline(file: File) -> Outline | None:
         if not (has_labels or needs_no_labels) or not any(map(pattern.match, lines)):
             continue
         outline = parse(file, pattern, Sureness.OUTLINE if file.alone or is_sure else Sureness.LOOSE_LIST)
+        if _only_orders_a_table(outline.items):
+            continue
         labelled = _labelled(outline)
         if labelled and word in (None, "tasks.md"):  # bare numbers, which any list may have
             outline.disown(_other_lists(outline.items, labelled))
@@ -100,6 +102,12 @@ def _outline(file: File) -> Outline | None:
             if is_sure:  # whatever else is numbered is a part of these tasks
                 break
     return unlabelled
+
+
+def _only_orders_a_table(items: list[Item]) -> bool:
+    """A bare list under "Order", whose entries get their fields from a table, is a remark on that table."""
+    is_bare = all(ON_SEQUENCE.search(item.section.title) and not (item.level or item.body) for item in items)
+    return is_bare and any(field.line != item.line for item in items for field in item.labelled("waits"))
 
 
 def _labelled(outline: Outline) -> set[Item]:

@@ -35,7 +35,7 @@ _LABELLED = regex(r"(?i)\W*+(?:depend|deps|prereq|requires|blocked by)")
 _CONFLICT_MARK = regex("^<<<<<<< ", re.MULTILINE)
 
 _NO_ID = "What looks like a task has no id, and is left out: {}. Number it like the others."
-_NO_TASK = "An id that starts no checkbox or heading of its own is not read as a task: {}."
+_NO_TASK = "An id that starts no line in the way that the tasks do is not read as a task: {}."
 _NO_EDGE = 'A task names another that it could run beside: {}. If it must wait, write "depends on" before the id.'
 _UNCLEAR = 'An order that is unclear is left out: {}. Write "depends on" in the task itself.'
 _CONTRARY = "An order that contradicts the rest of the plan is left out: {}."

@@ -12,6 +12,7 @@ _AFTER = r"depends? (?:up)?on|dependent on|after|requires?|needs|blocked by|foll
 _BEFORE = r"before|blocks?|enables?|unblocks|precedes?|then|-{1,2}>|[→⇒]"
 VERB = regex(rf"(?<![a-z])(?:({_AFTER})|{_BEFORE})(?![a-z])", re.IGNORECASE)
 NO_ORDER = regex(r"(?i)\b(?:no|not|none|may|parallel\w*|independent\w*|optional\w*)\b|n't\b|[|∥]")
+ON_SEQUENCE = regex(r"(?i)\border(?:ing)?\b(?= of|\W*+$| \()|\bsequenc")  # a heading, but not "Order service"
 SIDE_BY_SIDE = regex(r"(?i)parallel|independent|concurrent|together|simultaneous|\[P\]|∥|\|\||[并並]行|並列|병렬")
 
 _LOOKS_BACK = (

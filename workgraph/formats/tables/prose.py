@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
+from workgraph.formats.shared.order_words import ON_SEQUENCE
 from workgraph.formats.shared.remarks import MAY_HOLD_PATH, Remarks
 from workgraph.formats.shared.waves import WAVE_TITLE, in_waves, read_wave
 from workgraph.formats.syntax.markdown import Line
@@ -15,6 +16,7 @@ _BULLET = regex(r"\W*+(?:\[[ xX]\] |\d++[.)] )?\W*+")
 _LEAD = regex(r"((?:task |step )?[\w.-]{1,40}?)(?:[:.,]?(?: |$)|:)", re.IGNORECASE)
 _CODE = regex(r"([A-Za-z-]{1,20})\d+")
 _ON_ORDER = regex(r"depend|order|sequenc|critical path", re.IGNORECASE)
+_NUMBERED = regex(r"\d++[.)] ")
 _IN_A_ROW = regex(r"(?i)[\w ]{0,30}?\b(?:order|sequence): ([^:]+?)\.?")
 _IN_TURN = regex(r"(?i)sequential|serially|in (?:this |that )?(?:order|sequence)(?! to)|one (?:at a time|by one|after)")
 _NO_ORDER = regex(r"(?i)parallel|independent|concurrent|any order|\b(?:no|not|none)\b|n't")
@@ -29,6 +31,7 @@ def check_prose(lines: Iterable[Line], file: str, remarks: Remarks) -> None:
     heading, topic = "", None  # the topic is the task that a heading, or the item of a list, is about
     ranks: dict[str, float] = {}
     first_wave = None
+    steps: list[tuple[str, Location, str]] = []  # the numbered entries under a heading such as "Order"
     prose: list[tuple[str, Location, str]] = []
     about: list[tuple[str, Location, str | None]] = []
     for line in lines:
@@ -40,6 +43,7 @@ def check_prose(lines: Iterable[Line], file: str, remarks: Remarks) -> None:
         own = names.one(lead[1]) if lead and (line.level or re.search(r"\d", lead[1]) or ":" in lead[0]) else None
         if line.level:
             heading, topic = text, own or names.one(text)
+        steps += [(whole, place, own)] if own and _is_step(whole, heading) else []
         if lead and not own and (code := _CODE.fullmatch(lead[1])) and code[1] in prefixes:
             wording = "This may be a task, but it is in no row of the table: {}."
             remarks.notes.not_read(wording, place, quote(text), may_hide_edge=True)
@@ -68,10 +72,21 @@ def check_prose(lines: Iterable[Line], file: str, remarks: Remarks) -> None:
             is_entry = topic and whole.lstrip().startswith(("-", "*")) and " " not in text
             remarks.check_files(f"files: {text}" if is_entry or _ON_FILES.search(heading) else text, place, subject)
     remarks.check_ends(about)
+    _check_steps(steps, remarks)
     if first_wave and (late := remarks.reach.ahead_of_their_wave(in_waves(ranks))):
         remarks.report_order(*first_wave, late)
     if not first_wave and not any(task.waits_for for task in remarks.tasks):
         _check_only_order(prose, remarks)
+
+
+def _is_step(line: str, heading: str) -> bool:
+    return bool(_NUMBERED.match(line) and ON_SEQUENCE.search(heading)) and not _NO_ORDER.search(f"{heading} {line}")
+
+
+def _check_steps(steps: list[tuple[str, Location, str]], remarks: Remarks) -> None:
+    for (_, _, early), (line, place, late) in pairwise(steps):
+        if early != late and remarks.reach.unordered([late], [early]):
+            remarks.report_order(line, place, [late])
 
 
 def _check_listed_order(text: str, place: Location, remarks: Remarks) -> None:
