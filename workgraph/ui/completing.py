@@ -22,7 +22,7 @@ from workgraph.ui.analyses import task_labels
 from workgraph.ui.changes import show_diff
 from workgraph.ui.header import dialog_button
 from workgraph.ui.inputs import bind, bind_attribute, show_select
-from workgraph.ui.markup import complain, complaining, component, page_of, show
+from workgraph.ui.markup import complain, component, page_of, show
 from workgraph.ui.session import Kept, Session
 from workgraph.wording import count
 
@@ -60,8 +60,7 @@ def show_dialog(session: Session) -> None:
     if not answer.text.strip():
         st.button("Show what would change")  # a click leaves the box, and that sends its text
         return
-    with complaining(WorkgraphError):
-        _show_updates(session, analysis, answer, updates_of(analysis.plan, answer.text, "The answer"))
+    _show_updates(session, analysis, answer, updates_of(analysis.plan, answer.text, "The answer"))
 
 
 def _show_prompt(session: Session, answer: _Answer, prompts: Sequence[str]) -> None:

@@ -5,6 +5,7 @@ from threading import Thread
 import streamlit as st
 
 from workgraph.analysis import Analysis
+from workgraph.errors import WorkgraphError
 from workgraph.render.markdown import literal
 from workgraph.ui import (
     browser_storage,
@@ -21,7 +22,7 @@ from workgraph.ui import (
 from workgraph.ui.analyses import early_verdicts, is_large, per_analysis
 from workgraph.ui.banner import Banner
 from workgraph.ui.inputs import bind_attribute, current_session, show_tabs, take_changes
-from workgraph.ui.markup import complain, show_style
+from workgraph.ui.markup import complain, complaining, show_style
 from workgraph.ui.review import history, login, share, status
 from workgraph.ui.review import tab as review_tab
 from workgraph.ui.session import Session
@@ -36,7 +37,7 @@ TABS = {
     "Edit": edit.show_tab,
     "Review": review_tab.show_tab,
 }
-DIALOGS = {
+DIALOGS = {  # one that raises a WorkgraphError shows it in place of the rest of its contents
     "open": ("Open a plan", plan_picker.show_sources),
     "download": ("Download", downloads.show_downloads),
     "complete": ("Complete the plan", completing.show_dialog),
@@ -162,6 +163,7 @@ def _show_dialog(session: Session, name: str) -> None:
             take_changes(session)  # a dialog's widgets run only the dialog again
             if session.dialog != name:
                 st.rerun()
-            show_contents(session)
+            with complaining(WorkgraphError):
+                show_contents(session)
 
     dialog()

@@ -4,7 +4,7 @@ import streamlit as st
 
 from workgraph import api
 from workgraph.editing.saving import files_to_save
-from workgraph.errors import StaleError, WorkgraphError
+from workgraph.errors import StaleError
 from workgraph.formats import read_source
 from workgraph.model import Plan
 from workgraph.render.markdown import literal
@@ -22,11 +22,7 @@ def show_dialog(session: Session) -> None:
     if session.draft.unparsed:
         complain("The text in Source cannot be read yet. Mend it or discard it, and then save.")
         return
-    try:
-        before, after = _before_and_after(session)
-    except WorkgraphError as error:
-        complain(str(error))
-        return
+    before, after = _before_and_after(session)
     show_tool_commands(before, after)
     if left := [name for name in before.source.files if name not in after.source.files]:
         st.warning(literal(f"Save deletes no file. Delete {listing(left)} yourself."))
@@ -39,8 +35,6 @@ def show_dialog(session: Session) -> None:
             paths = api.save(before, after)
         except StaleError as error:
             complain(f"{error.file} has changed on disk, so nothing was saved. Download your edits, or reload it.")
-        except WorkgraphError as error:
-            complain(str(error))
         else:
             session.mark_written(files)
             session.dialog, session.notice = None, f"Saved {listing(paths)}."

@@ -81,8 +81,7 @@ def show_save(session: Session) -> None:
         complain("The source that you typed cannot be read yet. Mend it in the Edit tab, or undo it, and then save.")
         return
     newer = feed.review.revisions[draft.revision :] if feed.review else ()
-    if not show_files(analysis, session.whole, "Everyone with the review link will see"):
-        return
+    show_files(analysis, session.whole, "Everyone with the review link will see")
     show("review.saving", draft.revision, newer)
     login.show_name(session, "dialog")
     show_text(session, "revision", "What did you change?", placeholder="Optional")

@@ -16,7 +16,7 @@ from workgraph.sharing.addresses import ReviewAddress
 from workgraph.sharing.reviews import Author
 from workgraph.ui.analyses import per_analysis
 from workgraph.ui.inputs import bind, bind_attribute
-from workgraph.ui.markup import complain, complaining, component, show
+from workgraph.ui.markup import complaining, component, show
 from workgraph.ui.review import login
 from workgraph.ui.review.feeds import Feed, store
 from workgraph.ui.review.links import current_feed
@@ -44,13 +44,8 @@ class _Sharing:
 def show_share(session: Session) -> None:
     analysis, draft, feed = session.analysis, session.draft, current_feed(session)
     assert analysis and draft
-    try:
-        base = addresses.public_url() or addresses.base_url(st.context.url or addresses.DEFAULT_BASE)
-    except ReadError as error:
-        complain(str(error))
-        return
-    if not show_files(analysis, session.whole, "Either link shares"):
-        return
+    base = addresses.public_url() or addresses.base_url(st.context.url or addresses.DEFAULT_BASE)
+    show_files(analysis, session.whole, "Either link shares")
     with st.container():
         if draft.unparsed is not None:
             st.warning("The source that you typed cannot be read yet, so this shares the last plan that could.")

@@ -85,16 +85,10 @@ def shared_source(analysis: Analysis, whole: bool) -> Source:
     return shareable(analysis.plan)._replace(facts=shareable_facts(analysis, whole))
 
 
-def show_files(analysis: Analysis, whole: bool, lead: str) -> bool:
-    """Names what would be shared. False, with the reason on screen, if the plan would not read back from it."""
-    try:
-        source = shared_source(analysis, whole)
-    except ReadError as error:
-        complain(str(error))
-        return False
-    own = analysis.plan.source
+def show_files(analysis: Analysis, whole: bool, lead: str) -> None:
+    """Names what would be shared. Raises ReadError if the plan would not read back from it."""
+    source, own = shared_source(analysis, whole), analysis.plan.source
     show("review.files", lead, source.files, own.choice, source.files != own.files, facts_in_words(source.facts))
-    return True
 
 
 def snapshot_of(session: Session) -> Snapshot:

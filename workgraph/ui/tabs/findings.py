@@ -7,7 +7,6 @@ import streamlit as st
 from workgraph.analysis import Analysis
 from workgraph.comparing.sources import source_diff
 from workgraph.edits import Fix
-from workgraph.errors import WorkgraphError
 from workgraph.fixing.fixes import fixes_for, recommended
 from workgraph.fixing.prices import Outcome, outcome_of, price, price_in_words
 from workgraph.model import Finding
@@ -16,7 +15,7 @@ from workgraph.rules import RULES
 from workgraph.ui.analyses import per_analysis, work_out
 from workgraph.ui.changes import show_diff
 from workgraph.ui.header import dialog_button
-from workgraph.ui.markup import complain, page_of, show
+from workgraph.ui.markup import page_of, show
 from workgraph.ui.session import Session
 from workgraph.wording import count, shorten
 
@@ -119,14 +118,10 @@ def _recommended(analysis: Analysis) -> Fix | None:
 
 def show_recommended(session: Session) -> None:
     analysis = session.analysis
-    try:
-        if not analysis or not (fix := _recommended(analysis)):
-            st.write("Nothing can be fixed without a guess.")
-            return
-        _, after = session.preview(fix.edits)
-    except WorkgraphError as error:
-        complain(str(error))
+    if not analysis or not (fix := _recommended(analysis)):
+        st.write("Nothing can be fixed without a guess.")
         return
+    _, after = session.preview(fix.edits)
     st.write(f"{literal(fix.label)}: {finish_in_words(analysis, outcome_of(after))}.")
     show_diff(source_diff(analysis.plan.source, after.plan.source))
     if st.button("Apply", type="primary"):
