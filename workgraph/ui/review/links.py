@@ -1,6 +1,5 @@
 """Opening either kind of link, and which review the draft belongs to. Nothing here draws."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl
 
@@ -19,7 +18,7 @@ from workgraph.wording import quote
 
 @dataclass
 class _Revisions:
-    compared: dict[tuple[str, int, bool], Analysis] = field(default_factory=dict)
+    compared: dict[tuple[str, int, bool], Analysis] = field(default_factory=dict)  # by review, revision and scope
 
 
 def query_of(link: str) -> dict[str, str]:
@@ -27,28 +26,25 @@ def query_of(link: str) -> dict[str, str]:
 
 
 def open_link(session: Session, link: str) -> bool:
-    return _open_snapshot(session, link) if link.startswith("#") else _open_review(session, query_of(link))
-
-
-def _open_snapshot(session: Session, fragment: str) -> bool:
     try:
-        shared = snapshot.decode(fragment)
+        if link.startswith("#"):
+            return _open_snapshot(session, link)
+        return _open_review(session, read_query(query_of(link)))
     except ReadError as error:
         session.problem = str(error)
         return False
+
+
+def _open_snapshot(session: Session, fragment: str) -> bool:
+    shared = snapshot.decode(fragment)
     if not session.open(shared.source, link=fragment, whole=shared.whole_plan):
         return False
     session.tab, session.agents = "Graph", shared.agents
     return True
 
 
-def _open_review(session: Session, query: Mapping[str, str]) -> bool:
-    """Opens the review that the query names, if any, at the place that it pins."""
-    try:
-        address = read_query(query)
-    except ReadError as error:
-        session.problem = str(error)
-        return False
+def _open_review(session: Session, address: ReviewAddress | None) -> bool:
+    """Opens it at the place that the address pins."""
     if not address or not open_revision(session, address.review, address.revision):
         return False
     assert session.analysis
