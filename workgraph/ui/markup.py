@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import UTC, tzinfo
 from functools import cache
 from importlib.resources import files
 from typing import Any, TypeVar
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import streamlit as st
 
@@ -22,6 +24,17 @@ _SHEETS = [
     if file.name.endswith(".css")
 ]
 _STYLE = f"<style>{html.STYLE}{''.join(_SHEETS)}</style>"
+
+
+def _local_zone() -> tzinfo:
+    """The visitor's, in which a review's dates are shown."""
+    try:
+        return ZoneInfo(st.context.timezone or "UTC")
+    except (ZoneInfoNotFoundError, ValueError, OSError):  # the name comes from the browser
+        return UTC
+
+
+_TEMPLATES.globals["local_zone"] = _local_zone
 
 
 def markup(macro: str, *arguments: Any) -> str:

@@ -15,7 +15,6 @@ from workgraph.ui.review.feeds import Feed, store
 from workgraph.ui.review.links import current_feed, open_revision, revisions_to_compare
 from workgraph.ui.review.state import Focus
 from workgraph.ui.review.writing import action_button, show_files, show_refusal, show_text, snapshot_of, write_button
-from workgraph.ui.review.zone import local_zone
 from workgraph.ui.session import Session
 
 _PAGE = 6
@@ -31,7 +30,7 @@ def show_history(session: Session, feed: Feed, review: Review, shown: int) -> No
     with st.container(gap="xsmall", key="wg-revisions"):
         for revision in page_of(review.revisions[::-1], _PAGE, "revisions"):
             with st.container(horizontal=True, vertical_alignment="center", border=True):
-                show("review.revision", revision, review, local_zone())
+                show("review.revision", revision, review)
                 if revision.number == shown:
                     st.caption("On screen", width="content")
                 else:
@@ -101,5 +100,5 @@ def show_missed(session: Session) -> None:
             bound = bind_attribute(session, "missed", of=last)
             show_select("Show the changes of", saved.missed[::-1], bound, format_func="Revision {}".format)
         theirs = feed.review.revisions[last.missed - 1]
-        show("review.revision", theirs, feed.review, local_zone())
+        show("review.revision", theirs, feed.review)
         _show_difference(session, feed, theirs.based_on or 1, theirs.number)

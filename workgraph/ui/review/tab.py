@@ -14,7 +14,6 @@ from workgraph.ui.review.links import current_feed, review_id_of
 from workgraph.ui.review.second_look import show_second_look
 from workgraph.ui.review.state import Focus
 from workgraph.ui.review.writing import Write, action_button, show_refusal, show_text, write_button
-from workgraph.ui.review.zone import local_zone
 from workgraph.ui.session import Session
 from workgraph.wording import quote
 
@@ -80,7 +79,7 @@ def _show_decision(session: Session, review: Review, revision: int, edited: bool
 
         return decide
 
-    show("review.decisions", review, revision, edited, local_zone())
+    show("review.decisions", review, revision, edited)
     show_text(session, "decision", "Reason", placeholder="Your reason (optional)", label_visibility="collapsed")
     show_refusal(session, "decision")
     with st.container(horizontal=True, gap="xsmall"):

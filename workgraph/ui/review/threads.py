@@ -15,7 +15,6 @@ from workgraph.ui.review.feeds import store
 from workgraph.ui.review.links import review_id_of
 from workgraph.ui.review.state import Focus
 from workgraph.ui.review.writing import show_refusal, show_text, write_button
-from workgraph.ui.review.zone import local_zone
 from workgraph.ui.session import Session
 from workgraph.wording import count
 
@@ -128,7 +127,7 @@ def _show_list(session: Session, analysis: Analysis, review: Review, threads: Se
             for thread in part:
                 with st.container(border=True, gap="xsmall"):
                     missing = thread.topic.task is not None and thread.topic.task not in task_labels(analysis)
-                    show("review.thread", thread, missing, review.latest.number, local_zone())
+                    show("review.thread", thread, missing, review.latest.number)
                     _show_actions(session, review, thread, thread.number == answering)
     if older := len(threads) - len(shown):
         more = (focus, "most_threads", most + _MORE_THREADS)
