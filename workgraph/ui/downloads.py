@@ -15,16 +15,18 @@ from workgraph.formats.native.writing import refuse_if_unread
 from workgraph.formats.tables.writing import to_xlsx
 from workgraph.model import Plan
 from workgraph.render import exports
+from workgraph.render.dot import to_dot
+from workgraph.render.html import to_html
 from workgraph.render.json_report import to_json
 from workgraph.render.markdown import literal, to_markdown
 from workgraph.ui.changes import show_tool_commands
-from workgraph.ui.markup import complaining
+from workgraph.ui.markup import complaining, component
 from workgraph.ui.session import Session
 from workgraph.ui.state.returning import own_files
-from workgraph.ui.tabs.drawn import offer_drawn
 from workgraph.wording import listing
 
 _MIME, _ICON = "application/octet-stream", ":material/download:"
+_GRAPH_GOES_HERE = "<svg/>"
 _SUFFIXES = {"mermaid": "mmd"}
 _NAMES = {"dot": "DOT", "mermaid": "Mermaid"}
 # Without the byte-order mark, a spreadsheet takes a CSV for its own country's encoding.
@@ -48,7 +50,7 @@ def show_downloads(session: Session) -> None:
         _offer("JSON report", partial(to_json, analysis), f"{stem}-report.json")
         for form in exports.GRAPH_WRITERS:
             _offer(_NAMES[form], partial(_graph_text, analysis, form), f"{stem}.{_SUFFIXES.get(form, form)}")
-    offer_drawn(analysis, stem)
+    _offer_drawn(analysis, stem)
 
 
 def _offer_own_files(session: Session, plan: Plan, stem: str) -> None:
@@ -85,6 +87,16 @@ def _offer_conversions(plan: Plan, stem: str) -> None:
         with st.container(horizontal=True, gap="xsmall"):
             for form, write in (exports.PLAN_WRITERS | _FOR_SPREADSHEETS).items():
                 _offer(form.upper(), partial(write, plan), f"{stem}-converted.{form}")
+
+
+def _offer_drawn(analysis: Analysis, stem: str) -> None:
+    """The downloads that need a layout. The browser does it, unseen, so the server needs no Graphviz."""
+    overview = exports.report_picture(analysis)
+    report = to_html(analysis, overview, _GRAPH_GOES_HERE)
+    with st.container(key="wg-drawn"):
+        component("drawn")(data={"report": report.split(_GRAPH_GOES_HERE), "stem": stem})
+        st.graphviz_chart(to_dot(overview))
+        st.graphviz_chart(to_dot(exports.bounded_picture(analysis)))
 
 
 def _graph_text(analysis: Analysis, form: str) -> str:
