@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
-from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, TypeVarTuple
+from typing import NamedTuple, TypeVar, TypeVarTuple
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from workgraph.analysis import Analysis, analyze
@@ -26,7 +26,6 @@ from workgraph.wording import shorten
 LONGEST_IN_PLACE = 250_000  # characters: about a thousand tasks, which take a tenth of a second
 _MOST_REMEMBERED = 64  # results of one function for one analysis
 
-Arguments = ParamSpec("Arguments")
 Rest = TypeVarTuple("Rest")
 Result = TypeVar("Result")
 
@@ -169,26 +168,22 @@ def _turn_at(work: Hashable) -> threading.Lock:
         return _turns.setdefault(work, threading.Lock())
 
 
-def per_analysis(
-    function: Callable[Concatenate[Analysis, Arguments], Result],
-) -> Callable[Concatenate[Analysis, Arguments], Result]:
+def per_analysis(function: Callable[[Analysis, *Rest], Result]) -> Callable[[Analysis, *Rest], Result]:
     """Remembers results by the analysis and the other arguments. A result must not refer to the analysis."""
-    remembered: WeakKeyDictionary[Analysis, dict[Hashable, Any]] = WeakKeyDictionary()
+    remembered: WeakKeyDictionary[Analysis, dict[Hashable, Result]] = WeakKeyDictionary()
 
     @wraps(function)
-    def remembering(analysis: Analysis, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        key = (args, tuple(kwargs.items()))
-        with _turn_at((function, analysis, key)):
+    def remembering(analysis: Analysis, /, *rest: *Rest) -> Result:
+        with _turn_at((function, analysis, rest)):
             with _lock:
                 results = remembered.setdefault(analysis, {})
-                if key in results:
-                    known: Result = results[key]
-                    return known
-            result = function(analysis, *args, **kwargs)
+                if rest in results:
+                    return results[rest]
+            result = function(analysis, *rest)
             with _lock:
                 if len(results) >= _MOST_REMEMBERED:
                     del results[next(iter(results))]
-                results[key] = result
+                results[rest] = result
             return result
 
     return remembering
