@@ -121,7 +121,8 @@ def _show_notices(session: Session, safe: bool) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info("A copy in workgraph's own format can hold that change, but your tool will not read the copy.")
             st.button("Continue in a YAML copy", on_click=session.continue_in_copy)
-    served_plan.offer_reload(session)
+    if served_plan.served_upload(session):
+        served_plan.offer_reload(session)
     if not safe:
         st.warning("This is too large for the browser to keep. Download your edits before you reload the page.")
 

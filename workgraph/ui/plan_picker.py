@@ -40,7 +40,7 @@ def show_sources(session: Session) -> None:
         st.text_area(label, key=form_key(session, "pasted"), height=143, placeholder=_PASTE_HINT)
         with st.container(horizontal=True):
             st.form_submit_button("Check this plan", type="primary", on_click=_open_pasted, args=(session,))
-            st.form_submit_button("Start from blank", on_click=_start_blank, args=(session,))
+            st.form_submit_button("Start from blank", on_click=_open, args=(session, BLANK, "Edit"))
     st.subheader("Try an example", anchor=False)
     with st.container(horizontal=True, key="wg-examples"):
         for at, example in enumerate(_EXAMPLES):
@@ -52,11 +52,6 @@ def _open_pasted(session: Session) -> None:
     _open(session, Source({PASTED: st.session_state.pasted}))
 
 
-def _start_blank(session: Session) -> None:
-    session.open(BLANK)
-    session.tab = "Edit"
-
-
-def _open(session: Session, source: Source) -> None:
+def _open(session: Session, source: Source, tab: str = "Graph") -> None:
     if session.open(source):
-        session.tab = "Graph"
+        session.tab = tab

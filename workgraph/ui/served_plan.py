@@ -69,13 +69,8 @@ def open_at_first_visit(session: Session) -> None:
         session.problem = problem or session.problem
 
 
-def offer_reload(session: Session) -> None:
-    if served_upload(session):
-        _watch(session)
-
-
 @st.fragment(run_every=_POLL_SECONDS)
-def _watch(session: Session) -> None:
+def offer_reload(session: Session) -> None:
     if _has_changed(session):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info("The plan has changed on disk. Undo brings back what is open now.", icon=":material/sync:")

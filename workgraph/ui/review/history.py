@@ -1,6 +1,7 @@
 """A review's revisions: listing, comparing and saving them."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
@@ -51,9 +52,7 @@ def show_history(session: Session, feed: Feed, review: Review, shown: int) -> No
 
 
 def show_open_button(session: Session, review: Review, number: int, place: str) -> None:
-    def open_it() -> None:
-        open_revision(session, review.id, number)
-
+    open_it = partial(open_revision, session, review.id, number)
     edited = session.draft and session.draft.edited
     hint = "Undo brings your unsaved edits back." if edited else None
     action_button(session, f"Open revision {number}", f"open-{place}-{number}", open_it, help=hint)

@@ -105,12 +105,10 @@ def show_composer(session: Session, analysis: Analysis, review: Review, revision
     show_text(session, "thread", "Comment", 90, placeholder="Start a thread", label_visibility="collapsed")
     show_refusal(session, "thread")
 
-    def topic() -> Topic:
-        """As it is at the click, which may have come together with a change of task."""
-        return Topic(focus.about, focus.question if focus.about and answers else None)
-
     def start(author: Author, text: str) -> None:
-        store().start_thread(review.id, revision, topic(), author, text)
+        # The topic as it is at the click, which may have come together with a change of task.
+        topic = Topic(focus.about, focus.question if focus.about and answers else None)
+        store().start_thread(review.id, revision, topic, author, text)
         focus.view, focus.status = "Discussion", "Open"
 
     write_button(session, "thread", "Comment", start, type="primary")

@@ -7,7 +7,7 @@ drops the keys that are pressed while it opens a cell.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 import streamlit as st
@@ -55,11 +55,6 @@ class _Table:
     refused: dict[tuple[int, Section, int, str], Fault] = field(default_factory=dict)  # by epoch and place
 
 
-class _Rows(NamedTuple):
-    columns: list[str]
-    data: list[dict[str, Any]]
-
-
 def show_table(session: Session, analysis: Analysis, section: Section) -> None:
     key, fields, entries = KEY_PREFIX + section, FIELDS[section], entries_of(analysis.plan, section)
     (columns, data), refused = _rows(analysis, section), session.state(_Table).refused
@@ -87,14 +82,14 @@ def show_table(session: Session, analysis: Analysis, section: Section) -> None:
 
 
 @per_analysis
-def _rows(analysis: Analysis, section: Section) -> _Rows:
+def _rows(analysis: Analysis, section: Section) -> tuple[list[str], list[dict[str, Any]]]:
+    """The names of the columns, and each row's values by name."""
     plan, fields = analysis.plan, FIELDS[section]
     data = list(map(task_data, plan.tasks) if section == "tasks" else map(agent_data, plan.agents))
     unfit = fields.keys() | {name for row in data for name, value in row.items() if isinstance(value, list | dict)}
     own = [name for name in dict.fromkeys(name for row in data for name in row) if name not in unfit]
-    return _Rows(
-        [*dict.fromkeys([*(name for name in _FIRST if name in fields), *fields]), *own[:_MOST_OWN_COLUMNS]], data
-    )
+    first = [name for name in _FIRST if name in fields]
+    return list(dict.fromkeys([*first, *fields, *own[:_MOST_OWN_COLUMNS]])), data
 
 
 def _search(session: Session, section: Section, data: Sequence[Mapping[str, Any]]) -> Sequence[int]:

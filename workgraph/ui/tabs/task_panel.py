@@ -67,7 +67,7 @@ def _show_task(session: Session, analysis: Analysis, index: int, task: Task) -> 
         waiting = [other.id for other in analysis.plan.tasks if task.id in other.waits_for]
         show_links(session, analysis, "Waited for by", waiting)
     with st.container():
-        for finding in islice(chain(_faults_of_work(session, task), _unanswered_faults(analysis, task)), 3):
+        for finding in islice(_faults(session, analysis, task), 3):
             show("parts.finding", finding)
         show_discuss_button(session, task.id)
     if (inputs := session.state(_Inputs)).task != (session.epoch, index):
@@ -90,15 +90,12 @@ def _show_task(session: Session, analysis: Analysis, index: int, task: Task) -> 
             show_delete(session, [index], "panel")
 
 
-def _faults_of_work(session: Session, task: Task) -> Iterator[Finding]:
+def _faults(session: Session, analysis: Analysis, task: Task) -> Iterator[Finding]:
+    """Those of the task's work, and then those of the plan that the five answers do not already tell of."""
     work = following(session).verification
-    return (each for each in (work.findings if work else ()) if each.severity != "info" and task.id in each.tasks)
-
-
-def _unanswered_faults(analysis: Analysis, task: Task) -> Iterator[Finding]:
-    """Those that the five answers do not already tell of."""
-    for finding in analysis.findings:
-        if finding.severity != "info" and not RULES[finding.rule].in_answers and task.id in finding.tasks:
+    untold = (finding for finding in analysis.findings if not RULES[finding.rule].in_answers)
+    for finding in chain(work.findings if work else (), untold):
+        if finding.severity != "info" and task.id in finding.tasks:
             yield finding
 
 
