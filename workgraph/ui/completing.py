@@ -69,7 +69,7 @@ def _show_prompt(session: Session, answer: _Answer, prompts: Sequence[str]) -> N
     if prompts[1:]:
         bound, label = bind_attribute(session, "part", of=answer), f"Part {{}} of {len(prompts)}".format
         show_select("It comes in parts that each fit an answer", range(1, len(prompts) + 1), bound, format_func=label)
-    component("prompt", script="copy")(key="prompt", data={"label": "The prompt", "text": prompts[answer.part - 1]})
+    component("brief", script="copy")(key="prompt", data={"label": "The prompt", "text": prompts[answer.part - 1]})
 
 
 def _show_updates(session: Session, analysis: Analysis, answer: _Answer, updates: Sequence[Update]) -> None:
