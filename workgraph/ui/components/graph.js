@@ -45,6 +45,11 @@ function attach(frame) {
     return svg.querySelector(at < 0 ? `#f${shown.openFolds.indexOf(id)}` : `#n${at}`)
   }
 
+  function idOf(box) {
+    const at = Number(box.id.slice(1))
+    return box.matches(".cluster") ? shown.openFolds[at] : shown.boxes[at].id
+  }
+
   function adopt(before) {
     for (const element of svg.querySelectorAll(".node, .cluster")) {
       const words = [...element.querySelectorAll("text")].map((text) => text.textContent).join(" ")
@@ -72,12 +77,10 @@ function attach(frame) {
 
   function activate(target) {
     const element = target.closest(".node:not(.missing), .cluster")
-    const at = Number(element?.id.slice(1))
     if (!element) return shown.selected === null || report("click", { task: null })
-    if (element.matches(".cluster")) return report("click", { fold: shown.openFolds[at] })
-    if (element.matches(".fold")) return report("click", { fold: shown.boxes[at].id })
+    if (element.matches(".fold, .cluster")) return report("click", { fold: idOf(element) })
     outline(svg, element)
-    report("click", { task: shown.boxes[at].id })
+    report("click", { task: idOf(element) })
   }
 
   frame.tabIndex = 0
@@ -88,10 +91,7 @@ function attach(frame) {
     if (ARROWS[event.key]) camera.pan(...ARROWS[event.key].map((step) => step * 60))
     else if ("+=-".includes(event.key)) camera.zoom(event.key === "-" ? 1 / ZOOM_STEP : ZOOM_STEP)
     else if (["Enter", " "].includes(event.key) && svg.contains(event.target)) {
-      const at = Number(event.target.id.slice(1))
-      if (event.target.matches(".fold, .cluster")) {
-        refocus = event.target.matches(".fold") ? shown.boxes[at].id : shown.openFolds[at]
-      }
+      if (event.target.matches(".fold, .cluster")) refocus = idOf(event.target)
       activate(event.target)
     } else return
     event.preventDefault()
