@@ -149,6 +149,18 @@ def test_pasted_text_that_is_no_plan_stays_in_its_box(user):
     user.see("2 tasks and 1 dependency")
 
 
+def test_a_board_s_own_status_appears_as_typed(user):
+    status = "![x](/x.png) **soon**"
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as backlog:
+        backlog.writestr("backlog/config.yml", f"statuses: {json.dumps(['To Do', status, 'Done'])}\n")
+        backlog.writestr("backlog/tasks/task-1 - A.md", f'---\nid: task-1\ntitle: A\nstatus: "{status}"\n---\n')
+    user.upload("backlog.zip", archive.getvalue())
+    user.tab("Progress")
+    expect(user.page.get_by_test_id("stCaptionContainer").filter(has_text="soon")).to_have_text(f"1 {status}")
+    assert not any(url.endswith("/x.png") for url in user.requests)
+
+
 def test_a_broken_plan_is_still_drawn(user):
     user.upload("plan.yaml", "- {id: a, dependsOn: [b]}\n- {id: b, dependsOn: [a]}\n- {id: c, dependsOn: [c, gone]}")
     expect(user.verdict).to_contain_text("No estimate")

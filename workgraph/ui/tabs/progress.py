@@ -7,6 +7,7 @@ import streamlit as st
 from workgraph.analysis import Analysis
 from workgraph.render import summary
 from workgraph.render.briefs import briefs
+from workgraph.render.markdown import literal
 from workgraph.ui import served_plan
 from workgraph.ui.markup import component, page_of, show
 from workgraph.ui.served_repository import following
@@ -21,7 +22,7 @@ _MOST_LISTED = 20
 def show_tab(session: Session, analysis: Analysis) -> None:
     relations, progress = analysis.relations, analysis.progress
     statuses = Counter(task.hold or task.status for task in analysis.plan.tasks)
-    st.caption(listing(f"{amount:,} {status}" for status, amount in statuses.most_common()))
+    st.caption(literal(listing(f"{amount:,} {status}" for status, amount in statuses.most_common())))
     with st.container():
         if following(session).board:
             show_board(session)
