@@ -63,7 +63,7 @@ def show_input(session: Session, section: Section, index: int, data: Mapping[str
     fault = refused.get(key) or fault_in(analysis, section, entries_of(analysis.plan, section)[index], name)
     cell = fault.entered if fault else to_cell(field, data.get(name))
     with st.container(gap="xxsmall"):
-        _show_box(analysis, field, bind(session, key, cell or "pending" if field.type == "status" else cell, change))
+        _show_box(analysis, field, bind(session, key, (cell or "pending") if field.type == "status" else cell, change))
         if fault:
             show("editing.fault", fault.reason)
 

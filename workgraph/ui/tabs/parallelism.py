@@ -101,7 +101,7 @@ def _loosening(analysis: Analysis) -> list[Edit]:
 
 
 def _loosen(session: Session, analysis: Analysis) -> None:
-    """The order is the list itself, so the plan's own files have no way to say this."""
+    """Opens a YAML copy with fewer waits. In the plan's own files, a task waits because of its place in the list."""
     try:
         loosened = edited_copy(analysis, _loosening(analysis))
     except WorkgraphError as error:

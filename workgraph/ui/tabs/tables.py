@@ -139,11 +139,11 @@ def _locate(session: Session, section: Section, cell: _Cell) -> bool:
     if cell.epoch == session.epoch:
         return True
     ids = [entry.id for entry in entries_of(session.analysis.plan, section)]
-    if cell.id in ids:
-        cell.index = ids.index(cell.id)
-    else:
+    if cell.id not in ids:
         session.notice = f"{quote(cell.text)} was not entered: the {NOUNS[section]} {quote(cell.id)} is gone."
-    return cell.id in ids
+        return False
+    cell.index = ids.index(cell.id)
+    return True
 
 
 def _apply(session: Session, section: Section, cells: list[_Cell]) -> bool:
