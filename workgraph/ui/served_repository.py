@@ -3,11 +3,13 @@
 import json
 import os
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from workgraph import api
+from workgraph.analysis import Analysis
 from workgraph.render import board
 from workgraph.render.board import Alert
 from workgraph.suggesting.suggestions import Suggestions
@@ -18,7 +20,7 @@ from workgraph.ui.state.watching import Board, Reading, Watch
 from workgraph.verification import Verification
 
 _opening = threading.Lock()
-_from_the_plan = per_analysis(api.suggest)
+_from_the_plan: Callable[[Analysis], Suggestions] = per_analysis(api.suggest)
 
 
 @dataclass
