@@ -1,9 +1,8 @@
 """A plan as it was written, faults included, and the findings made about it."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
-from itertools import repeat
-from operator import attrgetter, call
+from collections.abc import Mapping
+from dataclasses import MISSING, dataclass, field, fields, make_dataclass
+from operator import attrgetter
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
@@ -164,18 +163,20 @@ def shared_files(first: str, second: str) -> str:
 
 
 DEFAULTS = {each.name: each.default for model in (Plan, Agent, Task) for each in fields(model)}  # by attribute
-_TASK_DEFAULTS = {each.name: each.default for each in fields(Task)}
-_SLOT_SETTERS = [getattr(Task, name).__set__ for name in _TASK_DEFAULTS]
-values_of_task = attrgetter(*_TASK_DEFAULTS)
+values_of_task = attrgetter(*(each.name for each in fields(Task)))
+_SETTABLE = [(each.name, Any, None if each.default is MISSING else each.default) for each in fields(Task)]
 
 
-def task_of_values(values: Iterable[Any]) -> Task:
-    """The reverse of `values_of_task`. It fills the slots sooner than a frozen dataclass's own code does."""
-    task = object.__new__(Task)
-    any(map(call, _SLOT_SETTERS, repeat(task), values))  # each gives None, so all are called
+class _Unfrozen(Task):
+    """A frozen dataclass fills its fields several times as slowly as a plain one, and a plan has very many tasks."""
+
+    __slots__ = ()
+    __setattr__, __delattr__ = object.__setattr__, object.__delattr__
+    __init__ = make_dataclass("Plain", _SETTABLE, repr=False, eq=False).__init__  # type: ignore[misc]
+
+
+def make_task(*values: Any, **given: Any) -> Task:
+    """As `Task(**given)`, or the reverse of `values_of_task`."""
+    task: Task = _Unfrozen(*values, **given)
+    task.__class__ = Task
     return task
-
-
-def make_task(given: Mapping[str, Any]) -> Task:
-    """As `Task(**given)`, for a reader of very many."""
-    return task_of_values({**_TASK_DEFAULTS, **given}.values())

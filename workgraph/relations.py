@@ -227,9 +227,9 @@ def relate(plan: Plan, whole: bool = False, before: Relations | None = None) -> 
 
 
 def graph_of(tasks: Sequence[Task], implied: bool = True) -> Graph:
-    nodes = nodes_by_id(tasks)
+    nodes: Mapping[str, Sequence[int]] = {task.id: (node,) for node, task in enumerate(tasks)}
     if len(nodes) < len(tasks):
-        nodes = {id: namesakes[:_MOST_NAMESAKES] for id, namesakes in nodes.items()}
+        nodes = {id: namesakes[:_MOST_NAMESAKES] for id, namesakes in nodes_by_id(tasks).items()}
     predecessors = []
     for task in tasks:
         own, ids = task.id, task.waits_for if implied else task.depends_on

@@ -83,6 +83,8 @@ def _figure(amount: float | None) -> float | None:
     """30 rather than 30.0, and no noise from division."""
     if amount is None:
         return None
+    if amount == (whole := int(amount)):  # most figures, and rounding is slow
+        return whole
     rounded = round(amount, 6)
     return int(rounded) if rounded == int(rounded) else rounded
 

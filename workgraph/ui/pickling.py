@@ -6,7 +6,7 @@ from collections.abc import Callable
 from types import MappingProxyType
 from typing import IO, Any
 
-from workgraph.model import Task, task_of_values, values_of_task
+from workgraph.model import Task, make_task, values_of_task
 from workgraph.paths import PathIndex
 from workgraph.relations import Relations
 from workgraph.rules import RULES
@@ -32,7 +32,7 @@ _REDUCERS: dict[type, Callable[[Any], Any]] = {
     Relations: _without_closures,
     PathIndex: lambda index: (PathIndex, (index.owners,)),
     MappingProxyType: lambda mapping: (dict, (dict(mapping),)),
-    Task: lambda task: (task_of_values, (values_of_task(task),)),
+    Task: lambda task: (make_task, values_of_task(task)),
 }
 
 

@@ -25,13 +25,14 @@ class Replay:
         self._steps = [(jobs.durations[job], tuple(map(place_of, predecessors[job]))) for job in order]
 
     def finish(self, agents: int) -> int:
-        return max(self._ends(agents))
+        return self._replay(agents)[0]
 
     def run(self, agents: int) -> Run:
-        ends = self._ends(agents)
-        return Run(max(ends), [ends[place] for place in self._places])
+        finish, ends = self._replay(agents)
+        return Run(finish, [ends[place] for place in self._places])
 
-    def _ends(self, agents: int) -> list[int]:
+    def _replay(self, agents: int) -> tuple[int, list[int]]:
+        """The finish, and each job's end."""
         ends: list[int] = []
         free = [0] * agents  # a heap of the times at which the agents come free
         for duration, befores in self._steps:
@@ -42,7 +43,7 @@ class Replay:
             time += duration
             ends.append(time)
             heapreplace(free, time)
-        return ends
+        return max(free), ends
 
 
 def replay_of(jobs: Jobs, run: Run) -> Replay | None:

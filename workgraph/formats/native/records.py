@@ -52,7 +52,7 @@ def read_records(document: Mapping[str, Any] | Sequence[Any], file: str, format:
     values = _read_record("plan", document, file, findings)
     written = list(_read_section("task", document, file, findings))
     dropped = {task["id"] for task in written if task.pop("dropped", False)}
-    tasks = list(map(make_task, written))
+    tasks = [make_task(**values) for values in written]
     agents = [Agent(**agent) for agent in _read_section("agent", document, file, findings)]
     plan = Plan(split_joined_ids(tasks, file), tuple(agents), format=format, findings=tuple(findings), **values)
     plan = with_reverse_edges(plan)

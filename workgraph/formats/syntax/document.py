@@ -54,11 +54,11 @@ _SURROGATES = regex(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f][\da-f]{2}",
 _NOT_MARKS = bytes(set(range(256)) - set(b'{}[]:\n"'))
 _DEPTH_STEPS = dict(zip(b"{[]}", (1, 1, -1, -1), strict=True))
 _JSON_HINTS = (
-    (re.compile(r"/[/*]|#"), " JSON takes no comments: remove this one, or use YAML."),
-    (re.compile(r"[]}]|,\s*[]}]"), " Look for a comma after the last entry, or a bracket that does not match."),
-    (re.compile("['‘’“”]"), ' Use straight double quotes (").'),
-    (re.compile(r"\s*\Z"), " The text stops short: it may have been cut off."),
-    (re.compile(r"\\"), " Write paths with forward slashes."),
+    (regex(r"/[/*]|#"), " JSON takes no comments: remove this one, or use YAML."),
+    (regex(r"[]}]|,\s*[]}]"), " Look for a comma after the last entry, or a bracket that does not match."),
+    (regex("['‘’“”]"), ' Use straight double quotes (").'),
+    (regex(r"\s*\Z"), " The text stops short: it may have been cut off."),
+    (regex(r"\\"), " Write paths with forward slashes."),
 )
 
 
