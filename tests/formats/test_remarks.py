@@ -254,11 +254,16 @@ def test_files_beside_a_plan_are_not_taken_through_a_linked_folder(tmp_path):
         ("## Order\n\n1. T1\n2. T2 (the API)\n3. T3", [("T3",)]),
         ("## Order\n\n1. T1\n2. T2\n3. T3, in parallel with it", []),
         ("## Order\n\n1. T1\n2. T3", []),
+        ("## Order\n\n1. T1\n2. T2\n3. T2 again", []),
         ("## Notes\n\n1. T2 is large\n2. T3 is small", []),
     ],
 )
-def test_a_listed_order_is_held_against_the_dependencies(prose, late):
-    table = (
-        "# Plan\n\n| id | depends on | files |\n|-|-|-|\n| T1 | | a.py |\n| T2 | T1 | b.py |\n| T3 | T1 | c.py |\n\n"
-    )
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| id | depends on |\n|-|-|\n| T1 | |\n| T2 | T1 |\n| T3 | T1 |\n\n",
+        "# Plan\n\n| id | depends on | files |\n|-|-|-|\n| T1 | | a.py |\n| T2 | T1 | b.py |\n| T3 | T1 | c.py |\n\n",
+    ],
+)
+def test_a_listed_order_is_held_against_the_dependencies(table, prose, late):
     assert [finding.tasks for finding in doubts(read(table + prose))] == late

@@ -176,7 +176,7 @@ def _encoding_note(file: File) -> Finding:
     word = re.search(r"(?<![A-Za-z])[A-Za-z]*+[^\0-\x7f](?:[A-Za-z]|[^\0-\x7f])*+", file.text)
     sample, at = (f", which gives {quote(word[0])}", word.start()) if word else ("", 0)
     message = f"This is not UTF-8, so it was read as Windows-1252{sample}. If letters are wrong, save it as UTF-8."
-    return import_note(message, Location(file.name, file.text.count("\n", 0, at) + 1))
+    return import_note(message, Location(file.name, file.line_at(at)))
 
 
 def _read_one(found: list[Found], chosen: int | None) -> tuple[int, Plan, dict[int, ReadError]]:

@@ -54,6 +54,9 @@ class File:
         """All that is known of where it lies, since a tool's own folder may be the only mark of its plans."""
         return f"{self.folder}/{self.name}"
 
+    def line_at(self, position: int) -> int:
+        return self.first_line + self.text.count("\n", 0, position)
+
     @cached_property
     def syntax(self) -> str:
         if self.told in ("json", "yaml"):

@@ -25,6 +25,11 @@ def own_files(plan: Plan, root: Path) -> list[str]:
     return list(dict.fromkeys(filter(None, [*files, *home, *state])))
 
 
+def stem_of(path: str) -> str:
+    """The file's name without its ending."""
+    return posixpath.splitext(posixpath.basename(path))[0]
+
+
 def nearest_above(path: str, names: Collection[str], files: Container[str]) -> str:
     """The first of the files with one of these names in the path's folder, or in the nearest one above."""
     while path:

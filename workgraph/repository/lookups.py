@@ -15,7 +15,7 @@ from workgraph.model import Plan
 from workgraph.paths import covering, patterns
 from workgraph.repository import files
 from workgraph.repository.facts import LOCK_FILES, Facts, Question
-from workgraph.repository.files import Repository, nearest_above
+from workgraph.repository.files import Repository, nearest_above, stem_of
 from workgraph.repository.git import is_shallow
 from workgraph.repository.scripts import scripts_in
 
@@ -122,11 +122,7 @@ def barrel(repository: Repository, path: str) -> str:
     if not found or path in repository.files or _IS_TEST.search(path):
         return ""
     beside = (each for each in repository.by_folder[folder] if each != found and not _IS_TEST.search(each))
-    modules = [
-        posixpath.splitext(posixpath.basename(each))[0]
-        for each in beside
-        if BARRELS.get(posixpath.splitext(each)[1]) == BARRELS[ending]
-    ]
+    modules = [stem_of(each) for each in beside if BARRELS.get(posixpath.splitext(each)[1]) == BARRELS[ending]]
     words = set(re.findall(r"[\w-]+", repository.text(found)))
     listed = sum(module.partition(".")[0] in words for module in modules)
     return found if listed and listed >= _LISTED_SHARE * len(modules) else ""

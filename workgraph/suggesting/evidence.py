@@ -12,7 +12,7 @@ from workgraph.lazy import cached_property
 from workgraph.model import Task
 from workgraph.paths.mentions import IN_MANY_FOLDERS
 from workgraph.repository.facts import LOCK_FILES
-from workgraph.repository.files import Commit, Repository
+from workgraph.repository.files import Commit, Repository, stem_of
 from workgraph.suggesting.conventions import Conventions
 from workgraph.suggesting.layout import Layout, test_name
 from workgraph.suggesting.named import files_of_tasks
@@ -175,7 +175,7 @@ class Evidence:
 
     def _importing_tests(self, core: Strengths) -> Iterator[Reason]:
         for path in filter(self.files.__contains__, core):
-            tests = self._tests_by_import.get(posixpath.splitext(posixpath.basename(path))[0], ())
+            tests = self._tests_by_import.get(stem_of(path), ())
             yield from ((test, core[path] / sqrt(len(tests)), f"This test imports {path}.") for test in tests)
 
     @cached_property
@@ -183,7 +183,7 @@ class Evidence:
         """By a module's name, in Python, JavaScript and TypeScript. Not one that many files share, such as `index`."""
         tops = ((test, self.repository.text(test, _BYTES_OF_IMPORTS)) for test in sorted(filter(test_name, self.files)))
         tests = grouped((name, test) for test, top in tops for name in set(map("".join, _IMPORTED.findall(top))))
-        modules = Counter(posixpath.splitext(posixpath.basename(path))[0] for path in self.files)
+        modules = Counter(map(stem_of, self.files))
         return {name: found for name, found in tests.items() if modules[name] == 1 and len(found) <= 100}
 
     def _changed_together(self, core: Strengths) -> Iterator[Reason]:

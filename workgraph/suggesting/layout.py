@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from workgraph.grouping import grouped
 from workgraph.lazy import cached_property
+from workgraph.repository.files import stem_of
 
 _TEST_NAME = re.compile(r"(test_)(.+)()(\.py)|()(.+?)([._-](?:test|spec)|Tests?)(\.\w+)")
 _FAMILIES = {".tsx": ".ts", ".jsx": ".js"}
@@ -35,7 +36,7 @@ def _kind(path: str) -> str:
 def _subject(path: str) -> tuple[str, str]:
     """What a file and its tests have in common."""
     test = test_name(path)
-    stem = test.subject if test else posixpath.splitext(posixpath.basename(path))[0]
+    stem = test.subject if test else stem_of(path)
     return _plain(stem), _kind(path)
 
 
@@ -84,7 +85,7 @@ class Layout:
 
     @cached_property
     def _by_stem(self) -> Mapping[str, Sequence[str]]:
-        return grouped((_plain(posixpath.splitext(posixpath.basename(path))[0]), path) for path in self._files)
+        return grouped((_plain(stem_of(path)), path) for path in self._files)
 
     def rooted(self, path: str) -> str:
         """A new `src/ui/a.ts` is `web/src/ui/a.ts`, if only there are such folders with such files."""

@@ -196,9 +196,8 @@ def _without_ids(outline: Outline, references: References) -> Iterator[Line]:
 
 def _damage(outline: Outline, references: References) -> Iterator[tuple[int, str]]:
     """What a file that is cut short or badly merged leaves behind."""
-    text, first_line = outline.file.text, outline.file.first_line
-    if conflict := _CONFLICT_MARK.search(text):
-        number = first_line + text.count("\n", 0, conflict.start())
+    if conflict := _CONFLICT_MARK.search(outline.file.text):
+        number = outline.file.line_at(conflict.start())
         yield number, "A merge conflict is not resolved, so both of its sides were read: {}."
     if outline.unclosed:
         yield outline.unclosed.line, "A code block is never closed, so nothing below it is read: {}."

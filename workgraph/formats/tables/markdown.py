@@ -60,7 +60,7 @@ def _unfenced_json(file: File) -> list[Fence]:
     end = start and _JSON_END.search(file.text, start.end())
     if not (start and end):
         return []
-    return [Fence(start.end(), end.end(), 0, "json", file.first_line + file.text.count("\n", 0, start.start()), True)]
+    return [Fence(start.end(), end.end(), 0, "json", file.line_at(start.start()), True)]
 
 
 def blocks(file: File) -> Iterator[File]:

@@ -83,9 +83,10 @@ def _is_step(line: str, heading: str) -> bool:
     return bool(_NUMBERED.match(line) and ON_SEQUENCE.search(heading)) and not _NO_ORDER.search(f"{heading} {line}")
 
 
-def _check_steps(steps: list[tuple[str, Location, str]], remarks: Remarks) -> None:
+def _check_steps(steps: Iterable[tuple[str, Location, str]], remarks: Remarks) -> None:
+    """Each is a text, its place, and a task that the text puts after the one before."""
     for (_, _, early), (line, place, late) in pairwise(steps):
-        if early != late and remarks.reach.unordered([late], [early]):
+        if remarks.reach.unordered([late], [early]):
             remarks.report_order(line, place, [late])
 
 
@@ -93,8 +94,7 @@ def _check_listed_order(text: str, place: Location, remarks: Remarks) -> None:
     """As in "Order: T1, T2, T3"."""
     row = None if _NO_ORDER.search(text) else _IN_A_ROW.fullmatch(text)
     ids = row and remarks.names.listed(row[1])
-    if late := [id for early, id in pairwise(ids or ()) if remarks.reach.unordered([id], [early])]:
-        remarks.report_order(text, place, late)
+    _check_steps(((text, place, id) for id in ids or ()), remarks)
 
 
 def _check_only_order(prose: list[tuple[str, Location, str]], remarks: Remarks) -> None:

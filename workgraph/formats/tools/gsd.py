@@ -110,8 +110,7 @@ def _misplaced_keys(front: FrontMatter) -> Location | None:
     """Where a plan has in a code block, or below its title, the keys that belong in its front matter."""
     if not _is_numbered_plan(front.file) or not (found := _MISPLACED.search(front.body, 0, _TOP)):
         return None
-    position = len(front.file.text) - len(front.body) + found.start()
-    return Location(front.file.name, front.file.first_line + front.file.text.count("\n", 0, position))
+    return Location(front.file.name, front.file.line_at(len(front.file.text) - len(front.body) + found.start()))
 
 
 def _is_numbered_plan(file: File) -> bool:
@@ -179,7 +178,7 @@ def _task(id: str, front: FrontMatter, state: State, written: tuple[str, ...], i
     lines = front.lines(**_KEYS_OF_FIELDS)
     for field, tag in (("check", "<verify>"), ("inputs", "<context>")):
         if (position := front.file.text.find(tag)) >= 0:
-            lines[field] = front.file.first_line + front.file.text.count("\n", 0, position)
+            lines[field] = front.file.line_at(position)
     return Task(
         id,
         text_of(shorten(_unescaped(objective), 200)) or front.text("title") or first_heading(front.body),
